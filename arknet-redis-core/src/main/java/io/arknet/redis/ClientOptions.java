@@ -1,0 +1,320 @@
+package io.arknet.redis;
+
+import static io.arknet.redis.OptionChecks.emptyToNull;
+import static io.arknet.redis.OptionChecks.file;
+import static io.arknet.redis.OptionChecks.host;
+import static io.arknet.redis.OptionChecks.positive;
+import static io.arknet.redis.OptionChecks.positiveInt;
+import static io.arknet.redis.OptionChecks.refusal;
+import static io.arknet.redis.OptionChecks.required;
+import static io.arknet.redis.OptionChecks.timeout;
+
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A connection's limits, deadlines and TLS. Every number and time is positive. Immutable. */
+public final class ClientOptions {
+    private static final int MAX_PENDING_COMMANDS = 1 << 24;
+    private static final long MAX_PENDING_BYTES = 64L << 30;
+
+    private final int maxPendingCommands;
+    private final long maxPendingBytes;
+    private final long maxPipelineResponseBytes;
+    private final Duration connectTimeout;
+    private final Duration commandTimeout;
+    private final Duration drainTimeout;
+    private final ResponseLimits responseLimits;
+    private final boolean reconnect;
+    private final @Nullable TlsFile tlsCertificateAuthority;
+    private final @Nullable TlsFile tlsCertificateFile;
+    private final @Nullable TlsFile tlsPrivateKeyFile;
+    private final @Nullable String tlsPrivateKeyPassword;
+    private final @Nullable String tlsServerName;
+    private final boolean tls;
+
+    private ClientOptions(Builder builder) {
+        maxPendingCommands = positiveInt("max_pending_commands", builder.maxPendingCommands, MAX_PENDING_COMMANDS);
+        maxPendingBytes = positive("max_pending_bytes", builder.maxPendingBytes, MAX_PENDING_BYTES);
+        maxPipelineResponseBytes =
+                positive("max_pipeline_response_bytes", builder.maxPipelineResponseBytes, Long.MAX_VALUE);
+        connectTimeout = timeout("connect_timeout", builder.connectTimeout);
+        commandTimeout = timeout("command_timeout", builder.commandTimeout);
+        drainTimeout = timeout("drain_timeout", builder.drainTimeout);
+        responseLimits = builder.responseLimits.build();
+        reconnect = builder.reconnect;
+        tlsCertificateAuthority = file("tls_certificate_authority", builder.tlsCertificateAuthority);
+        tlsCertificateFile = file("tls_certificate_file", builder.tlsCertificateFile);
+        tlsPrivateKeyFile = file("tls_private_key_file", builder.tlsPrivateKeyFile);
+        tlsPrivateKeyPassword = emptyToNull(builder.tlsPrivateKeyPassword);
+        tlsServerName = builder.tlsServerName == null || builder.tlsServerName.isBlank()
+                ? null
+                : host("tls_server_name", builder.tlsServerName);
+        tls = builder.tls
+                || tlsCertificateAuthority != null
+                || tlsCertificateFile != null
+                || tlsPrivateKeyFile != null
+                || tlsPrivateKeyPassword != null
+                || tlsServerName != null;
+    }
+
+    /** A builder that starts from the defaults. */
+    public static Builder builder() {
+        return new Builder();
+    }
+
+    /** Every option at its default. */
+    public static ClientOptions defaults() {
+        return builder().build();
+    }
+
+    /** A builder that starts from these values. */
+    public Builder toBuilder() {
+        return builder()
+                .maxPendingCommands(maxPendingCommands)
+                .maxPendingBytes(maxPendingBytes)
+                .maxPipelineResponseBytes(maxPipelineResponseBytes)
+                .connectTimeout(connectTimeout)
+                .commandTimeout(commandTimeout)
+                .drainTimeout(drainTimeout)
+                .responseLimits(responseLimits)
+                .reconnect(reconnect)
+                .tlsCertificateAuthority(tlsCertificateAuthority)
+                .tlsCertificateFile(tlsCertificateFile)
+                .tlsPrivateKeyFile(tlsPrivateKeyFile)
+                .tlsPrivateKeyPassword(tlsPrivateKeyPassword)
+                .tlsServerName(tlsServerName)
+                .tls(tls);
+    }
+
+    /** Commands admitted, including abandoned ones whose replies are due; at most 16,777,216. Default: 1024. */
+    public int maxPendingCommands() {
+        return maxPendingCommands;
+    }
+
+    /** The encoded size of the commands admitted; at most 64 GiB. Default: 16 MiB. */
+    public long maxPendingBytes() {
+        return maxPendingBytes;
+    }
+
+    /** What one pipeline's replies may retain, object overhead included. Default: 64 MiB. */
+    public long maxPipelineResponseBytes() {
+        return maxPipelineResponseBytes;
+    }
+
+    /** One deadline over DNS, TCP, TLS and the handshake. Default: 5 s. */
+    public Duration connectTimeout() {
+        return connectTimeout;
+    }
+
+    /** The time from a command's submission until its whole reply is delivered. Default: 5 s. */
+    public Duration commandTimeout() {
+        return commandTimeout;
+    }
+
+    /** The wait for replies to abandoned requests, after which the connection closes. Default: 5 s. */
+    public Duration drainTimeout() {
+        return drainTimeout;
+    }
+
+    /** Bounds on what the server may send. Default: {@link ResponseLimits#defaults()}. */
+    public ResponseLimits responseLimits() {
+        return responseLimits;
+    }
+
+    /** Whether the client opens a new connection when it loses one. Default: true. */
+    public boolean reconnect() {
+        return reconnect;
+    }
+
+    /** The PEM certificates to trust. Default: none, which means the JVM's trust store. */
+    public @Nullable TlsFile tlsCertificateAuthority() {
+        return tlsCertificateAuthority;
+    }
+
+    /** The client's PEM certificate, with any intermediates, for mutual TLS. Default: none. */
+    public @Nullable TlsFile tlsCertificateFile() {
+        return tlsCertificateFile;
+    }
+
+    /** The PEM private key of {@link #tlsCertificateFile()}, which may be the same file. Default: none. */
+    public @Nullable TlsFile tlsPrivateKeyFile() {
+        return tlsPrivateKeyFile;
+    }
+
+    /** The password of an encrypted private key; an empty one is none. Default: none. */
+    public @Nullable String tlsPrivateKeyPassword() {
+        return tlsPrivateKeyPassword;
+    }
+
+    /** The name or address that the server's certificate must bear. Default: none, which means the host. */
+    public @Nullable String tlsServerName() {
+        return tlsServerName;
+    }
+
+    /** Whether TLS is on, because it was asked for or any other TLS option is set. Default: false. */
+    public boolean tls() {
+        return tls;
+    }
+
+    static @Nullable String nameOf(@Nullable TlsFile file) {
+        return file == null ? null : file.name();
+    }
+
+    @Override
+    public String toString() {
+        return "ClientOptions[maxPendingCommands=" + maxPendingCommands + ", maxPendingBytes=" + maxPendingBytes
+                + ", maxPipelineResponseBytes=" + maxPipelineResponseBytes + ", connectTimeout=" + connectTimeout
+                + ", commandTimeout=" + commandTimeout + ", drainTimeout=" + drainTimeout + ", responseLimits="
+                + responseLimits + ", reconnect=" + reconnect + ", tls=" + tls + ", tlsCertificateAuthority="
+                + nameOf(tlsCertificateAuthority) + ", tlsCertificateFile=" + nameOf(tlsCertificateFile)
+                + ", tlsPrivateKeyFile=" + nameOf(tlsPrivateKeyFile) + ", tlsPrivateKeyPassword="
+                + (tlsPrivateKeyPassword == null ? null : "***") + ", tlsServerName=" + tlsServerName + "]";
+    }
+
+    /** Collects values, which {@link #build()} checks. */
+    public static final class Builder {
+        private int maxPendingCommands = 1024;
+        private long maxPendingBytes = 16 << 20;
+        private long maxPipelineResponseBytes = 64 << 20;
+        private Duration connectTimeout = Duration.ofSeconds(5);
+        private Duration commandTimeout = Duration.ofSeconds(5);
+        private Duration drainTimeout = Duration.ofSeconds(5);
+        private ResponseLimits.Builder responseLimits = ResponseLimits.builder();
+        private boolean reconnect = true;
+        private @Nullable TlsFile tlsCertificateAuthority;
+        private @Nullable TlsFile tlsCertificateFile;
+        private @Nullable TlsFile tlsPrivateKeyFile;
+        private @Nullable String tlsPrivateKeyPassword;
+        private @Nullable String tlsServerName;
+        private boolean tls;
+
+        private Builder() {}
+
+        /** Sets {@link ClientOptions#maxPendingCommands()}. */
+        public Builder maxPendingCommands(int maxPendingCommands) {
+            this.maxPendingCommands = maxPendingCommands;
+            return this;
+        }
+
+        /** Sets {@link ClientOptions#maxPendingBytes()}. */
+        public Builder maxPendingBytes(long maxPendingBytes) {
+            this.maxPendingBytes = maxPendingBytes;
+            return this;
+        }
+
+        /** Sets {@link ClientOptions#maxPipelineResponseBytes()}. */
+        public Builder maxPipelineResponseBytes(long maxPipelineResponseBytes) {
+            this.maxPipelineResponseBytes = maxPipelineResponseBytes;
+            return this;
+        }
+
+        /** Sets {@link ClientOptions#connectTimeout()}. */
+        public Builder connectTimeout(Duration connectTimeout) {
+            this.connectTimeout = connectTimeout;
+            return this;
+        }
+
+        /** Sets {@link ClientOptions#commandTimeout()}. */
+        public Builder commandTimeout(Duration commandTimeout) {
+            this.commandTimeout = commandTimeout;
+            return this;
+        }
+
+        /** Sets {@link ClientOptions#drainTimeout()}. */
+        public Builder drainTimeout(Duration drainTimeout) {
+            this.drainTimeout = drainTimeout;
+            return this;
+        }
+
+        /** Sets {@link ClientOptions#responseLimits()}. */
+        public Builder responseLimits(ResponseLimits responseLimits) {
+            this.responseLimits = required("response_limits", responseLimits).toBuilder();
+            return this;
+        }
+
+        /** Changes some of the response limits and keeps the others as they are. */
+        public Builder responseLimits(Consumer<ResponseLimits.Builder> changes) {
+            changes.accept(responseLimits);
+            return this;
+        }
+
+        /** Sets {@link ClientOptions#reconnect()}. */
+        public Builder reconnect(boolean reconnect) {
+            this.reconnect = reconnect;
+            return this;
+        }
+
+        /** Sets {@link ClientOptions#tlsCertificateAuthority()}. */
+        public Builder tlsCertificateAuthority(@Nullable TlsFile tlsCertificateAuthority) {
+            this.tlsCertificateAuthority = tlsCertificateAuthority;
+            return this;
+        }
+
+        /** Sets {@link ClientOptions#tlsCertificateAuthority()} to the file at a path. */
+        public Builder tlsCertificateAuthority(Path path) {
+            return tlsCertificateAuthority(TlsFile.of(path));
+        }
+
+        /** Sets {@link ClientOptions#tlsCertificateFile()}. */
+        public Builder tlsCertificateFile(@Nullable TlsFile tlsCertificateFile) {
+            this.tlsCertificateFile = tlsCertificateFile;
+            return this;
+        }
+
+        /** Sets {@link ClientOptions#tlsCertificateFile()} to the file at a path. */
+        public Builder tlsCertificateFile(Path path) {
+            return tlsCertificateFile(TlsFile.of(path));
+        }
+
+        /** Sets {@link ClientOptions#tlsPrivateKeyFile()}. */
+        public Builder tlsPrivateKeyFile(@Nullable TlsFile tlsPrivateKeyFile) {
+            this.tlsPrivateKeyFile = tlsPrivateKeyFile;
+            return this;
+        }
+
+        /** Sets {@link ClientOptions#tlsPrivateKeyFile()} to the file at a path. */
+        public Builder tlsPrivateKeyFile(Path path) {
+            return tlsPrivateKeyFile(TlsFile.of(path));
+        }
+
+        /** Sets {@link ClientOptions#tlsPrivateKeyPassword()}. */
+        public Builder tlsPrivateKeyPassword(@Nullable String tlsPrivateKeyPassword) {
+            this.tlsPrivateKeyPassword = tlsPrivateKeyPassword;
+            return this;
+        }
+
+        /** Sets {@link ClientOptions#tlsServerName()}. */
+        public Builder tlsServerName(@Nullable String tlsServerName) {
+            this.tlsServerName = tlsServerName;
+            return this;
+        }
+
+        /** Turns TLS on without any other TLS option. False does not override those that are set. */
+        public Builder tls(boolean tls) {
+            this.tls = tls;
+            return this;
+        }
+
+        /**
+         * Builds the options.
+         *
+         * @throws IllegalArgumentException if a value is bad; the message starts with the option's name
+         */
+        public ClientOptions build() {
+            if (tlsCertificateFile != null && tlsPrivateKeyFile == null) {
+                throw refusal("tls_private_key_file", "must be set with tls_certificate_file; it may be the same file");
+            }
+            if (tlsPrivateKeyFile != null && tlsCertificateFile == null) {
+                throw refusal("tls_certificate_file", "must be set with tls_private_key_file; it may be the same file");
+            }
+            return new ClientOptions(this);
+        }
+
+        /** Checks each value alone, for overrides whose certificate or key may come from elsewhere. */
+        ClientOptions buildPartial() {
+            return new ClientOptions(this);
+        }
+    }
+}

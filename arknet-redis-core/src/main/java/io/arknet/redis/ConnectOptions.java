@@ -1,0 +1,200 @@
+package io.arknet.redis;
+
+import static io.arknet.redis.OptionChecks.emptyToNull;
+import static io.arknet.redis.OptionChecks.positiveInt;
+import static io.arknet.redis.OptionChecks.refusal;
+import static io.arknet.redis.OptionChecks.required;
+
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Which server to connect to, and as whom. Immutable. */
+public final class ConnectOptions {
+    static final int MAX_PORT = 65_535;
+
+    private final String host;
+    private final int port;
+    private final @Nullable String username;
+    private final @Nullable String password;
+    private final @Nullable String clientName;
+    private final int database;
+    private final Protocol protocol;
+    private final boolean tls;
+
+    private ConnectOptions(Builder builder) {
+        host = OptionChecks.host("host", builder.host);
+        port = positiveInt("port", builder.port, MAX_PORT);
+        username = emptyToNull(builder.username);
+        password = username == null ? emptyToNull(builder.password) : Objects.requireNonNullElse(builder.password, "");
+        clientName = emptyToNull(builder.clientName);
+        database = builder.database;
+        protocol = required("protocol", builder.protocol);
+        tls = builder.tls;
+        if (database < 0) {
+            throw refusal("database", "must not be negative, but is " + database);
+        }
+        if (clientName != null && !clientName.matches("[!-~]+")) {
+            throw refusal("client_name", "must be printable ASCII without spaces, or the server would refuse it");
+        }
+    }
+
+    /** A builder that starts from the defaults. */
+    public static Builder builder() {
+        return new Builder();
+    }
+
+    /** Every option at its default. */
+    public static ConnectOptions defaults() {
+        return builder().build();
+    }
+
+    /**
+     * Reads {@code redis://[[username:]password@]host[:port][/database][?name=value&...]}. {@code rediss://} turns TLS
+     * on, and {@code valkey://} and {@code valkeys://} mean the same as those two. The query takes {@code database}
+     * (or {@code db}), {@code protocol}, {@code client_name}, {@code username}, {@code password} and {@code tls}.
+     *
+     * <p>Surrounding quotes and a leading {@code redis-cli [--tls] -u} are understood. Percent-escapes are decoded and
+     * {@code +} stays {@code +}. Special characters in a password need escaping only where the URL could otherwise be
+     * read in two ways.
+     *
+     * @throws IllegalArgumentException if the URL cannot be read; the message gives the cause and quotes none of it
+     */
+    public static ConnectOptions fromUrl(String url) {
+        return RedisUrl.parse(url);
+    }
+
+    /** A builder that starts from these values. */
+    public Builder toBuilder() {
+        return builder()
+                .host(host)
+                .port(port)
+                .username(username)
+                .password(password)
+                .clientName(clientName)
+                .database(database)
+                .protocol(protocol)
+                .tls(tls);
+    }
+
+    /** A name, or an IPv4 or IPv6 address without brackets. Default: {@code localhost}. */
+    public String host() {
+        return host;
+    }
+
+    /** The TCP port. Default: 6379, with TLS too. */
+    public int port() {
+        return port;
+    }
+
+    /** The ACL user, or null for the server's default user. Default: null. */
+    public @Nullable String username() {
+        return username;
+    }
+
+    /** The password, or null for no login; never null when there is a username. Default: null. */
+    public @Nullable String password() {
+        return password;
+    }
+
+    /** The name that {@code CLIENT LIST} shows: printable ASCII without spaces. Default: none. */
+    public @Nullable String clientName() {
+        return clientName;
+    }
+
+    /** The number of the database to select. Default: 0. */
+    public int database() {
+        return database;
+    }
+
+    /** The wire protocol. Default: RESP3. */
+    public Protocol protocol() {
+        return protocol;
+    }
+
+    /** Whether to use TLS even if {@link ClientOptions#tls()} is off, as {@code rediss://} asks. Default: false. */
+    public boolean tls() {
+        return tls;
+    }
+
+    /** {@code host:port}, with an IPv6 address in brackets. */
+    public String endpoint() {
+        return (host.contains(":") ? "[" + host + "]" : host) + ":" + port;
+    }
+
+    @Override
+    public String toString() {
+        return "ConnectOptions[endpoint=%s, username=%s, password=%s, clientName=%s, database=%s, protocol=%s, tls=%s]"
+                .formatted(endpoint(), username, password == null ? null : "***", clientName, database, protocol, tls);
+    }
+
+    /** Collects values, which {@link #build()} checks. */
+    public static final class Builder {
+        private String host = "localhost";
+        private int port = 6379;
+        private @Nullable String username;
+        private @Nullable String password;
+        private @Nullable String clientName;
+        private int database;
+        private Protocol protocol = Protocol.RESP3;
+        private boolean tls;
+
+        private Builder() {}
+
+        /** Sets {@link ConnectOptions#host()}. Brackets around an IPv6 address are removed. */
+        public Builder host(String host) {
+            this.host = host;
+            return this;
+        }
+
+        /** Sets {@link ConnectOptions#port()}. */
+        public Builder port(int port) {
+            this.port = port;
+            return this;
+        }
+
+        /** Sets {@link ConnectOptions#username()}. An empty name is no name. */
+        public Builder username(@Nullable String username) {
+            this.username = username;
+            return this;
+        }
+
+        /** Sets {@link ConnectOptions#password()}. An empty one is sent only if there is a username. */
+        public Builder password(@Nullable String password) {
+            this.password = password;
+            return this;
+        }
+
+        /** Sets {@link ConnectOptions#clientName()}. */
+        public Builder clientName(@Nullable String clientName) {
+            this.clientName = clientName;
+            return this;
+        }
+
+        /** Sets {@link ConnectOptions#database()}. */
+        public Builder database(int database) {
+            this.database = database;
+            return this;
+        }
+
+        /** Sets {@link ConnectOptions#protocol()}. */
+        public Builder protocol(Protocol protocol) {
+            this.protocol = protocol;
+            return this;
+        }
+
+        /** Sets {@link ConnectOptions#tls()}. */
+        public Builder tls(boolean tls) {
+            this.tls = tls;
+            return this;
+        }
+
+        /**
+         * Builds the options.
+         *
+         * @throws IllegalArgumentException if a value is bad; the message starts with the option's name
+         */
+        public ConnectOptions build() {
+            return new ConnectOptions(this);
+        }
+    }
+}
