@@ -10,4 +10,40 @@
 
   <artifactId>arknet-redis-testkit</artifactId>
   <description>Starts real Redis and Valkey servers for tests</description>
+
+  <dependencies>
+    <!-- RedisServer is itself a JUnit extension, so it cannot be loaded without this. -->
+    <dependency>
+      <groupId>org.junit.jupiter</groupId>
+      <artifactId>junit-jupiter-api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.bouncycastle</groupId>
+      <artifactId>bcpkix-jdk18on</artifactId>
+      <version>1.87</version>
+    </dependency>
+    <!-- Large, and of no use on a machine that has a server: those who want containers add it. -->
+    <dependency>
+      <groupId>org.testcontainers</groupId>
+      <artifactId>testcontainers</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.junit.platform</groupId>
+      <artifactId>junit-platform-testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- Test what users get by default, which also keeps the tests away from any Docker engine. -->
+          <classpathDependencyExcludes>org.testcontainers:testcontainers</classpathDependencyExcludes>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>
