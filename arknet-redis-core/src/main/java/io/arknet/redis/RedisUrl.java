@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.regex.Pattern.CASE_INSENSITIVE;
 
 import java.net.URLDecoder;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -32,9 +33,12 @@ final class RedisUrl {
     private static final Pattern ADDRESS_AND_QUERY =
             Pattern.compile("(^|@)([\\w.-]+|\\[[^]]*])(:\\d+)?(/\\d*/?)?\\?[\\w-]+=");
 
+    /** Web consoles and editors add no-break spaces, zero-width spaces and byte order marks. */
+    private static final Pattern PADDING = Pattern.compile("^[\\s\\p{Z}\\p{Cf}]+|[\\s\\p{Z}\\p{Cf}]+$");
+
     private static final Pattern ESCAPE = Pattern.compile("%\\p{XDigit}{2}");
     private static final Pattern STRAY_PERCENT = Pattern.compile("%(?!\\p{XDigit}{2})");
-    private static final int MAX_LENGTH = 16_384;
+    private static final int MAX_LENGTH = 8192;
 
     private final ConnectOptions.Builder options = ConnectOptions.builder();
     private final Map<String, Object> given = new HashMap<>();
@@ -128,7 +132,7 @@ final class RedisUrl {
             set("database", address.group("db"));
         }
         if (address.group("query") != null) {
-            address.group("query").replace('&', '\n').lines().forEach(this::readParameter);
+            Arrays.stream(address.group("query").split("&")).forEach(this::readParameter);
         }
     }
 
@@ -203,7 +207,7 @@ final class RedisUrl {
     }
 
     private static String unquote(String text) {
-        String stripped = text.strip();
+        String stripped = PADDING.matcher(text).replaceAll("");
         Matcher quoted = QUOTED.matcher(stripped);
         return quoted.matches() ? quoted.group(2).strip() : stripped;
     }
