@@ -41,7 +41,7 @@ class OrphanTest {
             await().until(() -> isFree(port));
             await().untilAsserted(() -> assertThat(temp).isEmptyDirectory());
         } finally {
-            jvm.destroyForcibly();
+            jvm.destroyForcibly().onExit().join();
         }
     }
 
