@@ -138,6 +138,10 @@
     <!-- The formatter and Error Prone on all code, NullAway on main sources. Any warning fails the build. -->
     <profile>
       <id>checks</id>
+      <properties>
+        <!-- Override this to see all warnings at once: javac stops at the first class that has one. -->
+        <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
+      </properties>
       <build>
         <plugins>
           <plugin>
@@ -155,7 +159,6 @@
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
-              <failOnWarning>true</failOnWarning>
               <compilerArgs combine.children="append">
                 <arg>-Xlint:rawtypes,unchecked,deprecation</arg>
                 <arg>-XDcompilePolicy=simple</arg>

@@ -10,4 +10,9 @@
 
   <artifactId>arknet-redis-codegen</artifactId>
   <description>Generates the core's command views during the build; not needed at run time</description>
+
+  <properties>
+    <!-- The processor cannot run on its own sources. -->
+    <maven.compiler.proc>none</maven.compiler.proc>
+  </properties>
 </project>
