@@ -52,6 +52,13 @@
       <artifactId>slf4j-api</artifactId>
     </dependency>
 
+    <!-- Only so that the reactor builds the generator first. -->
+    <dependency>
+      <groupId>io.arknet</groupId>
+      <artifactId>arknet-redis-codegen</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+    </dependency>
     <dependency>
       <groupId>io.arknet</groupId>
       <artifactId>arknet-redis-testkit</artifactId>
@@ -69,4 +76,30 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <configuration>
+          <annotationProcessorPaths combine.children="append">
+            <path>
+              <groupId>io.arknet</groupId>
+              <artifactId>arknet-redis-codegen</artifactId>
+              <version>${project.version}</version>
+            </path>
+          </annotationProcessorPaths>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <systemPropertyVariables>
+            <!-- This allocator counts the bytes in use, so a leaked buffer shows without waiting for the GC. -->
+            <io.netty.allocator.type>unpooled</io.netty.allocator.type>
+          </systemPropertyVariables>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

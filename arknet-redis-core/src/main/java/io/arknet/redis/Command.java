@@ -1,0 +1,104 @@
+package io.arknet.redis;
+
+import io.arknet.redis.internal.command.Arguments;
+import io.arknet.redis.internal.command.Codecs;
+import io.arknet.redis.internal.command.CommandSpec;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A command and how to read its reply: an immutable value that can run any number of times, through any view.
+ *
+ * <p>{@link #of} makes a raw command, whose result is the {@link Reply} as sent, server errors included. {@link
+ * #builder} makes a typed one, for a module for example, which throws them as a {@link ServerException}. Do not
+ * implement this interface.
+ */
+public interface Command<T extends @Nullable Object> {
+    /** The name in upper case, such as {@code GET}. */
+    String name();
+
+    /** A copy of everything that is sent, the name first. */
+    List<byte[]> arguments();
+
+    /** Which of the {@link #arguments()} are keys. A raw command declares none. */
+    List<Integer> keyPositions();
+
+    /** Whether the command is declared to read data and change none. */
+    boolean isReadOnly();
+
+    /** A raw command from text, sent as UTF-8. Each string is one argument, whatever it holds. */
+    static Command<Reply> of(String... arguments) {
+        return CommandSpec.raw(Arrays.asList(arguments), Codec.utf8());
+    }
+
+    /** A raw command from binary-safe arguments, which are copied. */
+    static Command<Reply> of(List<byte[]> arguments) {
+        return CommandSpec.raw(arguments, Codec.bytes());
+    }
+
+    /** Starts a typed command. A subcommand is its first argument. */
+    static Builder builder(String name) {
+        return new Builder(name);
+    }
+
+    /** Collects a typed command's arguments in the order that they are sent. */
+    final class Builder {
+        private final Arguments<byte[], byte[]> arguments;
+
+        private Builder(String name) {
+            arguments = new Arguments<>(new Codecs<>(Codec.bytes(), Codec.bytes()), name);
+        }
+
+        public Builder key(String key) {
+            return key(Codec.utf8(), key);
+        }
+
+        public <K> Builder key(Codec<K> codec, K key) {
+            arguments.key(codec.encode(key));
+            return this;
+        }
+
+        public Builder arg(String text) {
+            arguments.arg(text);
+            return this;
+        }
+
+        public Builder arg(long number) {
+            arguments.arg(number);
+            return this;
+        }
+
+        public Builder arg(double number) {
+            arguments.arg(number);
+            return this;
+        }
+
+        public <V> Builder arg(Codec<V> codec, V value) {
+            arguments.value(codec.encode(value));
+            return this;
+        }
+
+        /** Declares that the command reads data and changes none. */
+        public Builder readOnly() {
+            arguments.readOnly();
+            return this;
+        }
+
+        /**
+         * Declares that the server may hold the command this long, or for ever if zero, so that it gets a connection
+         * of its own. Redis's own blocking commands are recognised without this.
+         */
+        public Builder blocksFor(Duration time) {
+            arguments.blocksFor(time);
+            return this;
+        }
+
+        /** Finishes the command. The decoder gets any reply but an error; it runs where a {@link Codec}'s does. */
+        public <T extends @Nullable Object> Command<T> build(Function<Reply, T> decoder) {
+            return arguments.returnsByUser(in -> decoder.apply(in.reply()));
+        }
+    }
+}

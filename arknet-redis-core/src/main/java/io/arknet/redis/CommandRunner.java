@@ -1,0 +1,145 @@
+package io.arknet.redis;
+
+import io.arknet.redis.internal.call.Batch;
+import io.arknet.redis.internal.call.Caller;
+import io.arknet.redis.internal.command.Codecs;
+import io.arknet.redis.internal.connection.PushHandler;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The ways to run commands, which a {@link RedisClient} and a {@link Lease} have in common. Thread-safe.
+ *
+ * <p>Each typed view comes in three forms: for text, for text keys with other values, and for other keys too.
+ */
+public abstract class CommandRunner {
+    private final Caller caller;
+    private final PushHandler pushHandler;
+    private final RedisCommands<String, String> sync;
+    private final RedisAsyncCommands<String, String> async;
+
+    CommandRunner(Caller caller, PushHandler pushHandler) {
+        this.caller = caller;
+        this.pushHandler = pushHandler;
+        this.sync = new RedisCommands<>(caller, Codecs.UTF8);
+        this.async = new RedisAsyncCommands<>(caller, Codecs.UTF8);
+    }
+
+    /** Typed commands that wait. */
+    public RedisCommands<String, String> sync() {
+        return sync;
+    }
+
+    public <V> RedisCommands<String, V> sync(Codec<V> values) {
+        return sync(Codec.utf8(), values);
+    }
+
+    public <K, V> RedisCommands<K, V> sync(Codec<K> keys, Codec<V> values) {
+        return new RedisCommands<>(caller, new Codecs<>(keys, values));
+    }
+
+    /** Typed commands that return futures. */
+    public RedisAsyncCommands<String, String> async() {
+        return async;
+    }
+
+    public <V> RedisAsyncCommands<String, V> async(Codec<V> values) {
+        return async(Codec.utf8(), values);
+    }
+
+    public <K, V> RedisAsyncCommands<K, V> async(Codec<K> keys, Codec<V> values) {
+        return new RedisAsyncCommands<>(caller, new Codecs<>(keys, values));
+    }
+
+    /** Starts a batch whose commands run in order, in one round trip. Others' commands may run between them. */
+    public RedisBatch<String, String> pipeline() {
+        return new RedisBatch<>(caller, Codecs.UTF8, false);
+    }
+
+    public <V> RedisBatch<String, V> pipeline(Codec<V> values) {
+        return pipeline(Codec.utf8(), values);
+    }
+
+    public <K, V> RedisBatch<K, V> pipeline(Codec<K> keys, Codec<V> values) {
+        return new RedisBatch<>(caller, new Codecs<>(keys, values), false);
+    }
+
+    /** Starts a batch that runs between {@code MULTI} and {@code EXEC}. Only {@code WATCH} needs a lease. */
+    public RedisBatch<String, String> transaction() {
+        return new RedisBatch<>(caller, Codecs.UTF8, true);
+    }
+
+    public <V> RedisBatch<String, V> transaction(Codec<V> values) {
+        return transaction(Codec.utf8(), values);
+    }
+
+    public <K, V> RedisBatch<K, V> transaction(Codec<K> keys, Codec<V> values) {
+        return new RedisBatch<>(caller, new Codecs<>(keys, values), true);
+    }
+
+    /** Runs a raw command, one string for each argument. A server's error is a reply here, not an exception. */
+    public Reply call(String... arguments) {
+        return call(Command.of(arguments));
+    }
+
+    public <T extends @Nullable Object> T call(Command<T> command) {
+        return caller.run(command);
+    }
+
+    /** Runs a command with this as its whole deadline. */
+    public <T extends @Nullable Object> T call(Command<T> command, Duration timeout) {
+        return caller.withTimeout(timeout).run(command);
+    }
+
+    /** As {@link #call(String...)}, without waiting. */
+    public RedisFuture<Reply> callAsync(String... arguments) {
+        return callAsync(Command.of(arguments));
+    }
+
+    public <T extends @Nullable Object> RedisFuture<T> callAsync(Command<T> command) {
+        return caller.submit(command);
+    }
+
+    public <T extends @Nullable Object> RedisFuture<T> callAsync(Command<T> command, Duration timeout) {
+        return caller.withTimeout(timeout).submit(command);
+    }
+
+    /**
+     * Runs a pipeline of raw commands, which may be larger than the budget, and returns their replies in order.
+     *
+     * @throws PipelineException with the replies that arrived before the failure
+     */
+    public List<Reply> callAll(List<Command<Reply>> commands) {
+        return runAll(caller, commands);
+    }
+
+    public List<Reply> callAll(List<Command<Reply>> commands, Duration timeout) {
+        return runAll(caller.withTimeout(timeout), commands);
+    }
+
+    /** As {@link #callAll(List)}, without waiting. The pipeline must fit in the budget. */
+    public RedisFuture<List<Reply>> callAllAsync(List<Command<Reply>> commands) {
+        return submitAll(caller, commands);
+    }
+
+    public RedisFuture<List<Reply>> callAllAsync(List<Command<Reply>> commands, Duration timeout) {
+        return submitAll(caller.withTimeout(timeout), commands);
+    }
+
+    /** Sets who gets RESP3 pushes, or nobody. The handler runs on the IO thread and must not block. */
+    public void setPushHandler(@Nullable Consumer<? super Reply.Push> handler) {
+        pushHandler.set(handler);
+    }
+
+    private static List<Reply> runAll(Caller caller, List<Command<Reply>> commands) {
+        Batch batch = new Batch(commands);
+        return caller.runPipeline(batch, batch::replies);
+    }
+
+    private static RedisFuture<List<Reply>> submitAll(Caller caller, List<Command<Reply>> commands) {
+        Batch batch = new Batch(commands);
+        return caller.submitPipeline(batch, batch::replies);
+    }
+}

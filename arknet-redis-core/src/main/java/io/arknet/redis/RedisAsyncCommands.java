@@ -1,0 +1,34 @@
+package io.arknet.redis;
+
+import io.arknet.redis.internal.call.Caller;
+import io.arknet.redis.internal.command.Codecs;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Typed commands that return a {@link RedisFuture} at once. Thread-safe, and cheap to make.
+ *
+ * <p>One thread's calls run in the order made, except that a blocking command goes on another connection. With the
+ * budget full, a call fails with {@link ErrorCode#QUEUE_FULL}.
+ *
+ * @param <K> keys, hash fields and channels
+ * @param <V> values and members
+ */
+public final class RedisAsyncCommands<K, V> extends AsyncMethods<K, V> {
+    private final Caller caller;
+
+    RedisAsyncCommands(Caller caller, Codecs<K, V> codecs) {
+        super(codecs);
+        this.caller = caller;
+    }
+
+    @Override
+    public <T extends @Nullable Object> RedisFuture<T> call(Command<T> command) {
+        return caller.submit(command);
+    }
+
+    /** The same commands, each with this as its whole deadline, a blocking command's wait included. */
+    public RedisAsyncCommands<K, V> withTimeout(Duration timeout) {
+        return new RedisAsyncCommands<>(caller.withTimeout(timeout), codecs);
+    }
+}

@@ -1,0 +1,167 @@
+package io.arknet.redis;
+
+import io.arknet.redis.internal.call.Caller;
+import io.arknet.redis.internal.connection.SocketDialer;
+import io.arknet.redis.internal.loop.Callbacks;
+import io.arknet.redis.internal.loop.IoThread;
+import io.arknet.redis.internal.routing.Standalone;
+import io.arknet.redis.internal.tls.TlsContext;
+import java.net.InetAddress;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/**
+ * A client for one server: one connection that any number of threads share, and one IO thread. Make one and keep it.
+ *
+ * <pre>{@code
+ * RedisClient client = RedisClient.connect("redis://localhost:6379");
+ * client.sync().set("greeting", "hello");
+ * client.closeAndWait();
+ * }</pre>
+ *
+ * <p>It replaces a lost connection by itself, and never sends a command again that may have run.
+ */
+public final class RedisClient extends CommandRunner implements AutoCloseable {
+    /** How long {@link #closeAndWait()} lets accepted requests finish. */
+    public static final Duration DEFAULT_GRACE = Duration.ofSeconds(10);
+
+    private final ConnectOptions target;
+    private final ClientOptions options;
+    private final Standalone router;
+
+    private RedisClient(IoThread io, Standalone router, ConnectOptions target, ClientOptions options) {
+        super(new Caller(router, io, options, target.endpoint(), false, 0), router.pushHandler());
+        this.target = target;
+        this.options = options;
+        this.router = router;
+    }
+
+    /** Connects to a {@code redis://} or {@code rediss://} URL with default options. */
+    public static RedisClient connect(String url) {
+        return connect(ConnectOptions.fromUrl(url));
+    }
+
+    public static RedisClient connect(ConnectOptions target) {
+        return connect(target, ClientOptions.defaults());
+    }
+
+    /**
+     * Connects, and waits for the handshake. If that fails, nothing is left running.
+     *
+     * @throws HandshakeException if the server definitely refuses
+     * @throws RedisException if it cannot be reached within {@code connect_timeout}
+     * @throws IllegalArgumentException if a TLS file does not load
+     */
+    public static RedisClient connect(ConnectOptions target, ClientOptions options) {
+        Callbacks.requireMayBlock();
+        RedisClient client = start(target, options);
+        try {
+            client.firstConnection().get();
+            return client;
+        } catch (ExecutionException e) {
+            client.router.shutdown().closeAndJoin();
+            throw (RedisException) Objects.requireNonNull(e.getCause()).fillInStackTrace();
+        } catch (InterruptedException e) {
+            client.close();
+            Thread.currentThread().interrupt();
+            String message = "Connecting to " + target.endpoint() + " was interrupted.";
+            throw new RedisException(ErrorCode.CANCELLED, false, message, e);
+        }
+    }
+
+    public static CompletableFuture<RedisClient> connectAsync(String url) {
+        return connectAsync(ConnectOptions.fromUrl(url), ClientOptions.defaults());
+    }
+
+    /** As {@link #connect(ConnectOptions, ClientOptions)}, without waiting. Cancelling gives the attempt up. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The callback only cleans up.
+    public static CompletableFuture<RedisClient> connectAsync(ConnectOptions target, ClientOptions options) {
+        RedisClient client = start(target, options);
+        CompletableFuture<RedisClient> connected = client.router.reporter().firstAttempt(client);
+        connected.whenComplete((delivered, failure) -> {
+            if (delivered != client) {
+                client.close();
+            }
+        });
+        return connected;
+    }
+
+    /**
+     * Returns a client at once that connects in the background and, unless {@code reconnect} is false, keeps trying.
+     * Calls wait for the connection within their own deadline.
+     *
+     * @throws IllegalArgumentException if a TLS file does not load
+     */
+    public static RedisClient start(ConnectOptions target, ClientOptions options) {
+        return start(target, options, () -> new IoThread("client"), InetAddress::getAllByName);
+    }
+
+    static RedisClient start(
+            ConnectOptions target, ClientOptions options, Supplier<IoThread> thread, SocketDialer.Resolver resolver) {
+        TlsContext tls = SocketDialer.loadTls(target, options);
+        IoThread io = thread.get();
+        Standalone router = new Standalone(io, new SocketDialer(io, target, options, tls, resolver), target, options);
+        long now = io.now();
+        io.execute(() -> router.start(now));
+        return new RedisClient(io, router, target, options);
+    }
+
+    /** The outcome of the first attempt to connect, for a client from {@link #start}. */
+    public CompletableFuture<Void> firstConnection() {
+        return router.reporter().firstAttempt(null);
+    }
+
+    public ConnectOptions connectOptions() {
+        return target;
+    }
+
+    public ClientOptions options() {
+        return options;
+    }
+
+    public ClientStatus status() {
+        return router.status();
+    }
+
+    /** Reports each later loss and recovery of the connection, on the IO thread. */
+    public void addConnectionListener(Consumer<? super ConnectionEvent> listener) {
+        router.reporter().addListener(listener);
+    }
+
+    public void removeConnectionListener(Consumer<? super ConnectionEvent> listener) {
+        router.reporter().removeListener(listener);
+    }
+
+    /**
+     * Refuses further calls and starts to shut down, without waiting. Pending calls fail with {@link
+     * ErrorCode#CLOSED}. Safe from a callback. If the IO thread cannot be told, this throws and can be called again.
+     */
+    @Override
+    public void close() {
+        router.shutdown().close();
+    }
+
+    /** As {@link #closeAndWait(Duration)} with {@link #DEFAULT_GRACE}. */
+    public void closeAndWait() {
+        closeAndWait(DEFAULT_GRACE);
+    }
+
+    /**
+     * Refuses further calls, lets accepted ones finish within the grace period, and returns when no socket or thread
+     * is left. Blocking commands are not waited for.
+     *
+     * @throws RedisException {@link ErrorCode#OPERATION_NOT_SUPPORTED} in a callback, having started nothing
+     */
+    public void closeAndWait(Duration grace) {
+        router.shutdown().closeAndWait(grace);
+    }
+
+    @Override
+    public String toString() {
+        return "RedisClient[" + target.endpoint() + "]";
+    }
+}

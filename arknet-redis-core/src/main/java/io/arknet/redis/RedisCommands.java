@@ -1,0 +1,34 @@
+package io.arknet.redis;
+
+import io.arknet.redis.internal.call.Caller;
+import io.arknet.redis.internal.command.Codecs;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Typed commands that wait for their result. Thread-safe, and cheap to make.
+ *
+ * <p>A failure is a {@link RedisException}, and a server's error the {@link ServerException} among those. Interrupting
+ * the caller cancels the call and leaves the interrupt set.
+ *
+ * @param <K> keys, hash fields and channels
+ * @param <V> values and members
+ */
+public final class RedisCommands<K, V> extends SyncMethods<K, V> {
+    private final Caller caller;
+
+    RedisCommands(Caller caller, Codecs<K, V> codecs) {
+        super(codecs);
+        this.caller = caller;
+    }
+
+    @Override
+    public <T extends @Nullable Object> T call(Command<T> command) {
+        return caller.run(command);
+    }
+
+    /** The same commands, each with this as its whole deadline, a blocking command's wait included. */
+    public RedisCommands<K, V> withTimeout(Duration timeout) {
+        return new RedisCommands<>(caller.withTimeout(timeout), codecs);
+    }
+}

@@ -1,0 +1,146 @@
+package io.arknet.redis;
+
+import static java.util.Objects.requireNonNull;
+
+import io.arknet.redis.internal.connection.Failure;
+import io.arknet.redis.internal.connection.SocketDialer;
+import io.arknet.redis.internal.loop.Callbacks;
+import io.arknet.redis.internal.loop.Deadlines;
+import io.arknet.redis.internal.loop.IoThread;
+import io.arknet.redis.internal.loop.Shutdown;
+import io.arknet.redis.internal.pool.ConnectionPool;
+import io.arknet.redis.internal.pool.PoolSetup;
+import io.arknet.redis.internal.tls.TlsContext;
+import java.net.InetAddress;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Lends connections, each to one borrower at a time, for commands that change a connection's state. Everything else is
+ * faster on a {@link RedisClient}. Thread-safe; all its connections share one IO thread.
+ *
+ * <pre>{@code
+ * try (Lease lease = pool.acquire()) {
+ *     lease.sync().watch("balance");
+ * }
+ * }</pre>
+ */
+public final class RedisPool implements AutoCloseable {
+    private final PoolSetup setup;
+    private final ConnectionPool pool;
+    private final Shutdown shutdown;
+
+    private RedisPool(IoThread io, PoolSetup setup) {
+        this.setup = setup;
+        this.pool = new ConnectionPool(setup);
+        this.shutdown = new Shutdown(io, pool);
+    }
+
+    /** A pool for a {@code redis://} or {@code rediss://} URL with default options. */
+    public static RedisPool create(String url) {
+        return create(ConnectOptions.fromUrl(url), ClientOptions.defaults(), PoolOptions.defaults());
+    }
+
+    /**
+     * A pool that opens connections on demand.
+     *
+     * @param client the options for its connections, before the overrides in {@code options}
+     * @throws IllegalArgumentException if a TLS file does not load
+     */
+    public static RedisPool create(ConnectOptions target, ClientOptions client, PoolOptions options) {
+        return create(target, client, options, () -> new IoThread("pool"));
+    }
+
+    static RedisPool create(
+            ConnectOptions target, ClientOptions client, PoolOptions options, Supplier<IoThread> thread) {
+        ClientOptions effective = options.clientOptions(client);
+        TlsContext tls = SocketDialer.loadTls(target, effective);
+        IoThread io = thread.get();
+        var dialer = new SocketDialer(io, target, effective, tls, InetAddress::getAllByName);
+        return new RedisPool(io, new PoolSetup(io, dialer, target.endpoint(), options, effective));
+    }
+
+    /** Waits for a lease, first come first served, for at most {@code acquire_timeout}. */
+    public Lease acquire() {
+        return acquire(setup.pool().acquireTimeout());
+    }
+
+    public Lease acquire(Duration timeout) {
+        return requireNonNull(await(timeout, true));
+    }
+
+    /** Takes an idle connection or opens one. Empty at once if it would have to wait for another's lease. */
+    public Optional<Lease> tryAcquire(Duration timeout) {
+        return Optional.ofNullable(await(timeout, false));
+    }
+
+    /** As {@link #acquire()}, without waiting. It completes on the IO thread; cancelling gives up its place. */
+    public CompletableFuture<Lease> acquireAsync() {
+        return acquireAsync(setup.pool().acquireTimeout());
+    }
+
+    public CompletableFuture<Lease> acquireAsync(Duration timeout) {
+        return enqueue(timeout, true);
+    }
+
+    public PoolDiagnostics diagnostics() {
+        return pool.diagnostics();
+    }
+
+    /** As {@link RedisClient#close()}. It also fails waiting acquisitions and closes leased connections. */
+    @Override
+    public void close() {
+        shutdown.close();
+    }
+
+    /** As {@link #closeAndWait(Duration)} with {@link RedisClient#DEFAULT_GRACE}. */
+    public void closeAndWait() {
+        closeAndWait(RedisClient.DEFAULT_GRACE);
+    }
+
+    /**
+     * As {@link RedisClient#closeAndWait(Duration)}, for the calls of every lease. It does not wait for leases to be
+     * returned; those still held refuse further calls.
+     */
+    public void closeAndWait(Duration grace) {
+        shutdown.closeAndWait(grace);
+    }
+
+    @Override
+    public String toString() {
+        return "RedisPool[" + setup.endpoint() + "]";
+    }
+
+    private CompletableFuture<Lease> enqueue(Duration timeout, boolean mayQueue) {
+        long deadline = Deadlines.after(setup.loop().now(), Deadlines.positive(timeout));
+        return pool.acquire(deadline, mayQueue, loan -> new Lease(loan, setup));
+    }
+
+    private @Nullable Lease await(Duration timeout, boolean mayQueue) {
+        Callbacks.requireMayBlock();
+        CompletableFuture<Lease> acquisition = enqueue(timeout, mayQueue);
+        try {
+            acquisition.get(Deadlines.positive(timeout), TimeUnit.NANOSECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            acquisition.completeExceptionally(pool.exception(Failure.INTERRUPTED));
+        } catch (TimeoutException e) {
+            acquisition.completeExceptionally(pool.timedOut());
+        } catch (ExecutionException e) {
+            // Thrown below.
+        }
+        try {
+            // A lease that was granted just as we gave up is the caller's, or it would be lost.
+            return acquisition.join();
+        } catch (CompletionException e) {
+            throw (RedisException) requireNonNull(e.getCause()).fillInStackTrace();
+        }
+    }
+}

@@ -1,0 +1,114 @@
+package io.arknet.redis.internal.call;
+
+import io.arknet.redis.BatchResult;
+import io.arknet.redis.Command;
+import io.arknet.redis.ErrorCode;
+import io.arknet.redis.PipelineException;
+import io.arknet.redis.Queued;
+import io.arknet.redis.RedisException;
+import io.arknet.redis.Reply;
+import io.arknet.redis.internal.command.CommandSpec;
+import io.arknet.redis.internal.connection.Failure;
+import io.arknet.redis.internal.resp.ReplyReader;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/** The commands of a pipeline or transaction, and their results. Filled by one thread, then answered by the IO thread. */
+public final class Batch {
+    private final List<Slot<?>> slots = new ArrayList<>();
+    private final boolean raw;
+    private final AtomicInteger answered = new AtomicInteger();
+    private volatile @Nullable RedisException failure;
+    private List<RedisException> errors = List.of();
+    private long retainedBytes;
+
+    public Batch() {
+        this.raw = false;
+    }
+
+    /** A pipeline of raw commands, whose caller gets a list of replies. */
+    public Batch(List<Command<Reply>> commands) {
+        this.raw = true;
+        for (Command<Reply> command : commands) {
+            if (!CommandSpec.of(command).isRaw()) {
+                throw new IllegalArgumentException("A raw pipeline takes commands from Command.of; use pipeline()");
+            }
+            add(command);
+        }
+    }
+
+    public <T extends @Nullable Object> Queued<T> add(Command<T> command) {
+        Slot<T> slot = new Slot<>(this, slots.size(), CommandSpec.of(command));
+        slots.add(slot);
+        return slot;
+    }
+
+    public int size() {
+        return slots.size();
+    }
+
+    CommandSpec<?> command(int index) {
+        return slots.get(index).command();
+    }
+
+    long encodedSize(int from, int to) {
+        long size = 0;
+        for (int i = from; i < to; i++) {
+            size += command(i).encodedSize();
+        }
+        return size;
+    }
+
+    /** Counts a reply against the limit, and returns the failure if that is passed. */
+    @Nullable
+    Failure retain(ReplyReader reply, long limit) {
+        retainedBytes += reply.retainedBytes();
+        if (retainedBytes <= limit) {
+            return null;
+        }
+        return new Failure(
+                ErrorCode.RESPONSE_LIMIT,
+                "its replies exceed max_pipeline_response_bytes (" + limit + "); split it or raise the limit");
+    }
+
+    /** Gives the next command its reply. */
+    void answer(ReplyReader reply, String endpoint) {
+        int index = answered.getPlain();
+        Slot<?> slot = slots.get(index);
+        slot.decode(reply, endpoint);
+        RedisException error = slot.error();
+        if (error != null) {
+            errors = errors.isEmpty() ? new ArrayList<>() : errors;
+            errors.add(error);
+        }
+        answered.setRelease(index + 1);
+    }
+
+    /** Records why the remaining commands have no result, and returns the exception for the caller. */
+    RedisException fail(RedisException cause) {
+        RedisException reported = raw ? new PipelineException(cause, replies()) : cause;
+        failure = reported;
+        return reported;
+    }
+
+    void requireAnswered(int index) {
+        RedisException failed = failure;
+        if (index >= answered.get()) {
+            throw failed != null ? failed : new IllegalStateException("Execute the batch, and let it finish, first");
+        }
+    }
+
+    /** The result of a typed batch that got all its replies. */
+    public BatchResult result() {
+        return new BatchResult(false, errors);
+    }
+
+    /** The replies of a raw pipeline so far. */
+    public List<Reply> replies() {
+        return slots.subList(0, answered.get()).stream()
+                .map(slot -> (Reply) slot.get())
+                .toList();
+    }
+}

@@ -1,0 +1,96 @@
+package io.arknet.redis.internal.call;
+
+import io.arknet.redis.RedisException;
+import io.arknet.redis.internal.command.CommandSpec;
+import io.arknet.redis.internal.connection.Failure;
+import io.arknet.redis.internal.connection.Request;
+import io.arknet.redis.internal.loop.Deadlines;
+import io.arknet.redis.internal.resp.ReplyReader;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** A pipeline, or one part of a pipeline that is too large to be admitted whole. */
+final class PipelineRequest<T extends @Nullable Object> extends Request<T> {
+    private final Caller caller;
+    private final Batch batch;
+    private final int from;
+    private final int size;
+    private final long blockTime;
+    private final Supplier<T> result;
+    private @Nullable Request<?> previousPart;
+
+    PipelineRequest(Caller caller, Batch batch, int from, int to, Supplier<T> result) {
+        super(batch.encodedSize(from, to));
+        this.caller = caller;
+        this.batch = batch;
+        this.from = from;
+        this.size = to - from;
+        this.result = result;
+        long total = 0;
+        for (int i = from; i < to; i++) {
+            total = Deadlines.after(total, batch.command(i).blockTime());
+        }
+        this.blockTime = total;
+    }
+
+    void follow(Request<?> part) {
+        previousPart = part;
+    }
+
+    @Override
+    public int size() {
+        return size;
+    }
+
+    @Override
+    public CommandSpec<?> command(int index) {
+        return batch.command(from + index);
+    }
+
+    @Override
+    public long blockTime() {
+        return blockTime;
+    }
+
+    /** A part must not go out, on a new connection say, behind one that failed: the pipeline would have a hole. */
+    @Override
+    protected boolean claim() {
+        return !followsFailure() && super.claim();
+    }
+
+    @Override
+    protected void accept(int index, ReplyReader reply) {
+        if (isSettled() || (index == 0 && followsFailure())) {
+            return;
+        }
+        previousPart = null;
+        Failure tooLarge = batch.retain(reply, caller.options().maxPipelineResponseBytes());
+        if (tooLarge == null) {
+            batch.answer(reply, caller.endpoint());
+        } else {
+            fail(tooLarge);
+        }
+    }
+
+    private boolean followsFailure() {
+        boolean follows = previousPart != null && previousPart.hasFailed();
+        if (follows) {
+            fail(Failure.CANCELLED); // The caller reports the earlier part's failure instead.
+        }
+        return follows;
+    }
+
+    @Override
+    protected void finish() {
+        if (!isSettled()) {
+            succeed(result.get());
+        }
+    }
+
+    @Override
+    protected RedisException exception(Failure failure, boolean written) {
+        String subject = "A pipeline of " + batch.size() + (size == 0 ? "" : " starting with " + batch.command(0));
+        RedisException exception = failure.toException(subject, caller.endpoint(), written || from > 0);
+        return size == batch.size() ? batch.fail(exception) : exception;
+    }
+}

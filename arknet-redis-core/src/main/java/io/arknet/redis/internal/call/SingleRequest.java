@@ -1,0 +1,62 @@
+package io.arknet.redis.internal.call;
+
+import io.arknet.redis.RedisException;
+import io.arknet.redis.internal.command.CommandSpec;
+import io.arknet.redis.internal.connection.Failure;
+import io.arknet.redis.internal.connection.Request;
+import io.arknet.redis.internal.resp.ReplyReader;
+import org.jspecify.annotations.Nullable;
+
+/** One command. */
+public final class SingleRequest<T extends @Nullable Object> extends Request<T> {
+    private final CommandSpec<T> command;
+    private final String endpoint;
+    private @Nullable T value;
+    private @Nullable RedisException error;
+
+    public SingleRequest(CommandSpec<T> command, String endpoint) {
+        super(command.encodedSize());
+        this.command = command;
+        this.endpoint = endpoint;
+    }
+
+    @Override
+    public int size() {
+        return 1;
+    }
+
+    @Override
+    public CommandSpec<?> command(int index) {
+        return command;
+    }
+
+    @Override
+    public long blockTime() {
+        return command.blockTime();
+    }
+
+    @Override
+    protected void accept(int index, ReplyReader reply) {
+        if (!isSettled()) {
+            try {
+                value = command.decode(reply, endpoint);
+            } catch (RedisException e) {
+                error = e;
+            }
+        }
+    }
+
+    @Override
+    protected void finish() {
+        if (error == null) {
+            succeed(value);
+        } else {
+            fail(error);
+        }
+    }
+
+    @Override
+    protected RedisException exception(Failure failure, boolean written) {
+        return failure.toException(command.name(), endpoint, written);
+    }
+}

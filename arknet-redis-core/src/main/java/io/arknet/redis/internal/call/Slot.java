@@ -1,0 +1,50 @@
+package io.arknet.redis.internal.call;
+
+import io.arknet.redis.Queued;
+import io.arknet.redis.RedisException;
+import io.arknet.redis.internal.command.CommandSpec;
+import io.arknet.redis.internal.resp.ReplyReader;
+import org.jspecify.annotations.Nullable;
+
+/** One command of a {@link Batch}, and the place for its result. */
+final class Slot<T extends @Nullable Object> implements Queued<T> {
+    private final Batch batch;
+    private final int index;
+    private final CommandSpec<T> command;
+    // Published by the batch's count of answered slots.
+    private @Nullable T value;
+    private @Nullable RedisException error;
+
+    Slot(Batch batch, int index, CommandSpec<T> command) {
+        this.batch = batch;
+        this.index = index;
+        this.command = command;
+    }
+
+    CommandSpec<T> command() {
+        return command;
+    }
+
+    @Nullable
+    RedisException error() {
+        return error;
+    }
+
+    void decode(ReplyReader reply, String endpoint) {
+        try {
+            value = command.decode(reply, endpoint);
+        } catch (RedisException e) {
+            error = e;
+        }
+    }
+
+    @Override
+    @SuppressWarnings("NullAway") // Null only where T is nullable.
+    public T get() {
+        batch.requireAnswered(index);
+        if (error != null) {
+            throw error;
+        }
+        return value;
+    }
+}

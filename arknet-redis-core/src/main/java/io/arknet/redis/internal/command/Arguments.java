@@ -1,0 +1,155 @@
+package io.arknet.redis.internal.command;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.arknet.redis.Command;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** Collects a typed command's arguments, encoding each on the spot, and notes which are keys. */
+public final class Arguments<K, V> {
+    private final Codecs<K, V> codecs;
+    private final String name;
+    private byte[][] encoded = new byte[4][];
+    private int count;
+    // Most commands have one key, which needs no set.
+    private int firstKey = CommandSpec.NO_KEY;
+    private @Nullable BitSet otherKeys;
+    private boolean readOnly;
+    private long declaredBlock = BlockTime.NONE;
+
+    public Arguments(Codecs<K, V> codecs, String name) {
+        this.codecs = codecs;
+        this.name = name;
+        arg(name);
+    }
+
+    public Arguments<K, V> readOnly() {
+        readOnly = true;
+        return this;
+    }
+
+    public Arguments<K, V> blocksFor(Duration time) {
+        declaredBlock = BlockTime.ofMillis((double) Times.millis(time));
+        return this;
+    }
+
+    public Arguments<K, V> key(K key) {
+        if (firstKey == CommandSpec.NO_KEY) {
+            firstKey = count;
+        } else {
+            otherKeys = otherKeys == null ? new BitSet() : otherKeys;
+            otherKeys.set(count);
+        }
+        return field(key);
+    }
+
+    public Arguments<K, V> keys(Iterable<? extends K> keys) {
+        keys.forEach(this::key);
+        return this;
+    }
+
+    public Arguments<K, V> keys(K[] keys) {
+        return keys(Arrays.asList(keys));
+    }
+
+    /** Something in the key codec that is not a key: a hash field or a channel. */
+    public Arguments<K, V> field(K field) {
+        return bytes(codecs.keys().encode(requireNonNull(field, "A key or field is null")));
+    }
+
+    public Arguments<K, V> fields(K[] fields) {
+        for (K field : fields) {
+            field(field);
+        }
+        return this;
+    }
+
+    public Arguments<K, V> value(V value) {
+        return bytes(codecs.values().encode(requireNonNull(value, "A value is null")));
+    }
+
+    public Arguments<K, V> values(Iterable<? extends V> values) {
+        values.forEach(this::value);
+        return this;
+    }
+
+    public Arguments<K, V> values(V[] values) {
+        return values(Arrays.asList(values));
+    }
+
+    public Arguments<K, V> arg(String text) {
+        return bytes(requireNonNull(text, "An argument is null").getBytes(UTF_8));
+    }
+
+    public Arguments<K, V> args(String... texts) {
+        for (String text : texts) {
+            arg(text);
+        }
+        return this;
+    }
+
+    public Arguments<K, V> arg(long number) {
+        return arg(Long.toString(number));
+    }
+
+    public Arguments<K, V> arg(double number) {
+        return arg(format(number));
+    }
+
+    /** An enum whose constants are spelled as the server's keywords. */
+    public Arguments<K, V> arg(Enum<?> keyword) {
+        return arg(keyword.name());
+    }
+
+    public Arguments<K, V> flag(String keyword, boolean present) {
+        return present ? arg(keyword) : this;
+    }
+
+    /** A keyword and its number, or nothing if there is none. */
+    public Arguments<K, V> option(String keyword, @Nullable Number whole) {
+        return whole == null ? this : arg(keyword).arg(whole.longValue());
+    }
+
+    /** A keyword and its text, or nothing if there is none. */
+    public Arguments<K, V> option(String keyword, @Nullable String text) {
+        return text == null ? this : arg(keyword).arg(text);
+    }
+
+    /** Bytes that nobody will change. */
+    public Arguments<K, V> bytes(byte[] bytes) {
+        if (count == encoded.length) {
+            encoded = Arrays.copyOf(encoded, 2 * count);
+        }
+        encoded[count++] = requireNonNull(bytes, "A codec returned null");
+        return this;
+    }
+
+    public <T extends @Nullable Object> Command<T> returns(Decoder<T> decoder) {
+        return build(name, decoder, !codecs.areBuiltIn(), otherKeys);
+    }
+
+    /** For the public builder, whose name may be in any case and which may be used again. */
+    public <T extends @Nullable Object> Command<T> returnsByUser(Decoder<T> decoder) {
+        BitSet keys = otherKeys == null ? null : (BitSet) otherKeys.clone();
+        return build(name.toUpperCase(Locale.ROOT), decoder, true, keys);
+    }
+
+    private <T extends @Nullable Object> Command<T> build(
+            String upperName, Decoder<T> decoder, boolean userDecoding, @Nullable BitSet keys) {
+        int flags = (readOnly ? CommandSpec.READ_ONLY : 0) | (userDecoding ? CommandSpec.USER_DECODING : 0);
+        return new CommandSpec<>(upperName, encoded, count, firstKey, keys, flags, declaredBlock, decoder);
+    }
+
+    /** A double as the server reads it. */
+    public static String format(double number) {
+        if (Double.isInfinite(number)) {
+            return number > 0 ? "+inf" : "-inf";
+        }
+        return Double.toString(number);
+    }
+}

@@ -1,0 +1,174 @@
+package io.arknet.redis.internal.command;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import io.arknet.redis.Codec;
+import io.arknet.redis.Command;
+import io.arknet.redis.ErrorCode;
+import io.arknet.redis.RedisException;
+import io.arknet.redis.Reply;
+import io.arknet.redis.internal.resp.ReplyReader;
+import io.arknet.redis.internal.resp.RespWriter;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The one implementation of {@link Command}. */
+public final class CommandSpec<T extends @Nullable Object> implements Command<T> {
+    static final int NO_KEY = -1;
+    static final int READ_ONLY = 1;
+    static final int USER_DECODING = 2;
+    private static final int RAW = 4;
+    private static final int LONGEST_NAME = 40;
+
+    private final String name;
+    private final byte[][] arguments;
+    private final int count;
+    private final int firstKey;
+    private final @Nullable BitSet otherKeys;
+    private final int flags;
+    private final long blockTime;
+    private final Decoder<T> decoder;
+
+    CommandSpec(
+            String name,
+            byte[][] arguments,
+            int count,
+            int firstKey,
+            @Nullable BitSet otherKeys,
+            int flags,
+            long declaredBlock,
+            Decoder<T> decoder) {
+        this.name = name;
+        this.arguments = arguments;
+        this.count = count;
+        this.firstKey = firstKey;
+        this.otherKeys = otherKeys;
+        this.flags = flags;
+        this.blockTime = declaredBlock != BlockTime.NONE ? declaredBlock : BlockTime.of(name, arguments, count);
+        this.decoder = decoder;
+    }
+
+    public static <T extends @Nullable Object> CommandSpec<T> of(Command<T> command) {
+        if (Objects.requireNonNull(command, "The command is null") instanceof CommandSpec<T> spec) {
+            return spec;
+        }
+        throw new IllegalArgumentException("Make commands with Command.of or Command.builder");
+    }
+
+    public static CommandSpec<Reply> raw(String... arguments) {
+        return raw(Arrays.asList(arguments), Codec.utf8());
+    }
+
+    public static <A> CommandSpec<Reply> raw(List<A> arguments, Codec<A> codec) {
+        byte[][] encoded = new byte[arguments.size()][];
+        int count = 0;
+        for (A argument : arguments) {
+            encoded[count++] = codec.encode(Objects.requireNonNull(argument, "An argument is null"));
+        }
+        String name = count == 0 ? "" : firstWord(encoded[0]);
+        return new CommandSpec<>(name, encoded, count, NO_KEY, null, RAW, BlockTime.NONE, ReplyReader::reply);
+    }
+
+    /** Someone may pass a whole command line as the name, and names appear in messages, where arguments must not. */
+    private static String firstWord(byte[] text) {
+        int length = 0;
+        while (length < Math.min(text.length, LONGEST_NAME) && text[length] > ' ') {
+            length++;
+        }
+        return new String(text, 0, length, ISO_8859_1).toUpperCase(Locale.ROOT);
+    }
+
+    @Override
+    public String name() {
+        return name;
+    }
+
+    @Override
+    public List<byte[]> arguments() {
+        return Arrays.stream(arguments, 0, count).map(byte[]::clone).toList();
+    }
+
+    @Override
+    public List<Integer> keyPositions() {
+        List<Integer> positions = new ArrayList<>();
+        if (firstKey != NO_KEY) {
+            positions.add(firstKey);
+        }
+        if (otherKeys != null) {
+            otherKeys.stream().forEach(positions::add);
+        }
+        return List.copyOf(positions);
+    }
+
+    @Override
+    public boolean isReadOnly() {
+        return (flags & READ_ONLY) != 0;
+    }
+
+    /** The first argument in upper case, or nothing. */
+    public String subcommand() {
+        return count < 2 ? "" : firstWord(arguments[1]);
+    }
+
+    public Scope scope() {
+        return Scope.of(this);
+    }
+
+    /** See {@link BlockTime}. */
+    public long blockTime() {
+        return blockTime;
+    }
+
+    /** Whether its result is the reply as sent, even if that is an error. */
+    public boolean isRaw() {
+        return (flags & RAW) != 0;
+    }
+
+    /** Whether decoding runs the user's code, which may be slow. */
+    public boolean hasUserDecoding() {
+        return (flags & USER_DECODING) != 0;
+    }
+
+    public long encodedSize() {
+        return RespWriter.encodedSize(arguments, count);
+    }
+
+    public void writeTo(RespWriter writer) {
+        writer.write(arguments, count);
+    }
+
+    /** The same command with its reply left as bytes, for the caller's thread to {@link #decode}. */
+    public CommandSpec<ReplyReader> undecoded() {
+        int plain = flags & ~USER_DECODING;
+        return new CommandSpec<>(name, arguments, count, firstKey, otherKeys, plain, blockTime, ReplyReader::copy);
+    }
+
+    /**
+     * The command's result.
+     *
+     * @throws RedisException and nothing else, whatever the decoder throws
+     */
+    public @Nullable T decode(ReplyReader in, String endpoint) {
+        if (!isRaw() && in.isError()) {
+            throw ServerErrors.exception(name, endpoint, in.text());
+        }
+        try {
+            return decoder.decode(in);
+        } catch (Throwable thrown) {
+            String message = name + " on " + endpoint + " ran, but its reply could not be decoded; "
+                    + "check that the codec suits the stored value. The connection is unharmed.";
+            throw new RedisException(ErrorCode.PROTOCOL_ERROR, true, message, thrown);
+        }
+    }
+
+    /** The name alone: arguments may be secret. */
+    @Override
+    public String toString() {
+        return name;
+    }
+}

@@ -1,0 +1,83 @@
+package io.arknet.redis.internal.command;
+
+import io.arknet.redis.Codec;
+import io.arknet.redis.Reply;
+import io.arknet.redis.internal.resp.ReplyReader;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Decoders for the shapes that many commands share. Collections are the caller's own, and keep the server's order. */
+public final class Decoders {
+    /** A status that says nothing but that the command worked. */
+    public static final Decoder<Void> OK = in -> {
+        in.skip();
+        return null;
+    };
+
+    /** {@code OK} as true and null as false. */
+    public static final Decoder<Boolean> OK_OR_NULL = in -> !in.reply().isNull();
+
+    public static final Decoder<Long> LONG = ReplyReader::integer;
+    public static final Decoder<Boolean> BOOLEAN = in -> in.integer() != 0;
+    public static final Decoder<Double> DOUBLE = ReplyReader::real;
+    public static final Decoder<String> TEXT = ReplyReader::text;
+    public static final Decoder<byte[]> BYTES = in -> in.bulk(Codec.bytes());
+    public static final Decoder<Reply> REPLY = ReplyReader::reply;
+
+    private Decoders() {}
+
+    public static <T> Decoder<@Nullable T> nullable(Decoder<T> decoder) {
+        return in -> in.skipNull() ? null : decoder.decode(in);
+    }
+
+    /** A null reply is an empty list. */
+    public static <T extends @Nullable Object> Decoder<List<T>> list(Decoder<T> element) {
+        return in -> {
+            int count = in.count();
+            return fill(new ArrayList<>(count), count, element, in);
+        };
+    }
+
+    public static <T> Decoder<Set<T>> set(Decoder<T> element) {
+        return in -> {
+            int count = in.count();
+            return fill(new LinkedHashSet<>(capacityFor(count)), count, element, in);
+        };
+    }
+
+    /** A RESP3 map, or RESP2's keys and values in turn. */
+    public static <A, B extends @Nullable Object> Decoder<Map<A, B>> map(Decoder<A> key, Decoder<B> value) {
+        return in -> {
+            int pairs = in.count() / 2;
+            Map<A, B> map = new LinkedHashMap<>(capacityFor(pairs));
+            for (int i = 0; i < pairs; i++) {
+                map.put(key.decode(in), value.decode(in));
+            }
+            return map;
+        };
+    }
+
+    /** Reads one value that must be there. */
+    public static <T> T read(Decoder<T> decoder, ReplyReader in) {
+        return Objects.requireNonNull(decoder.decode(in), "A codec returned null");
+    }
+
+    private static <T extends @Nullable Object, C extends Collection<T>> C fill(
+            C collection, int count, Decoder<T> element, ReplyReader in) {
+        for (int i = 0; i < count; i++) {
+            collection.add(element.decode(in));
+        }
+        return collection;
+    }
+
+    private static int capacityFor(int entries) {
+        return entries + entries / 3 + 1;
+    }
+}

@@ -1,0 +1,117 @@
+package io.arknet.redis.internal.connection;
+
+import io.arknet.redis.ConnectOptions;
+import io.arknet.redis.ErrorCode;
+import io.arknet.redis.HandshakeException;
+import io.arknet.redis.HandshakeException.Reason;
+import io.arknet.redis.RedisException;
+import io.arknet.redis.Reply;
+import io.arknet.redis.ServerException;
+import io.arknet.redis.internal.command.ServerErrors;
+import io.netty.handler.ssl.NotSslRecordException;
+import java.util.Set;
+import javax.net.ssl.SSLException;
+import javax.net.ssl.SSLHandshakeException;
+import org.jspecify.annotations.Nullable;
+
+/** Says why connecting failed and what to do, and tells a definite refusal from a passing fault. */
+record Diagnosis(ConnectOptions options, boolean tls) {
+    private static final Set<String> PASSING_ERRORS = Set.of("LOADING", "BUSY", "MASTERDOWN", "TRYAGAIN");
+    private static final Set<String> LOGIN_ERRORS = Set.of("NOAUTH", "WRONGPASS");
+    private static final String TURN_TLS_ON = "if this port expects TLS, set tls: true or use rediss://";
+    private static final String TURN_TLS_OFF = "if this is a plain port, turn TLS off or use the server's TLS port";
+
+    /** The failure for an error reply to a handshake step, or null if the connection is usable in spite of it. */
+    @Nullable
+    RedisException refused(String step, Reply.ErrorReply error) {
+        String text = ServerErrors.withoutArguments(error.message());
+        String password = options.password();
+        if (password != null && !password.isEmpty() && text.contains(password)) {
+            // Not masked in place: a gap in a well-known sentence would give the password away.
+            text = error.prefix().contains(password) ? "an error" : error.prefix();
+        }
+        Throwable cause = new ServerException(text, false, text, null);
+        String said = "the server answered " + step + " with \"" + text + "\"; ";
+        if (error.message().contains("max number of clients")) {
+            return passing(said + "close other connections or raise its maxclients", cause);
+        }
+        if (error.prefix().equals("DENIED")) {
+            return definite(Reason.LOGIN, said + "set a password on it, or turn its protected mode off", cause);
+        }
+        if (LOGIN_ERRORS.contains(error.prefix())) {
+            return definite(Reason.LOGIN, said + "check username and password", cause);
+        }
+        if (step.equals("PING") || step.equals("CLIENT")) {
+            return null; // The round trip is all that PING is for, and hosted services may refuse CLIENT.
+        }
+        if (PASSING_ERRORS.contains(error.prefix())) {
+            return passing(said + "try again shortly", cause);
+        }
+        return switch (step) {
+            case "AUTH" -> definite(Reason.LOGIN, said + "check username and password", cause);
+            case "SELECT" -> definite(Reason.DATABASE, said + "check database and the user's rights", cause);
+            case "HELLO" -> definite(Reason.PROTOCOL, said + "if it has no RESP3, set protocol: resp2", cause);
+            default -> definite(Reason.PROTOCOL, said + "its connections cannot be reused", cause);
+        };
+    }
+
+    RedisException unexpected(String step) {
+        String cure = step.equals("HELLO") ? "if it has no RESP3, set protocol: resp2" : "check host and port";
+        return definite(Reason.PROTOCOL, "the server did not confirm " + step + "; " + cure, null);
+    }
+
+    /** The connection ended before the handshake did. */
+    RedisException interrupted(Failure failure) {
+        Throwable cause = failure.cause();
+        if (cause instanceof NotSslRecordException) {
+            // Not kept as the cause: its message is a dump of whatever the peer sent.
+            return definite(Reason.TLS, "the server did not answer in TLS; " + TURN_TLS_OFF, null);
+        }
+        if (isTlsRefusal(cause)) {
+            return definite(
+                    Reason.TLS,
+                    "TLS failed (" + cause + "); check that tls_certificate_authority signed the server's certificate,"
+                            + " that the certificate names this host or tls_server_name, and that tls_certificate_file"
+                            + " is set and trusted if the server asks for one",
+                    cause);
+        }
+        if (failure.code() == ErrorCode.PROTOCOL_ERROR || failure.code() == ErrorCode.RESPONSE_LIMIT) {
+            String cure = "; check that this is a Redis port" + (tls ? "" : ", and " + TURN_TLS_ON);
+            return definite(Reason.PROTOCOL, failure.reason() + cure, cause);
+        }
+        String cure = tls ? "it may want a client certificate (tls_certificate_file), or " + TURN_TLS_OFF : TURN_TLS_ON;
+        return passing("the server closed the connection during the handshake; " + cure, cause);
+    }
+
+    private static boolean isTlsRefusal(@Nullable Throwable cause) {
+        return cause instanceof SSLHandshakeException
+                || (cause instanceof SSLException
+                        && String.valueOf(cause.getMessage()).contains("fatal alert"));
+    }
+
+    RedisException unreachable(Throwable cause) {
+        return passing(cause + "; check host and port, and that the server is running", cause);
+    }
+
+    RedisException timedOut(Dial.Stage stage, @Nullable Throwable earlier) {
+        String detail = switch (stage) {
+            case RESOLVING -> "while looking up the name; check host and DNS";
+            case CONNECTING -> "before the server accepted; check host, port and firewalls";
+            case SECURING -> "with no answer to the TLS greeting; " + TURN_TLS_OFF;
+            case GREETING -> "with no answer to the handshake; the server may be stalled";
+        };
+        return new RedisException(ErrorCode.TIMEOUT, false, message("connect_timeout passed " + detail), earlier);
+    }
+
+    private RedisException definite(Reason reason, String detail, @Nullable Throwable cause) {
+        return new HandshakeException(reason, message(detail), cause);
+    }
+
+    private RedisException passing(String detail, @Nullable Throwable cause) {
+        return new RedisException(ErrorCode.CONNECTION_FAILED, false, message(detail), cause);
+    }
+
+    private String message(String detail) {
+        return "Connecting to " + options.endpoint() + " failed: " + detail + ".";
+    }
+}

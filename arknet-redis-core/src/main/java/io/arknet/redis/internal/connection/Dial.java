@@ -1,0 +1,171 @@
+package io.arknet.redis.internal.connection;
+
+import io.arknet.redis.ErrorCode;
+import io.arknet.redis.RedisException;
+import io.arknet.redis.internal.loop.Alarm;
+import io.arknet.redis.internal.loop.IoThread;
+import io.netty.channel.Channel;
+import io.netty.handler.ssl.SslHandler;
+import io.netty.util.NetUtil;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.UnknownHostException;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** One attempt to connect, under one deadline: the name lookup, each address in turn, TLS and the handshake. */
+@SuppressWarnings("FutureReturnValueIgnored") // A socket's close has no outcome to act on.
+final class Dial {
+    enum Stage {
+        RESOLVING,
+        CONNECTING,
+        SECURING,
+        GREETING
+    }
+
+    private final IoThread io;
+    private final SocketDialer dialer;
+    private final Diagnosis diagnosis;
+    private final long deadline;
+    private final Dialer.Outcome outcome;
+    private final Alarm alarm;
+    private final Deque<InetSocketAddress> addresses = new ArrayDeque<>();
+    private @Nullable Channel socket;
+    private @Nullable Throwable lastError;
+    private @Nullable Failure closed;
+    private boolean done;
+
+    Dial(IoThread io, SocketDialer dialer, Diagnosis diagnosis, long deadline, Dialer.Outcome outcome) {
+        this.io = io;
+        this.dialer = dialer;
+        this.diagnosis = diagnosis;
+        this.deadline = deadline;
+        this.outcome = outcome;
+        this.alarm = new Alarm(io, () -> fail(diagnosis.timedOut(stage(), lastError)));
+    }
+
+    void start(String host, int port, SocketDialer.Resolver resolver) {
+        step(() -> {
+            alarm.ringBy(deadline);
+            InetAddress literal = NetUtil.createInetAddressFromIpAddressString(host);
+            if (literal != null && host.indexOf('%') < 0) {
+                connect(new InetAddress[] {literal}, port);
+            } else {
+                io.offload(() -> resolve(host, port, resolver));
+            }
+        });
+    }
+
+    private void resolve(String host, int port, SocketDialer.Resolver resolver) {
+        Runnable next;
+        try {
+            InetAddress[] found = resolver.resolve(host);
+            next = () -> connect(found, port);
+        } catch (UnknownHostException | RuntimeException e) {
+            next = () -> fail(diagnosis.unreachable(e));
+        }
+        Runnable result = next;
+        try {
+            io.execute(() -> step(result));
+        } catch (RejectedExecutionException stopped) {
+            // The owner has closed and no longer waits for the outcome.
+        }
+    }
+
+    private void connect(InetAddress[] found, int port) {
+        Arrays.stream(found).forEach(address -> addresses.add(new InetSocketAddress(address, port)));
+        connectNext();
+    }
+
+    private void connectNext() {
+        // An equal share each, so that one silent address cannot use up the others' time.
+        long share = TimeUnit.NANOSECONDS.toMillis(deadline - io.now()) / addresses.size();
+        InetSocketAddress address = addresses.remove();
+        Channel attempt = io.newSocket();
+        socket = attempt;
+        SocketDialer.configure(
+                attempt, addresses.isEmpty() ? 0 : (int) Math.max(1, Math.min(share, Integer.MAX_VALUE)));
+        io.register(attempt);
+        attempt.connect(address)
+                .addListener(connected -> step(() -> {
+                    if (connected.isSuccess()) {
+                        greet(attempt);
+                        return;
+                    }
+                    attempt.close();
+                    lastError = connected.cause();
+                    if (addresses.isEmpty()) {
+                        fail(diagnosis.unreachable(connected.cause()));
+                    } else {
+                        connectNext();
+                    }
+                }));
+    }
+
+    private void greet(Channel connected) {
+        Connection connection = dialer.open(connected);
+        connection.listen(new Connection.Listener() {
+            @Override
+            public void onClosed(Failure failure) {
+                closed = failure;
+            }
+        });
+        dialer.greet(
+                connection,
+                false,
+                (server, failure) -> step(() -> {
+                    if (failure != null) {
+                        connection.close(new Failure(ErrorCode.HANDSHAKE_FAILED, "the handshake failed"));
+                        fail(failure);
+                    } else if (closed != null) {
+                        fail(diagnosis.interrupted(closed));
+                    } else {
+                        finish();
+                        outcome.onReady(connection, server);
+                    }
+                }));
+    }
+
+    /** Runs the next step unless the attempt is over. */
+    private void step(Runnable action) {
+        if (done || io.isStopping()) {
+            return;
+        }
+        try {
+            action.run();
+        } catch (RuntimeException | Error thrown) {
+            if (done) {
+                throw thrown;
+            }
+            fail(diagnosis.unreachable(thrown));
+        }
+    }
+
+    private Stage stage() {
+        if (socket == null) {
+            return Stage.RESOLVING;
+        }
+        if (!socket.isActive()) {
+            return Stage.CONNECTING;
+        }
+        SslHandler tls = socket.pipeline().get(SslHandler.class);
+        return tls == null || tls.handshakeFuture().isDone() ? Stage.GREETING : Stage.SECURING;
+    }
+
+    private void fail(RedisException failure) {
+        finish();
+        if (socket != null && socket.isRegistered()) {
+            socket.close();
+        }
+        outcome.onFailed(failure);
+    }
+
+    private void finish() {
+        done = true;
+        alarm.cancel();
+    }
+}

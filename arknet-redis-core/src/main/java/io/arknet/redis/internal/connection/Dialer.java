@@ -1,0 +1,20 @@
+package io.arknet.redis.internal.connection;
+
+import io.arknet.redis.RedisException;
+
+/** Makes connections ready for commands. Used on the IO thread, where it also reports, always in a later task. */
+public interface Dialer {
+    /** Hears the outcome of one attempt, once. */
+    interface Outcome {
+        /** The connection is open, and the receiver must {@link Connection#listen} to it or close it. */
+        void onReady(Connection connection, ServerInfo server);
+
+        void onFailed(RedisException failure);
+    }
+
+    /** Opens a connection, within {@code connect_timeout} of the given time. */
+    void dial(long since, Outcome outcome);
+
+    /** Runs {@code RESET} and the handshake on an idle connection. If they fail, it closes the connection. */
+    void reset(Connection connection, Runnable whenClean);
+}

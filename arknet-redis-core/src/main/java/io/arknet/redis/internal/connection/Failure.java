@@ -1,0 +1,26 @@
+package io.arknet.redis.internal.connection;
+
+import io.arknet.redis.ErrorCode;
+import io.arknet.redis.RedisException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Why requests fail, apart from what differs for each of them.
+ *
+ * @param reason what happened and what to do, as the end of a sentence that names the command and the endpoint
+ */
+public record Failure(
+        ErrorCode code, String reason, @Nullable Throwable cause) {
+    public static final Failure CANCELLED = new Failure(ErrorCode.CANCELLED, "the call was cancelled");
+    public static final Failure INTERRUPTED = new Failure(ErrorCode.CANCELLED, "the calling thread was interrupted");
+
+    public Failure(ErrorCode code, String reason) {
+        this(code, reason, null);
+    }
+
+    public RedisException toException(String command, String endpoint, boolean mayHaveRun) {
+        String outcome = mayHaveRun ? "It may have run, so check before repeating a write." : "It did not run.";
+        return new RedisException(
+                code, mayHaveRun, command + " on " + endpoint + " failed: " + reason + ". " + outcome, cause);
+    }
+}

@@ -1,0 +1,300 @@
+package io.arknet.redis.internal.connection;
+
+import io.arknet.redis.ClientOptions;
+import io.arknet.redis.ErrorCode;
+import io.arknet.redis.internal.loop.Alarm;
+import io.arknet.redis.internal.loop.Deadlines;
+import io.arknet.redis.internal.loop.Loop;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Holds requests from submission until they are written: admission, order and deadlines.
+ *
+ * <p>Callers add to the {@link Inbox}, and only the first since the last drain wakes the IO thread, which then writes
+ * all that has gathered with one flush. That batching is where most of the client's speed comes from.
+ *
+ * <p>An async request takes its budget on the caller's thread, or fails. A blocking one is admitted on the IO thread,
+ * first come first served, so its caller parks once for both room and reply; such requests are bounded by the number
+ * of threads. What is here has never been written, so it can outlive a connection and go out on the next.
+ *
+ * <p>{@link #submit}, {@link #refuse} and {@link #budget} are for any thread; the other public methods are for the IO
+ * thread. Callbacks run inline but reach this class only through the inbox or a task, so they never re-enter it.
+ */
+public final class Outbox implements RequestSink {
+    private final Loop loop;
+    private final ClientOptions options;
+    private final Budget budget;
+    private final Inbox inbox = new Inbox();
+    private final Runnable pumpTask = this::pump;
+    private final AtomicBoolean sweepRequested = new AtomicBoolean();
+    private final AtomicInteger outsideCompletions = new AtomicInteger();
+    private volatile @Nullable Failure refusal;
+    private volatile @Nullable Throwable outage;
+    private volatile @Nullable Runnable whenIdle;
+    /** Set while blocking callers wait for room, so that async ones cannot starve them. */
+    private volatile boolean crowded;
+
+    private final Deque<Request<?>> awaitingRoom = new ArrayDeque<>();
+    private final Deque<Request<?>> admitted = new ArrayDeque<>();
+    private final Alarm alarm;
+    private long earliestDeadline = Deadlines.NEVER;
+    private @Nullable Wire wire;
+
+    public Outbox(Loop loop, ClientOptions options) {
+        this.loop = loop;
+        this.options = options;
+        this.budget = new Budget(options);
+        this.alarm = new Alarm(loop, this::sweep);
+    }
+
+    @Override
+    public void submit(Request<?> request) {
+        request.assignTo(this);
+        Failure refused = refusal;
+        if (refused == null) {
+            refused = Budget.neverFits(request.size(), request.bytes(), options);
+        }
+        if (refused == null && !request.isAwaited() && (crowded || !tryAdmit(request))) {
+            refused = new Failure(
+                    ErrorCode.QUEUE_FULL,
+                    "the budget is full (" + budget + "); keep fewer calls in flight or raise the limit",
+                    outage);
+        }
+        if (refused != null) {
+            request.fail(refused);
+            return;
+        }
+        if (request.size() == 0) {
+            request.finish(); // An empty pipeline: no reply will come.
+            return;
+        }
+        switch (inbox.add(request)) {
+            case FIRST -> wake();
+            case BEHIND_OTHERS -> {}
+            case REFUSED -> request.abandon(Objects.requireNonNull(refusal));
+        }
+    }
+
+    /** Fails every later submission with this. */
+    public void refuse(Failure failure) {
+        refusal = failure;
+    }
+
+    public Budget budget() {
+        return budget;
+    }
+
+    public void attach(Wire ready) {
+        wire = ready;
+        outage = null;
+        pump();
+    }
+
+    /** Keeps requests here until the next {@link #attach}. */
+    public void detach(Throwable why) {
+        wire = null;
+        noteOutage(why);
+        pump();
+    }
+
+    /** Gives requests that time out unwritten a cause, or takes it away. */
+    public void noteOutage(@Nullable Throwable why) {
+        outage = why;
+    }
+
+    /** How many requests are ready to be written. */
+    public int backlog() {
+        return admitted.size();
+    }
+
+    /** Admits and writes all that can be. */
+    public void pump() {
+        take(inbox.takeAll());
+        admitWaiting();
+        writeAdmitted();
+        if (admitted.isEmpty() && awaitingRoom.isEmpty()) {
+            earliestDeadline = Deadlines.NEVER;
+            reportIfIdle();
+        } else {
+            alarm.ringBy(earliestDeadline);
+        }
+    }
+
+    /**
+     * Seals admission, and reports once every accepted request has had its replies and run its callbacks.
+     *
+     * @param refused the reason for later submissions, unless {@link #refuse} has given one
+     */
+    public void drain(Failure refused, Runnable idle) {
+        seal(refused);
+        whenIdle = idle;
+        pump();
+    }
+
+    /** Fails the blocking commands, written or not. */
+    public void failBlocked(Failure failure) {
+        take(inbox.takeAll());
+        unwritten().stream().filter(Request::blocks).forEach(request -> request.fail(failure));
+        if (wire != null) {
+            wire.failBlocked(failure);
+        }
+        sweep();
+    }
+
+    /** Seals admission and fails all that is unwritten. Closing the connection fails the rest. */
+    public void terminate(Failure failure) {
+        seal(failure);
+        wire = null;
+        unwritten().forEach(request -> request.fail(failure));
+        sweep();
+    }
+
+    Failure timeoutOf(Request<?> request) {
+        String reason;
+        if (request.isWritten()) {
+            reason = "no reply came in time; see the server's SLOWLOG and the network, or raise command_timeout";
+        } else if (outage != null) {
+            reason = "no connection could be made in time; check that the server is up and reachable";
+        } else if (request.isAdmitted()) {
+            reason = "it could not be written in time; check that the server is reachable and no callback blocks";
+        } else {
+            reason = "no room came free in time (" + budget + "); send less at once or raise the limit";
+        }
+        return new Failure(ErrorCode.TIMEOUT, reason, request.isWritten() ? null : outage);
+    }
+
+    void beginOutsideCompletion() {
+        outsideCompletions.incrementAndGet();
+    }
+
+    void endOutsideCompletion() {
+        outsideCompletions.decrementAndGet();
+        requestSweepIfDraining();
+    }
+
+    void requestSweep() {
+        if (sweepRequested.compareAndSet(false, true)) {
+            try {
+                loop.execute(this::sweep);
+            } catch (RuntimeException rejected) {
+                sweepRequested.set(false); // The loop has stopped, or else its alarms will find the request.
+            }
+        }
+    }
+
+    private void requestSweepIfDraining() {
+        if (whenIdle != null) {
+            requestSweep();
+        }
+    }
+
+    private void wake() {
+        try {
+            loop.execute(pumpTask);
+        } catch (RuntimeException | Error thrown) {
+            // Those who queued behind this request rely on its wake-up too.
+            var failure = new Failure(ErrorCode.NOT_CONNECTED, "it could not be handed to the IO thread", thrown);
+            for (Request<?> request = inbox.takeAll(); request != null; request = request.next) {
+                request.abandon(failure);
+            }
+        }
+    }
+
+    private void seal(Failure failure) {
+        if (refusal == null) {
+            refusal = failure;
+        }
+        take(inbox.seal());
+    }
+
+    private void take(@Nullable Request<?> oldest) {
+        Request<?> request = oldest;
+        while (request != null) {
+            (request.isAwaited() ? awaitingRoom : admitted).add(request);
+            earliestDeadline = Math.min(earliestDeadline, request.deadline());
+            Request<?> newer = request.next;
+            request.next = null;
+            request = newer;
+        }
+    }
+
+    private boolean tryAdmit(Request<?> request) {
+        return budget.tryAcquire(request.size(), request.bytes()) && request.admit();
+    }
+
+    private void admitWaiting() {
+        for (Request<?> request = awaitingRoom.peek(); request != null; request = awaitingRoom.peek()) {
+            if (tryAdmit(request)) {
+                admitted.add(request);
+            } else if (!request.isSettled()) {
+                break;
+            }
+            awaitingRoom.remove();
+        }
+        if (crowded == awaitingRoom.isEmpty()) {
+            crowded = !awaitingRoom.isEmpty();
+        }
+    }
+
+    private void writeAdmitted() {
+        Wire target = wire;
+        if (target == null || admitted.isEmpty()) {
+            return;
+        }
+        long now = loop.now();
+        while (!admitted.isEmpty() && target.isWritable()) {
+            Request<?> request = admitted.remove();
+            if (request.deadline() <= now) {
+                request.fail(timeoutOf(request));
+                requestSweep(); // Its room may be what another is waiting for.
+                now = loop.now();
+            } else if (request.claim()) {
+                target.write(request);
+            }
+        }
+        target.flush();
+    }
+
+    private void sweep() {
+        sweepRequested.set(false);
+        long now = loop.now();
+        earliestDeadline = Deadlines.NEVER;
+        for (Request<?> request : unwritten()) {
+            if (request.deadline() <= now) {
+                request.fail(timeoutOf(request));
+            } else if (!request.isSettled()) {
+                earliestDeadline = Math.min(earliestDeadline, request.deadline());
+            }
+        }
+        admitted.removeIf(Request::isSettled);
+        awaitingRoom.removeIf(Request::isSettled);
+        alarm.cancel();
+        if (wire != null) {
+            wire.sweep();
+        }
+        pump();
+    }
+
+    private List<Request<?>> unwritten() {
+        List<Request<?>> all = new ArrayList<>(admitted);
+        all.addAll(awaitingRoom);
+        return all;
+    }
+
+    private void reportIfIdle() {
+        Runnable idle = whenIdle;
+        // In this order: a thread counts itself in before it gives budget back.
+        if (idle != null && budget.commands() == 0 && outsideCompletions.get() == 0) {
+            whenIdle = null;
+            alarm.cancel();
+            idle.run();
+        }
+    }
+}

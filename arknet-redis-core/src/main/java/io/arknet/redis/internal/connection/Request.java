@@ -1,0 +1,269 @@
+package io.arknet.redis.internal.connection;
+
+import io.arknet.redis.RedisException;
+import io.arknet.redis.internal.command.BlockTime;
+import io.arknet.redis.internal.command.CommandSpec;
+import io.arknet.redis.internal.loop.Callbacks;
+import io.arknet.redis.internal.loop.Deadlines;
+import io.arknet.redis.internal.loop.GuardedFuture;
+import io.arknet.redis.internal.loop.Loop;
+import io.arknet.redis.internal.resp.ReplyReader;
+import java.util.Objects;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One execution of one or more commands that are admitted together and written back to back. It is also the future
+ * that its caller holds, and the node of the queue that takes it to the IO thread.
+ *
+ * <p>The IO thread races with callers who cancel or time out, and one atomic word decides every race:
+ *
+ * <ul>
+ *   <li>{@code SETTLED} is set once, by whoever gets to complete the future.
+ *   <li>{@code WRITTEN} can be set only before that. So a request settled without it is never written, and the winner
+ *       knows for certain whether it may have run.
+ *   <li>{@code ADMITTED} means that it holds budget. If it settles unwritten, the winner gives that back. Otherwise
+ *       the {@link ReplyQueue} does, when the last reply has come or the connection has closed.
+ * </ul>
+ */
+public abstract class Request<T extends @Nullable Object> extends GuardedFuture<T> {
+    private static final int ADMITTED = 1;
+    private static final int WRITTEN = 2;
+    private static final int SETTLED = 4;
+    private static final int FAILED = 8;
+
+    @SuppressWarnings("unchecked") // A class literal cannot name a type argument.
+    private static final AtomicIntegerFieldUpdater<Request<?>> STATE =
+            AtomicIntegerFieldUpdater.newUpdater((Class<Request<?>>) (Class<?>) Request.class, "state");
+
+    private volatile int state;
+    private final long bytes;
+    private long deadline = Deadlines.NEVER;
+    private @Nullable Thread waiter;
+    private @Nullable Outbox outbox;
+
+    /** The {@link Inbox}'s link. */
+    @Nullable
+    Request<?> next;
+
+    /** The {@link ReplyQueue}'s deadline for the replies, once nobody waits for them. */
+    long drainDeadline = Deadlines.NEVER;
+
+    protected Request(long bytes) {
+        this.bytes = bytes;
+    }
+
+    /** How many commands there are, and so how many replies. */
+    public abstract int size();
+
+    public abstract CommandSpec<?> command(int index);
+
+    /** Takes one reply, also when already settled. Whatever this throws closes the connection. */
+    protected abstract void accept(int index, ReplyReader reply);
+
+    /** Called after the last reply, to {@link #succeed} or {@link #fail}. */
+    protected abstract void finish();
+
+    /** The exception for the caller. Called at most once, by the thread that settles the request. */
+    protected abstract RedisException exception(Failure failure, boolean written);
+
+    /** How long the server may hold it; see {@link BlockTime}. */
+    public long blockTime() {
+        return BlockTime.NONE;
+    }
+
+    public final boolean blocks() {
+        return blockTime() != BlockTime.NONE;
+    }
+
+    /** Called once, before submission. A waiter is the thread that will {@link #await} it. */
+    public final void prepare(long deadline, @Nullable Thread waiter) {
+        this.deadline = deadline;
+        this.waiter = waiter;
+    }
+
+    public final long bytes() {
+        return bytes;
+    }
+
+    final long deadline() {
+        return deadline;
+    }
+
+    final boolean isAwaited() {
+        return waiter != null;
+    }
+
+    final void assignTo(Outbox owner) {
+        outbox = owner;
+    }
+
+    final boolean isAdmitted() {
+        return (state & ADMITTED) != 0;
+    }
+
+    final boolean isWritten() {
+        return (state & WRITTEN) != 0;
+    }
+
+    public final boolean isSettled() {
+        return (state & SETTLED) != 0;
+    }
+
+    public final boolean hasFailed() {
+        return (state & FAILED) != 0;
+    }
+
+    /** Records that budget was taken for it. If it has settled meanwhile, the budget goes straight back. */
+    final boolean admit() {
+        if (setUnlessSettled(ADMITTED)) {
+            return true;
+        }
+        releaseBudget();
+        return false;
+    }
+
+    /** Takes the right to write it. */
+    protected boolean claim() {
+        return setUnlessSettled(WRITTEN);
+    }
+
+    final void releaseBudget() {
+        if (outbox != null) {
+            outbox.budget().release(size(), bytes);
+        }
+    }
+
+    protected final void succeed(@Nullable T value) {
+        if (setUnlessSettled(SETTLED)) {
+            super.complete(value);
+            LockSupport.unpark(waiter);
+        }
+    }
+
+    /** Fails it from the IO thread, or before it is submitted. */
+    public final void fail(Failure failure) {
+        if (settleAsFailed()) {
+            completeWith(failure, exception -> exception);
+        }
+    }
+
+    protected final void fail(RedisException exception) {
+        if (settleAsFailed()) {
+            super.completeExceptionally(exception);
+            LockSupport.unpark(waiter);
+        }
+    }
+
+    /** Fails it from any thread. */
+    public final void abandon(Failure failure) {
+        abandon(() -> completeWith(failure, exception -> exception));
+    }
+
+    @Override
+    public final boolean cancel(boolean mayInterruptIfRunning) {
+        return abandon(() -> completeWith(
+                        Failure.CANCELLED, cause -> new CancellationException(cause.getMessage()).initCause(cause)))
+                || isCancelled();
+    }
+
+    @Override
+    public final boolean complete(@Nullable T value) {
+        return abandon(() -> super.complete(value));
+    }
+
+    @Override
+    public final boolean completeExceptionally(Throwable failure) {
+        Objects.requireNonNull(failure);
+        return abandon(() -> super.completeExceptionally(failure));
+    }
+
+    @Override
+    public final boolean mayHaveRun() {
+        boolean refused = isCompletedExceptionally()
+                && handle((value, thrown) -> thrown instanceof RedisException failure && !failure.mayHaveRun())
+                        .join();
+        return isWritten() && !refused;
+    }
+
+    /**
+     * Parks the waiter until the request is done. It watches the deadline itself, so that it returns in time even if
+     * a callback has stalled the IO thread.
+     */
+    public final T await(Loop clock) {
+        while (!isDone()) {
+            long left = deadline - clock.now();
+            if (isSettled()) {
+                LockSupport.park(this); // Another thread is about to complete it, and will unpark us.
+            } else if (Thread.currentThread().isInterrupted()) {
+                abandon(Failure.INTERRUPTED);
+            } else if (left <= 0) {
+                abandon(timeout());
+            } else {
+                LockSupport.parkNanos(this, left);
+            }
+        }
+        if (isCompletedExceptionally()) {
+            // Made on the IO thread, whose stack says nothing about the caller.
+            throw (RedisException)
+                    handle((value, thrown) -> thrown.fillInStackTrace()).join();
+        }
+        return join();
+    }
+
+    final Failure timeout() {
+        return Objects.requireNonNull(outbox).timeoutOf(this);
+    }
+
+    /** Settles it on a thread that need not be the IO thread, which must then learn of it and wait for it. */
+    private boolean abandon(BooleanSupplier completion) {
+        if (isSettled()) {
+            return false;
+        }
+        Outbox owner = outbox;
+        if (owner == null) {
+            return settleAsFailed() && completion.getAsBoolean();
+        }
+        owner.beginOutsideCompletion();
+        try {
+            if (!settleAsFailed()) {
+                return false;
+            }
+            owner.requestSweep();
+            return Callbacks.completing(completion);
+        } finally {
+            owner.endOutsideCompletion();
+        }
+    }
+
+    private boolean completeWith(Failure failure, Function<RedisException, Throwable> wrapper) {
+        boolean completed = super.completeExceptionally(wrapper.apply(exception(failure, isWritten())));
+        LockSupport.unpark(waiter);
+        return completed;
+    }
+
+    private boolean settleAsFailed() {
+        if (!setUnlessSettled(SETTLED | FAILED)) {
+            return false;
+        }
+        if ((state & (ADMITTED | WRITTEN)) == ADMITTED) {
+            releaseBudget();
+        }
+        return true;
+    }
+
+    private boolean setUnlessSettled(int bits) {
+        int current;
+        do {
+            current = state;
+            if ((current & SETTLED) != 0) {
+                return false;
+            }
+        } while (!STATE.compareAndSet(this, current, current | bits));
+        return true;
+    }
+}

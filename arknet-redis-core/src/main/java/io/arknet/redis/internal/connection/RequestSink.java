@@ -1,0 +1,8 @@
+package io.arknet.redis.internal.connection;
+
+/** Anything that runs commands: a client, a lease. */
+@FunctionalInterface
+public interface RequestSink {
+    /** Takes a request from any thread, without waiting or throwing. The request will complete exactly once. */
+    void submit(Request<?> request);
+}

@@ -1,0 +1,183 @@
+package io.arknet.redis.internal.connection;
+
+import io.arknet.redis.ClientOptions;
+import io.arknet.redis.ErrorCode;
+import io.arknet.redis.internal.loop.Loop;
+import io.arknet.redis.internal.resp.ReplyReader;
+import io.arknet.redis.internal.resp.RespException;
+import io.arknet.redis.internal.resp.RespParser;
+import io.arknet.redis.internal.resp.RespWriter;
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.handler.codec.DecoderException;
+
+/**
+ * Joins a Netty channel to the RESP writer, the parser and the reply queue. Anything thrown on the way closes it,
+ * since a half-written request or half-handled reply would shift every later reply to the wrong caller.
+ */
+@SuppressWarnings("FutureReturnValueIgnored") // Failed writes arrive in exceptionCaught; a close cannot be retried.
+final class SocketConnection extends ChannelInboundHandlerAdapter implements Connection, RespParser.Listener {
+    private static final Connection.Listener NOBODY = new Connection.Listener() {};
+
+    private final Loop loop;
+    private final Channel channel;
+    private final RespWriter writer = new RespWriter(this::send);
+    private final RespParser parser;
+    private final ReplyQueue replies;
+    private Connection.Listener listener = NOBODY;
+    private boolean open = true;
+
+    SocketConnection(Loop loop, Channel channel, ClientOptions options) {
+        this.loop = loop;
+        this.channel = channel;
+        this.parser = new RespParser(options.responseLimits(), this);
+        this.replies = new ReplyQueue(loop, options.drainTimeout(), this::close);
+    }
+
+    @Override
+    public void listen(Connection.Listener owner) {
+        listener = owner;
+    }
+
+    @Override
+    public boolean isOpen() {
+        return open;
+    }
+
+    @Override
+    public boolean isIdle() {
+        return replies.isEmpty();
+    }
+
+    /** False while the socket is backed up: a request that stays unwritten can still be known not to have run. */
+    @Override
+    public boolean isWritable() {
+        if (open && !channel.isWritable()) {
+            flush();
+        }
+        return open && channel.isWritable();
+    }
+
+    @Override
+    public void write(Request<?> request) {
+        try {
+            replies.add(request);
+            for (int i = 0; i < request.size() && open; i++) {
+                request.command(i).writeTo(writer);
+            }
+        } catch (Throwable thrown) {
+            close(failureOf(thrown));
+        }
+    }
+
+    @Override
+    public void flush() {
+        try {
+            writer.flush();
+            channel.flush();
+        } catch (Throwable thrown) {
+            close(failureOf(thrown));
+        }
+    }
+
+    private void send(byte[] bytes, int offset, int length) {
+        if (open) {
+            channel.write(channel.alloc().ioBuffer(length).writeBytes(bytes, offset, length), channel.voidPromise());
+        }
+    }
+
+    @Override
+    public void sweep() {
+        replies.sweep();
+    }
+
+    @Override
+    public void failBlocked(Failure failure) {
+        replies.failBlocked(failure);
+    }
+
+    @Override
+    public void close(Failure failure) {
+        if (!open) {
+            return;
+        }
+        open = false;
+        parser.stop();
+        try {
+            channel.close();
+        } finally {
+            replies.failAll(failure);
+            Connection.Listener owner = listener;
+            listener = NOBODY;
+            owner.onClosed(failure);
+        }
+    }
+
+    @Override
+    public void channelRead(ChannelHandlerContext context, Object message) {
+        ByteBuf input = (ByteBuf) message;
+        try {
+            parser.feed(input.nioBuffer());
+        } catch (Throwable thrown) {
+            close(failureOf(thrown));
+        } finally {
+            input.release();
+        }
+    }
+
+    @Override
+    public void channelReadComplete(ChannelHandlerContext context) {
+        listener.onProgress();
+    }
+
+    @Override
+    public void channelWritabilityChanged(ChannelHandlerContext context) {
+        if (channel.isWritable()) {
+            // Later, because this can fire in the middle of a flush.
+            loop.execute(() -> listener.onProgress());
+        }
+    }
+
+    @Override
+    public void channelInactive(ChannelHandlerContext context) {
+        close(new Failure(ErrorCode.DISCONNECTED, "the server closed the connection; its log may say why"));
+    }
+
+    @Override
+    public void exceptionCaught(ChannelHandlerContext context, Throwable thrown) {
+        close(failureOf(thrown));
+    }
+
+    @Override
+    public void onReply(ReplyReader reply) {
+        replies.onReply(reply);
+    }
+
+    @Override
+    public void onPush(ReplyReader push) {
+        listener.onPush(push);
+    }
+
+    @Override
+    public void onOversized(String limit) {
+        replies.onOversized(limit);
+    }
+
+    @Override
+    public void onDropped() {
+        replies.onDropped();
+    }
+
+    private static Failure failureOf(Throwable thrown) {
+        Throwable cause = thrown instanceof DecoderException && thrown.getCause() != null ? thrown.getCause() : thrown;
+        if (cause instanceof RespException broken) {
+            return new Failure(broken.code(), "the connection was closed because " + broken.getMessage(), cause);
+        }
+        return new Failure(
+                ErrorCode.DISCONNECTED,
+                "the connection broke (" + cause + "); check the network and the server's log",
+                cause);
+    }
+}

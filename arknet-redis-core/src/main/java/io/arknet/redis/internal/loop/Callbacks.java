@@ -1,0 +1,54 @@
+package io.arknet.redis.internal.loop;
+
+import io.arknet.redis.ErrorCode;
+import io.arknet.redis.RedisException;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import org.slf4j.LoggerFactory;
+
+/** Keeps users' callbacks from harming the thread that runs them. */
+public final class Callbacks {
+    private static final ThreadLocal<Boolean> COMPLETING = new ThreadLocal<>();
+
+    private Callbacks() {}
+
+    /** Calls a listener, logging whatever it throws. */
+    public static <T> void deliver(Consumer<? super T> listener, T event) {
+        try {
+            listener.accept(event);
+        } catch (Throwable thrown) {
+            LoggerFactory.getLogger(Callbacks.class).warn("A listener threw; the client carries on", thrown);
+        }
+    }
+
+    /** Completes a future on a user's thread, as cancelling does, which runs its callbacks there. */
+    public static boolean completing(BooleanSupplier completion) {
+        if (COMPLETING.get() != null) {
+            return completion.getAsBoolean();
+        }
+        COMPLETING.set(true);
+        try {
+            return completion.getAsBoolean();
+        } finally {
+            COMPLETING.remove();
+        }
+    }
+
+    /** Refuses to wait on a thread that would have to deliver what is waited for. */
+    public static void requireMayBlock() {
+        if (IoThread.isCurrent()) {
+            throw refusal("A blocking call on the IO thread would deadlock. Use the async form here, "
+                    + "or move this callback to your own executor, as thenApplyAsync does.");
+        }
+    }
+
+    static void requireMayAwaitShutdown() {
+        if (IoThread.isCurrent() || COMPLETING.get() != null) {
+            throw refusal("closeAndWait() waits for callbacks, so a callback cannot call it. Use close() here.");
+        }
+    }
+
+    private static RedisException refusal(String message) {
+        return new RedisException(ErrorCode.OPERATION_NOT_SUPPORTED, false, message, null);
+    }
+}

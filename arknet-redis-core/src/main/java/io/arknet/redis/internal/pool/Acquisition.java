@@ -1,0 +1,70 @@
+package io.arknet.redis.internal.pool;
+
+import io.arknet.redis.internal.loop.Callbacks;
+import io.arknet.redis.internal.loop.GuardedFuture;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** A place in the pool's queue, and the future of its lease. */
+final class Acquisition<L> extends GuardedFuture<@Nullable L> {
+    private final long deadline;
+    private final boolean mayQueue;
+    private final Function<Loan, L> toLease;
+    private final Runnable onWithdrawn;
+
+    Acquisition(long deadline, boolean mayQueue, Function<Loan, L> toLease, Runnable onWithdrawn) {
+        this.deadline = deadline;
+        this.mayQueue = mayQueue;
+        this.toLease = toLease;
+        this.onWithdrawn = onWithdrawn;
+    }
+
+    long deadline() {
+        return deadline;
+    }
+
+    /** If not, it completes with null instead of waiting for another's lease to come back. */
+    boolean mayQueue() {
+        return mayQueue;
+    }
+
+    /** False if it was withdrawn first, in which case nobody has seen the loan. */
+    boolean grant(Loan loan) {
+        return super.complete(toLease.apply(loan));
+    }
+
+    void decline() {
+        super.complete(null);
+    }
+
+    void fail(RuntimeException failure) {
+        super.completeExceptionally(failure);
+    }
+
+    @Override
+    public boolean mayHaveRun() {
+        return false;
+    }
+
+    @Override
+    public boolean cancel(boolean mayInterruptIfRunning) {
+        return withdrawn(Callbacks.completing(() -> super.cancel(mayInterruptIfRunning)));
+    }
+
+    @Override
+    public boolean completeExceptionally(Throwable failure) {
+        return withdrawn(Callbacks.completing(() -> super.completeExceptionally(failure)));
+    }
+
+    @Override
+    public boolean complete(@Nullable L value) {
+        return withdrawn(Callbacks.completing(() -> super.complete(value)));
+    }
+
+    private boolean withdrawn(boolean completed) {
+        if (completed) {
+            onWithdrawn.run();
+        }
+        return completed;
+    }
+}

@@ -1,0 +1,90 @@
+package io.arknet.redis.internal.pool;
+
+import io.arknet.redis.ErrorCode;
+import io.arknet.redis.internal.call.TransactionRequest;
+import io.arknet.redis.internal.command.CommandSpec;
+import io.arknet.redis.internal.command.Scope;
+import io.arknet.redis.internal.connection.Failure;
+import io.arknet.redis.internal.connection.Outbox;
+import io.arknet.redis.internal.connection.PushHandler;
+import io.arknet.redis.internal.connection.Request;
+import io.arknet.redis.internal.connection.RequestSink;
+import io.arknet.redis.internal.definitions.CommandNames;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/**
+ * One borrower's use of a connection, for any thread. Each loan has an outbox of its own, so a lease that has been
+ * returned has no way to the connection, whoever holds that now.
+ */
+public final class Loan implements RequestSink {
+    static final Failure RETURNED = new Failure(ErrorCode.CLOSED, "the lease has been returned; acquire another");
+
+    private final ConnectionPool pool;
+    private final PooledConnection pooled;
+    private final Outbox outbox;
+    private final PushHandler pushHandler = new PushHandler();
+    private final AtomicBoolean returned = new AtomicBoolean();
+    private volatile boolean dirty;
+    private volatile boolean reusable = true;
+
+    Loan(ConnectionPool pool, PooledConnection pooled, Outbox outbox) {
+        this.pool = pool;
+        this.pooled = pooled;
+        this.outbox = outbox;
+    }
+
+    @Override
+    public void submit(Request<?> request) {
+        if (pool.isClosed()) {
+            outbox.refuse(ConnectionPool.CLOSED);
+        }
+        // A transaction's own MULTI and EXEC leave nothing behind.
+        int own = request instanceof TransactionRequest ? 1 : 0;
+        for (int i = own; i < request.size() - own; i++) {
+            noteEffectOf(request.command(i));
+        }
+        outbox.submit(request);
+    }
+
+    private void noteEffectOf(CommandSpec<?> command) {
+        Scope scope = command.scope();
+        if (scope == Scope.LAST_LEASE) {
+            reusable = false;
+        }
+        if (!dirty && !(scope == Scope.SHARED && isKnown(command))) {
+            dirty = true;
+        }
+    }
+
+    private static boolean isKnown(CommandSpec<?> command) {
+        return CommandNames.ALL.contains(command.name())
+                || CommandNames.ALL.contains(command.name() + " " + command.subcommand());
+    }
+
+    public void giveBack(boolean mayReuse) {
+        if (returned.compareAndSet(false, true)) {
+            if (!mayReuse) {
+                reusable = false;
+            }
+            outbox.refuse(RETURNED);
+            pushHandler.end();
+            pool.handBack(pooled, this);
+        }
+    }
+
+    public PushHandler pushHandler() {
+        return pushHandler;
+    }
+
+    Outbox outbox() {
+        return outbox;
+    }
+
+    boolean isDirty() {
+        return dirty;
+    }
+
+    boolean isReusable() {
+        return reusable;
+    }
+}

@@ -1,0 +1,160 @@
+package io.arknet.redis.internal.pool;
+
+import io.arknet.redis.ErrorCode;
+import io.arknet.redis.RedisException;
+import io.arknet.redis.ResetPolicy;
+import io.arknet.redis.internal.connection.Connection;
+import io.arknet.redis.internal.connection.Failure;
+import io.arknet.redis.internal.connection.Outbox;
+import io.arknet.redis.internal.loop.Alarm;
+import io.arknet.redis.internal.loop.Deadlines;
+import io.arknet.redis.internal.resp.ReplyReader;
+import org.jspecify.annotations.Nullable;
+
+/** One connection's way round the pool: idle, leased, returning, idle again. Runs on the IO thread. */
+final class PooledConnection implements Connection.Listener {
+    enum State {
+        IDLE,
+        LEASED,
+        /** Waiting for the borrower's replies, then being reset. */
+        RETURNING,
+        /** To be closed by the pool's next pass. */
+        DOOMED
+    }
+
+    private static final Failure DISPOSED = new Failure(ErrorCode.DISCONNECTED, "the pool disposed of the connection");
+    private static final Failure RESET_TIMED_OUT = new Failure(
+            ErrorCode.DISCONNECTED, "the lease was returned and the reply did not come within reset_timeout");
+
+    private final ConnectionPool pool;
+    private final PoolSetup setup;
+    private final Connection connection;
+    private final Alarm resetAlarm;
+    private volatile State state = State.IDLE;
+    private @Nullable Loan loan;
+
+    PooledConnection(ConnectionPool pool, PoolSetup setup, Connection connection) {
+        this.pool = pool;
+        this.setup = setup;
+        this.connection = connection;
+        this.resetAlarm = new Alarm(setup.loop(), () -> dispose(RESET_TIMED_OUT));
+    }
+
+    State state() {
+        return state;
+    }
+
+    /** The one change of state that another thread makes: when its return could not be handed over. */
+    void doom() {
+        state = State.DOOMED;
+    }
+
+    void lendTo(Acquisition<?> waiter) {
+        Loan offered = new Loan(pool, this, new Outbox(setup.loop(), setup.client()));
+        offered.outbox().attach(connection);
+        loan = offered;
+        state = State.LEASED;
+        if (!waiter.grant(offered)) {
+            loan = null;
+            state = State.IDLE;
+        }
+    }
+
+    void takeBack(Loan returned, long since) {
+        if (loan == returned && state == State.LEASED) {
+            resetAlarm.ringBy(Deadlines.after(since, setup.pool().resetTimeout()));
+            awaitReplies(returned);
+        }
+    }
+
+    /** Closes it once the borrower's accepted requests are done. The pool's grace period is the only limit. */
+    void drain() {
+        resetAlarm.cancel();
+        Loan current = loan;
+        if (current == null || state == State.DOOMED) {
+            dispose();
+        } else {
+            awaitReplies(current);
+            current.outbox().failBlocked(ConnectionPool.CLOSED);
+        }
+    }
+
+    private void awaitReplies(Loan current) {
+        state = State.RETURNING;
+        // In a task of its own, because the outbox reports from inside the connection's read.
+        current.outbox().drain(ConnectionPool.CLOSED, () -> setup.loop().execute(() -> recycle(current)));
+    }
+
+    private void recycle(Loan finished) {
+        if (loan != finished) {
+            return; // The connection has closed meanwhile.
+        }
+        endLoan(Loan.RETURNED);
+        if (!finished.isReusable() || pool.isClosed()) {
+            dispose();
+        } else if (finished.isDirty() || setup.pool().resetPolicy() == ResetPolicy.ALWAYS) {
+            setup.dialer().reset(connection, this::rest);
+        } else {
+            rest();
+        }
+    }
+
+    private void rest() {
+        resetAlarm.cancel();
+        if (state == State.RETURNING && connection.isOpen()) {
+            state = State.IDLE;
+            pool.pass();
+        }
+    }
+
+    void dispose() {
+        dispose(pool.isClosed() ? ConnectionPool.CLOSED : DISPOSED);
+    }
+
+    /** One attempt to close it. If that fails it stays with the pool, and counts against its size. */
+    private void dispose(Failure why) {
+        state = State.DOOMED;
+        try {
+            connection.close(why);
+        } catch (RuntimeException | Error thrown) {
+            pool.recordReturnFailure(thrown);
+        }
+    }
+
+    private void endLoan(Failure why) {
+        Loan current = loan;
+        loan = null;
+        if (current != null) {
+            current.pushHandler().end();
+            current.outbox().terminate(why);
+        }
+    }
+
+    @Override
+    public void onProgress() {
+        if (loan != null) {
+            loan.outbox().pump();
+        }
+    }
+
+    @Override
+    public void onPush(ReplyReader push) {
+        if (loan != null) {
+            loan.pushHandler().deliver(push);
+        }
+    }
+
+    @Override
+    public void onClosed(Failure failure) {
+        resetAlarm.cancel();
+        if (failure.code() == ErrorCode.HANDSHAKE_FAILED && failure.cause() instanceof RedisException cause) {
+            pool.noteResetFailure(cause);
+        }
+        String reason = "the lease's connection is gone (" + failure.reason() + "); acquire another and start again";
+        endLoan(
+                pool.isClosed()
+                        ? ConnectionPool.CLOSED
+                        : new Failure(ErrorCode.NOT_CONNECTED, reason, failure.cause()));
+        pool.forget(this);
+    }
+}

@@ -1,0 +1,22 @@
+package io.arknet.redis.internal.routing;
+
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+
+/** Pauses between attempts to connect: doubling up to a second, and jittered so that clients do not retry in step. */
+final class Backoff {
+    static final long LONGEST = TimeUnit.SECONDS.toNanos(1);
+    private static final long SHORTEST = TimeUnit.MILLISECONDS.toNanos(10);
+
+    private long ceiling = SHORTEST;
+
+    long next() {
+        long pause = ThreadLocalRandom.current().nextLong(ceiling / 2, ceiling);
+        ceiling = Math.min(2 * ceiling, LONGEST);
+        return pause;
+    }
+
+    void reset() {
+        ceiling = SHORTEST;
+    }
+}

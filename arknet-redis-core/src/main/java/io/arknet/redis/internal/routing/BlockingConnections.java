@@ -1,0 +1,157 @@
+package io.arknet.redis.internal.routing;
+
+import io.arknet.redis.RedisException;
+import io.arknet.redis.internal.connection.Connection;
+import io.arknet.redis.internal.connection.Dialer;
+import io.arknet.redis.internal.connection.Failure;
+import io.arknet.redis.internal.connection.Outbox;
+import io.arknet.redis.internal.connection.Request;
+import io.arknet.redis.internal.connection.ServerInfo;
+import io.arknet.redis.internal.connection.Wire;
+import io.arknet.redis.internal.loop.Alarm;
+import io.arknet.redis.internal.loop.Loop;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Gives each blocking command a connection to itself, opened on demand and kept for a while for the next. Their number
+ * is bounded by the outbox's budget, which is separate from that of ordinary calls, so consumers cannot crowd those out.
+ */
+final class BlockingConnections implements Wire, Dialer.Outcome {
+    private static final int MOST_DIALS_AT_ONCE = 16;
+    private static final long IDLE_LIFE = TimeUnit.SECONDS.toNanos(30);
+
+    private final Loop loop;
+    private final Dialer dialer;
+    private final Outbox outbox;
+    private final Set<Lane> busy = new LinkedHashSet<>();
+    /** Most recently used first, so that the surplus ages at the other end. */
+    private final Deque<Lane> idle = new ArrayDeque<>();
+
+    private final Backoff backoff = new Backoff();
+    private final Alarm redial;
+    private final Alarm eviction;
+    private int dialling;
+    private boolean failing;
+    private boolean paused;
+    private boolean terminated;
+
+    BlockingConnections(Loop loop, Dialer dialer, Outbox outbox) {
+        this.loop = loop;
+        this.dialer = dialer;
+        this.outbox = outbox;
+        this.eviction = new Alarm(loop, this::evict);
+        this.redial = new Alarm(loop, () -> {
+            paused = false;
+            outbox.pump();
+        });
+    }
+
+    @Override
+    public boolean isWritable() {
+        return !idle.isEmpty();
+    }
+
+    @Override
+    public void write(Request<?> request) {
+        Lane lane = idle.removeFirst();
+        busy.add(lane);
+        lane.connection.write(request);
+        lane.connection.flush();
+    }
+
+    /** Ends each round of writing, so whatever is left in the outbox needs more connections. */
+    @Override
+    public void flush() {
+        int wanted = Math.min(outbox.backlog(), failing ? 1 : MOST_DIALS_AT_ONCE);
+        for (; dialling < wanted && !paused && !terminated; dialling++) {
+            dialer.dial(loop.now(), this);
+        }
+    }
+
+    @Override
+    public void sweep() {
+        List.copyOf(busy).forEach(lane -> lane.connection.sweep());
+    }
+
+    @Override
+    public void failBlocked(Failure failure) {
+        List.copyOf(busy).forEach(lane -> lane.connection.close(failure));
+    }
+
+    void terminate(Failure failure) {
+        terminated = true;
+        outbox.terminate(failure);
+        failBlocked(failure);
+        List.copyOf(idle).forEach(lane -> lane.connection.close(failure));
+    }
+
+    @Override
+    public void onReady(Connection connection, ServerInfo server) {
+        dialling--;
+        if (terminated) {
+            connection.close(Failure.CANCELLED);
+            return;
+        }
+        failing = false;
+        backoff.reset();
+        outbox.noteOutage(null);
+        Lane lane = new Lane(connection);
+        connection.listen(lane);
+        rest(lane);
+    }
+
+    @Override
+    public void onFailed(RedisException failure) {
+        dialling--;
+        failing = true;
+        outbox.noteOutage(failure);
+        if (!paused) {
+            paused = true;
+            redial.ringBy(loop.now() + backoff.next());
+        }
+    }
+
+    private void rest(Lane lane) {
+        lane.expiry = loop.now() + IDLE_LIFE;
+        idle.addFirst(lane);
+        eviction.ringBy(lane.expiry);
+        outbox.pump();
+    }
+
+    private void evict() {
+        while (!idle.isEmpty() && idle.getLast().expiry <= loop.now()) {
+            idle.removeLast().connection.close(Failure.CANCELLED);
+        }
+        if (!idle.isEmpty()) {
+            eviction.ringBy(idle.getLast().expiry);
+        }
+    }
+
+    private final class Lane implements Connection.Listener {
+        private final Connection connection;
+        private long expiry;
+
+        Lane(Connection connection) {
+            this.connection = connection;
+        }
+
+        @Override
+        public void onProgress() {
+            if (connection.isIdle() && busy.remove(this)) {
+                rest(this);
+            }
+        }
+
+        @Override
+        public void onClosed(Failure failure) {
+            busy.remove(this);
+            idle.remove(this);
+            outbox.pump();
+        }
+    }
+}

@@ -1,0 +1,88 @@
+package io.arknet.redis.internal.routing;
+
+import io.arknet.redis.ConnectionEvent;
+import io.arknet.redis.HandshakeException;
+import io.arknet.redis.RedisException;
+import io.arknet.redis.internal.loop.Callbacks;
+import io.arknet.redis.internal.loop.GuardedFuture;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Tells the log and the user's listeners of each loss and recovery once, however many attempts lie between. */
+public final class ConnectionReporter {
+    private final String endpoint;
+    private final List<Consumer<? super ConnectionEvent>> listeners = new CopyOnWriteArrayList<>();
+    private final CompletableFuture<Void> firstAttempt = new CompletableFuture<>();
+    private boolean refusalLogged;
+
+    ConnectionReporter(String endpoint) {
+        this.endpoint = endpoint;
+    }
+
+    public void addListener(Consumer<? super ConnectionEvent> listener) {
+        listeners.add(listener);
+    }
+
+    public void removeListener(Consumer<? super ConnectionEvent> listener) {
+        listeners.remove(listener);
+    }
+
+    /** A new future that gets the value if the first attempt succeeds, and otherwise its failure, unwrapped. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The callback only passes the outcome on.
+    public <T extends @Nullable Object> CompletableFuture<T> firstAttempt(@Nullable T value) {
+        CompletableFuture<T> outcome = new GuardedFuture<>();
+        firstAttempt.whenComplete((connected, failure) -> {
+            if (failure == null) {
+                outcome.complete(value);
+            } else {
+                outcome.completeExceptionally(failure);
+            }
+        });
+        return outcome;
+    }
+
+    void connected() {
+        refusalLogged = false;
+        if (firstAttempt.isDone()) {
+            log().info("Connected to {}", endpoint);
+        }
+        publish(new ConnectionEvent.Connected(endpoint));
+        firstAttempt.complete(null);
+    }
+
+    void lost(RedisException why) {
+        log().warn("{}", why.getMessage());
+        publish(new ConnectionEvent.Lost(endpoint, why));
+    }
+
+    void dialFailed(RedisException why) {
+        if (firstAttempt.completeExceptionally(why)) {
+            return; // Whoever started the client reports this one.
+        }
+        // Unlike an outage, a refusal will not pass by itself, so someone has to hear of it.
+        if (why instanceof HandshakeException && !refusalLogged) {
+            refusalLogged = true;
+            log().error("{} The client keeps trying.", why.getMessage());
+        } else {
+            log().debug("{}", why.getMessage());
+        }
+    }
+
+    void ended(RedisException why) {
+        firstAttempt.completeExceptionally(why);
+        listeners.clear();
+    }
+
+    private void publish(ConnectionEvent event) {
+        listeners.forEach(listener -> Callbacks.deliver(listener, event));
+    }
+
+    private static Logger log() {
+        return LoggerFactory.getLogger("io.arknet.redis.RedisClient");
+    }
+}
