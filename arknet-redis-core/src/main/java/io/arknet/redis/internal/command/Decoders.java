@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Decoders for the shapes that many commands share. Collections are the caller's own, and keep the server's order. */
@@ -64,8 +65,37 @@ public final class Decoders {
         };
     }
 
+    /** An array of two. */
+    public static <A, B, T> Decoder<T> pair(Decoder<A> first, Decoder<B> second, BiFunction<A, B, T> combine) {
+        return in -> {
+            expect(2, in);
+            return combine.apply(next(first, in), next(second, in));
+        };
+    }
+
+    /** A list of pairs, whether each is an array of two or they are laid out flat. Neither half is an aggregate. */
+    public static <A, B, T> Decoder<List<T>> pairs(Decoder<A> first, Decoder<B> second, BiFunction<A, B, T> combine) {
+        return in -> {
+            int count = in.count();
+            boolean nested = count > 0 && in.isAggregate();
+            Decoder<T> element = nested
+                    ? pair(first, second, combine)
+                    : flat -> combine.apply(next(first, flat), next(second, flat));
+            int size = nested ? count : count / 2;
+            return fill(new ArrayList<>(size), size, element, in);
+        };
+    }
+
+    /** Opens an aggregate that must have this many values. */
+    public static void expect(int count, ReplyReader in) {
+        int actual = in.count();
+        if (actual != count) {
+            throw new IllegalStateException("expected " + count + " values but found " + actual);
+        }
+    }
+
     /** Reads one value that must be there. */
-    public static <T> T read(Decoder<T> decoder, ReplyReader in) {
+    public static <T> T next(Decoder<T> decoder, ReplyReader in) {
         return Objects.requireNonNull(decoder.decode(in), "A codec returned null");
     }
 

@@ -1,0 +1,38 @@
+package io.arknet.redis;
+
+import io.arknet.redis.internal.call.Caller;
+import io.arknet.redis.internal.connection.PushHandler;
+import java.lang.reflect.Field;
+import java.util.function.Consumer;
+
+/** The views of a client or lease, with every command shown to an observer on its way out. */
+public final class RecordingViews extends CommandRunner {
+    public RecordingViews(CommandRunner target, Consumer<Command<?>> observer) {
+        super(observed(callerOf(target), observer), new PushHandler());
+    }
+
+    private static Caller observed(Caller caller, Consumer<Command<?>> observer) {
+        return new Caller(
+                request -> {
+                    for (int i = 0; i < request.size(); i++) {
+                        observer.accept(request.command(i));
+                    }
+                    caller.sink().submit(request);
+                },
+                caller.loop(),
+                caller.options(),
+                caller.endpoint(),
+                caller.onLease(),
+                caller.ownTimeout());
+    }
+
+    private static Caller callerOf(CommandRunner runner) {
+        try {
+            Field field = CommandRunner.class.getDeclaredField("caller");
+            field.setAccessible(true);
+            return (Caller) field.get(runner);
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError(e.getMessage(), e);
+        }
+    }
+}

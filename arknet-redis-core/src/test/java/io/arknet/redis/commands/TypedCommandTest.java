@@ -1,0 +1,116 @@
+package io.arknet.redis.commands;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.arknet.redis.Codec;
+import io.arknet.redis.Command;
+import io.arknet.redis.CommandRunner;
+import io.arknet.redis.ConnectOptions;
+import io.arknet.redis.Protocol;
+import io.arknet.redis.RecordingViews;
+import io.arknet.redis.RedisClient;
+import io.arknet.redis.RedisCommands;
+import io.arknet.redis.Reply;
+import io.arknet.redis.internal.command.CommandSpec;
+import io.arknet.redis.support.Clients;
+import io.arknet.redis.testkit.Flavor;
+import io.arknet.redis.testkit.RedisServer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/**
+ * Runs a group's tests on Redis and Valkey, under RESP2 and RESP3, each on an empty server. Afterwards the server is
+ * asked whether it agrees with the key positions and read-only flag of every typed command that the test sent.
+ */
+@ParameterizedClass(name = "{0} {1}")
+@CsvSource({"REDIS, RESP2", "REDIS, RESP3", "VALKEY, RESP2", "VALKEY, RESP3"})
+abstract class TypedCommandTest {
+    static final String NON_ASCII = "größe-键-🔑";
+    static final byte[] BINARY = {0, -1, '\r', '\n', -128, '$'};
+
+    @RegisterExtension
+    static final RedisServer redisServer =
+            RedisServer.builder().flavor(Flavor.REDIS).build();
+
+    @RegisterExtension
+    static final RedisServer valkeyServer =
+            RedisServer.builder().flavor(Flavor.VALKEY).build();
+
+    @RegisterExtension
+    final Clients clients = new Clients();
+
+    @Parameter(0)
+    Flavor flavor;
+
+    @Parameter(1)
+    Protocol protocol;
+
+    RedisServer server;
+    CommandRunner client;
+    RedisCommands<String, String> redis;
+    RedisCommands<byte[], byte[]> binary;
+
+    private RedisClient unrecorded;
+    private final List<Command<?>> sent = new CopyOnWriteArrayList<>();
+
+    @BeforeEach
+    void connect() {
+        server = flavor == Flavor.REDIS ? redisServer : valkeyServer;
+        unrecorded = clients.connect(target(), options -> {});
+        unrecorded.call("FLUSHALL");
+        client = recorded(unrecorded);
+        redis = client.sync();
+        binary = client.sync(Codec.bytes(), Codec.bytes());
+    }
+
+    ConnectOptions target() {
+        return ConnectOptions.fromUrl(server.url()).toBuilder()
+                .protocol(protocol)
+                .build();
+    }
+
+    CommandRunner recorded(CommandRunner runner) {
+        return new RecordingViews(runner, sent::add);
+    }
+
+    @AfterEach
+    void serverAgreesOnKeysAndFlags() {
+        sent.stream().map(CommandSpec::of).filter(command -> !command.isRaw()).forEach(this::compareWithServer);
+    }
+
+    private void compareWithServer(CommandSpec<?> command) {
+        Reply info = commandInfo(command.name() + "|" + command.subcommand());
+        if (info.isNull()) {
+            info = commandInfo(command.name());
+        }
+        List<String> flags =
+                info.asList().get(2).asList().stream().map(Reply::asString).toList();
+        assertThat(command.isReadOnly()).as("%s is read-only", command).isEqualTo(flags.contains("readonly"));
+
+        List<byte[]> arguments = command.arguments();
+        List<byte[]> question = new ArrayList<>(List.of("COMMAND".getBytes(UTF_8), "GETKEYS".getBytes(UTF_8)));
+        question.addAll(arguments);
+        Reply keys = unrecorded.call(Command.of(question));
+        if (keys instanceof Reply.ErrorReply error && error.message().contains("number of arguments")) {
+            return; // The test sent a malformed command on purpose.
+        }
+        List<byte[]> serversKeys = keys.isError()
+                ? List.of()
+                : keys.asList().stream().map(Reply::asBytes).toList();
+        assertThat(command.keyPositions().stream().map(arguments::get))
+                .as("keys of %s", command)
+                .containsExactlyInAnyOrderElementsOf(serversKeys);
+    }
+
+    private Reply commandInfo(String name) {
+        return unrecorded.call("COMMAND", "INFO", name).asList().get(0);
+    }
+}
