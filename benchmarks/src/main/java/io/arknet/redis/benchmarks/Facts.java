@@ -1,0 +1,92 @@
+package io.arknet.redis.benchmarks;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.sun.management.OperatingSystemMXBean;
+import io.arknet.redis.testkit.RedisServer;
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.lang.management.ManagementFactory;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** What a reader needs to know to judge a run or repeat it. */
+final class Facts {
+    private static final Pattern LIBRARIES =
+            Pattern.compile("(arknet-redis-core|lettuce-core|jedis|netty-all)-.*\\.jar");
+
+    private Facts() {}
+
+    static List<String> of(Options options, RedisServer server) {
+        return List.of(
+                "Method: %d interleaved round(s), each measurement %s s in a new JVM after a warm-up of %s"
+                        .formatted(
+                                options.rounds(),
+                                Options.inSeconds(options.window()),
+                                options.warmup().describe()),
+                "Machine: " + machine(),
+                "JVM: %s %s, `%s`"
+                        .formatted(
+                                System.getProperty("java.vm.name"),
+                                Runtime.version(),
+                                String.join(" ", options.jvmFlags())),
+                "Server: " + version(server) + " on the same machine, over loopback",
+                "Libraries: " + libraries(),
+                "Set-up: default options, except that Lettuce pipelines with auto-flush off and Jedis uses a pool"
+                        + " only where the row says so. On Linux, Lettuce runs on native epoll.");
+    }
+
+    private static String machine() {
+        OperatingSystemMXBean system = ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
+
+        return String.format(
+                Locale.ROOT,
+                "%s (%s), %d cores, %.0f GiB, %s %s",
+                cpuModel().orElse("unnamed CPU"),
+                system.getArch(),
+                system.getAvailableProcessors(),
+                system.getTotalMemorySize() / (double) (1 << 30),
+                system.getName(),
+                system.getVersion());
+    }
+
+    /** Empty where there is no lscpu. Unlike /proc/cpuinfo, it names Arm processors too. */
+    private static Optional<String> cpuModel() {
+        ProcessBuilder lscpu = new ProcessBuilder("lscpu");
+        lscpu.environment().put("LC_ALL", "C");
+        try (InputStream output = lscpu.start().getInputStream()) {
+            return field(new String(output.readAllBytes(), UTF_8), "Model name");
+        } catch (IOException e) {
+            return Optional.empty();
+        }
+    }
+
+    /** Valkey also reports the Redis version that it imitates, so its own comes first. */
+    private static String version(RedisServer server) {
+        String info = String.valueOf(server.command("INFO", "server"));
+        return field(info, "valkey_version")
+                .map(version -> "Valkey " + version)
+                .orElseGet(() -> "Redis " + field(info, "redis_version").orElseThrow());
+    }
+
+    private static String libraries() {
+        return Arrays.stream(System.getProperty("java.class.path").split(File.pathSeparator))
+                .map(entry -> new File(entry).getName())
+                .filter(LIBRARIES.asMatchPredicate())
+                .map(jar -> jar.replace(".jar", ""))
+                .sorted()
+                .collect(Collectors.joining(", "));
+    }
+
+    private static Optional<String> field(String text, String name) {
+        return text.lines()
+                .filter(line -> line.startsWith(name))
+                .map(line -> line.substring(line.indexOf(':') + 1).strip())
+                .findFirst();
+    }
+}

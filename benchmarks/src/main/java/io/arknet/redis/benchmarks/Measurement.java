@@ -1,0 +1,47 @@
+package io.arknet.redis.benchmarks;
+
+import java.util.Arrays;
+import java.util.stream.Collectors;
+import java.util.stream.DoubleStream;
+import org.HdrHistogram.Histogram;
+
+/**
+ * The figures of one measured window.
+ *
+ * @param compilingShare the time that the JIT spent compiling, as a share of the window
+ */
+record Measurement(
+        double opsPerSecond,
+        double p50Micros,
+        double p99Micros,
+        double cpuMicrosPerOp,
+        double bytesPerOp,
+        double compilingShare) {
+
+    static Measurement between(Counters start, Counters end, Histogram latencyNanos) {
+        double operations = (double) (end.operations() - start.operations());
+        if (operations == 0 || latencyNanos.getTotalCount() == 0) {
+            throw new IllegalStateException("Too few calls were answered to measure; raise --seconds or --warmup");
+        }
+        double seconds = (end.nanos() - start.nanos()) / 1e9;
+        return new Measurement(
+                operations / seconds,
+                latencyNanos.getValueAtPercentile(50) / 1e3,
+                latencyNanos.getValueAtPercentile(99) / 1e3,
+                (end.cpuNanos() - start.cpuNanos()) / 1e3 / operations,
+                (end.allocatedBytes() - start.allocatedBytes()) / operations,
+                (end.compileMillis() - start.compileMillis()) / 1e3 / seconds);
+    }
+
+    static Measurement decode(String line) {
+        double[] figures =
+                Arrays.stream(line.split(" ")).mapToDouble(Double::parseDouble).toArray();
+        return new Measurement(figures[0], figures[1], figures[2], figures[3], figures[4], figures[5]);
+    }
+
+    String encode() {
+        return DoubleStream.of(opsPerSecond, p50Micros, p99Micros, cpuMicrosPerOp, bytesPerOp, compilingShare)
+                .mapToObj(Double::toString)
+                .collect(Collectors.joining(" "));
+    }
+}

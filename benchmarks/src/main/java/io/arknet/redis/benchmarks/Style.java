@@ -1,0 +1,27 @@
+package io.arknet.redis.benchmarks;
+
+/** How a workload uses a client. It decides who takes part, and lets each peer be set up its fastest way. */
+enum Style {
+    /** Many calls in flight and no thread waiting for them. */
+    ASYNC(31),
+    /** Blocking calls from several threads that share the client. */
+    SHARED(7),
+    /** Blocking calls from one thread. */
+    ALONE(3),
+    /** Blocking pipelines from one thread. */
+    PIPELINED(1);
+
+    private final int timeOneCallIn;
+
+    Style(int timeOneCallIn) {
+        this.timeOneCallIn = timeOneCallIn;
+    }
+
+    /**
+     * The cheaper a call, the fewer are timed, so that reading the clock stays a small part of it. The numbers are odd
+     * to keep out of step with whatever a client does every power of two.
+     */
+    int timeOneCallIn() {
+        return timeOneCallIn;
+    }
+}

@@ -1,0 +1,107 @@
+package io.arknet.redis.benchmarks;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class LoadTest {
+    private static final Duration UNTIL_IT_FAILS = Duration.ofSeconds(30);
+
+    private final Dataset data = new Dataset(32);
+    private final Load load = new Load(5);
+
+    @Test
+    void everyKeyHasItsOwnValueOfTheStatedSize() {
+        assertThat(data.gets()).extracting(Call::request).doesNotHaveDuplicates();
+        assertThat(data.gets())
+                .extracting(call -> (String) call.expected())
+                .doesNotHaveDuplicates()
+                .allMatch(value -> value.length() == 32);
+    }
+
+    @Test
+    void theReplyToAnotherCallFailsTheLoad() {
+        List<Call<String>> calls = data.gets();
+        load.threads(1, calls, key -> calls.get(0).expected());
+
+        assertFailsWith("Wrong reply to " + calls.get(1).request());
+        assertThat(load.operations()).isEqualTo(1);
+    }
+
+    @Test
+    void aPipelineWithTwoRepliesSwappedFailsTheLoad() {
+        List<Call<List<String>>> calls = data.pipelines(100);
+        List<Object> swapped = new ArrayList<>((List<?>) calls.get(1).expected());
+        Collections.swap(swapped, 98, 99);
+        load.threads(
+                1,
+                calls,
+                keys -> keys.equals(calls.get(0).request()) ? calls.get(0).expected() : swapped);
+
+        assertFailsWith("Wrong reply to " + calls.get(1).request());
+        assertThat(load.operations()).isEqualTo(100);
+    }
+
+    @Test
+    void aMissingAsyncReplyFailsTheLoad() {
+        load.inFlight(4, data.gets(), key -> completedFuture(null));
+
+        assertFailsWith("but got null");
+    }
+
+    @Test
+    void aFailedAsyncCallFailsTheLoad() {
+        load.inFlight(4, data.gets(), key -> failedFuture(new IllegalStateException("connection lost")));
+
+        assertFailsWith("connection lost");
+    }
+
+    @Test
+    void aWrongReplyAfterTheWindowStillFailsTheLoad() {
+        CompletableFuture<String> reply = new CompletableFuture<>();
+        load.inFlight(1, data.gets(), key -> reply);
+        reply.complete("late");
+
+        assertThatThrownBy(load::stop).hasMessageContaining("but got late");
+    }
+
+    @Test
+    void eachCompletionIssuesOneMoreCallAndAFixedShareIsTimed() {
+        record Sent(Call<Integer> call, CompletableFuture<Object> reply) {}
+        List<Call<Integer>> calls = Stream.iterate(0, i -> i + 1)
+                .limit(25)
+                .map(i -> new Call<>(i, "v" + i, 1))
+                .toList();
+        Queue<Sent> inFlight = new ConcurrentLinkedQueue<>();
+        load.inFlight(10, calls, request -> {
+            Sent sent = new Sent(calls.get(request), new CompletableFuture<>());
+            inFlight.add(sent);
+            return sent.reply();
+        });
+
+        for (int i = 0; i < 100; i++) {
+            assertThat(inFlight).extracting(Sent::call).hasSize(10).doesNotHaveDuplicates();
+            Sent oldest = inFlight.remove();
+            oldest.reply().complete(oldest.call().expected());
+        }
+
+        assertThat(load.operations()).isEqualTo(100);
+        assertThat(load.takeLatencies().getTotalCount()).isEqualTo(20);
+        assertThat(load.takeLatencies().getTotalCount()).isZero();
+    }
+
+    private void assertFailsWith(String message) {
+        assertThatThrownBy(() -> load.runFor(UNTIL_IT_FAILS)).hasMessageContaining(message);
+    }
+}
