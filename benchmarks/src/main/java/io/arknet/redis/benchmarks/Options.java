@@ -22,8 +22,8 @@ record Options(
     static final String NAME_PLACEHOLDER = "{name}";
 
     /** A fixed heap, touched in advance, keeps its growth out of the window. G1 is what most services run on. */
-    private static final List<String> BASE_FLAGS =
-            List.of("-Xms512m", "-Xmx512m", "-XX:+AlwaysPreTouch", "-XX:+UseG1GC");
+    private static final List<String> BASE_FLAGS = List.of(
+            "-Xms512m", "-Xmx512m", "-XX:+AlwaysPreTouch", "-XX:+UseG1GC", "--enable-native-access=ALL-UNNAMED");
 
     static String usage() {
         Options defaults = parse();
