@@ -1,0 +1,68 @@
+package io.arknet.redis.spring;
+
+import io.arknet.redis.ClientOptions;
+import io.arknet.redis.ConnectOptions;
+import io.arknet.redis.PoolOptions;
+import io.arknet.redis.RedisClient;
+import io.arknet.redis.RedisPool;
+import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnSingleCandidate;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Conditional;
+import org.springframework.context.annotation.Lazy;
+
+/**
+ * Provides a {@link RedisClient} and a {@link RedisPool} from the {@code arknet.redis} properties. Each backs off for
+ * the application's own bean. They are never lazy, so that a bad setting or a refusal stops start-up.
+ */
+@AutoConfiguration
+@Conditional(OnEnabled.class)
+@Lazy(false)
+public final class ArknetRedisAutoConfiguration {
+    ArknetRedisAutoConfiguration() {}
+
+    @Bean
+    RedisConfiguration arknetRedisConfiguration(ConfigurableApplicationContext context) {
+        return new RedisConfiguration(context.getEnvironment(), context);
+    }
+
+    @Bean
+    RedisShutdown arknetRedisShutdown(RedisConfiguration configuration) {
+        return new RedisShutdown(configuration.shutdownTimeout());
+    }
+
+    /** Declared before the starter's own client, so the condition sees only the application's. */
+    @Bean
+    @ConditionalOnBean(RedisClient.class)
+    SmartInitializingSingleton arknetRedisUnusedOptionsWarning(RedisConfiguration configuration) {
+        return configuration::warnOfUnusedClientOptions;
+    }
+
+    // Without destroyMethod = "", Spring would call close(), which fails what is pending.
+    @Bean(destroyMethod = "")
+    @ConditionalOnMissingBean
+    RedisClient arknetRedisClient(RedisConfiguration configuration, RedisShutdown shutdown) {
+        ConnectOptions connect = configuration.connectOptions();
+        ClientOptions options = configuration.clientOptions(connect);
+        RedisClient client = configuration.loadingClientFiles(() -> RedisClient.start(connect, options));
+        shutdown.add(client::closeAndWait);
+        new StartupCheck(configuration).await(client);
+        return client;
+    }
+
+    /** Follows the client bean, whoever made it, so that the pool has the same server, login and TLS. */
+    @Bean(destroyMethod = "")
+    @ConditionalOnMissingBean
+    @ConditionalOnSingleCandidate(RedisClient.class)
+    RedisPool arknetRedisPool(RedisClient client, RedisConfiguration configuration, RedisShutdown shutdown) {
+        ConnectOptions connect = client.connectOptions();
+        PoolOptions options = configuration.poolOptions(connect, client.options());
+        RedisPool pool = configuration.loadingPoolFiles(() -> RedisPool.create(connect, client.options(), options));
+        shutdown.add(pool::closeAndWait);
+        return pool;
+    }
+}

@@ -1,0 +1,140 @@
+package io.arknet.redis.spring;
+
+import io.arknet.redis.Protocol;
+import io.arknet.redis.ResetPolicy;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+import org.springframework.context.annotation.Condition;
+import org.springframework.context.annotation.ConditionContext;
+import org.springframework.context.annotation.Conditional;
+import org.springframework.core.type.AnnotatedTypeMetadata;
+import org.springframework.util.unit.DataSize;
+
+/**
+ * Every option under {@code arknet.redis}; one that is not set is null. {@link PropertyReader} fills this in, because
+ * Boot's binder would take a bare {@code 5} as milliseconds, refuse {@code 16 MiB} and print secrets when it fails.
+ *
+ * <p>The descriptions and each {@code @DefaultValue} become IDE metadata and nothing else: the defaults in force are
+ * the core's, and a test holds these to them.
+ *
+ * @param enabled Whether to provide the client, the pool and their health contributors.
+ * @param url Server and login as one redis:// or rediss:// URL. Separate options fill in what it leaves out.
+ * @param host Server's name, or its IPv4 or IPv6 address.
+ * @param port Server's port, with or without TLS.
+ * @param username ACL user. Without one, a password logs in as the default user.
+ * @param password Login password. Quote it in YAML.
+ * @param clientName Name that CLIENT LIST shows: printable ASCII without spaces.
+ * @param database Number of the database to select.
+ * @param protocol Wire protocol. There is no fallback from resp3 to resp2.
+ * @param failFast Whether an unreachable server stops start-up. A refusal by the server always does.
+ * @param shutdownTimeout Time that the pool and the client together get to finish accepted requests at shutdown.
+ */
+@ConfigurationProperties(Settings.PREFIX)
+@Conditional(ArknetRedisProperties.NeverABean.class)
+record ArknetRedisProperties(
+        @DefaultValue("true") @Nullable Boolean enabled,
+        @Nullable String url,
+        @DefaultValue("localhost") @Nullable String host,
+        @DefaultValue("6379") @Nullable Integer port,
+        @Nullable String username,
+        @Nullable String password,
+        @Nullable String clientName,
+        @DefaultValue("0") @Nullable Integer database,
+        @DefaultValue("resp3") @Nullable Protocol protocol,
+        @DefaultValue("false") @Nullable Boolean failFast,
+        @DefaultValue("10s") @Nullable Duration shutdownTimeout,
+        Client clientOptions,
+        Pool poolOptions) {
+
+    /**
+     * One connection's options, for the client and again as the pool's overrides.
+     *
+     * @param maxPendingCommands Most commands admitted at once, including abandoned ones whose replies are still due.
+     * @param maxPendingBytes Largest total encoded size of the commands admitted.
+     * @param maxPipelineResponseBytes Most memory that one pipeline's replies may retain.
+     * @param connectTimeout One deadline over DNS, TCP, TLS and the handshake.
+     * @param commandTimeout Time from a command's submission until its whole reply is delivered.
+     * @param drainTimeout Wait for replies to abandoned requests, after which the connection closes.
+     * @param reconnect Whether the client opens a new connection when it loses one. A lease never does.
+     * @param tls Whether to use TLS with the JVM's trust store. Any other TLS option, or rediss://, also turns TLS on.
+     * @param tlsCertificateAuthority Path or resource location of the PEM certificates to trust.
+     * @param tlsCertificateFile Path or resource location of the client's PEM certificate, for mutual TLS.
+     * @param tlsPrivateKeyFile Path or resource location of the client's PEM private key, for mutual TLS.
+     * @param tlsPrivateKeyPassword Password of an encrypted private key. Quote it in YAML.
+     * @param tlsServerName Name that the server's certificate must bear, if it is not the host.
+     */
+    record Client(
+            @DefaultValue("1024") @Nullable Integer maxPendingCommands,
+            @DefaultValue("16MB") @Nullable DataSize maxPendingBytes,
+            @DefaultValue("64MB") @Nullable DataSize maxPipelineResponseBytes,
+            @DefaultValue("5s") @Nullable Duration connectTimeout,
+            @DefaultValue("5s") @Nullable Duration commandTimeout,
+            @DefaultValue("5s") @Nullable Duration drainTimeout,
+            @DefaultValue("true") @Nullable Boolean reconnect,
+            @DefaultValue("false") @Nullable Boolean tls,
+            @Nullable String tlsCertificateAuthority,
+            @Nullable String tlsCertificateFile,
+            @Nullable String tlsPrivateKeyFile,
+            @Nullable String tlsPrivateKeyPassword,
+            @Nullable String tlsServerName,
+            Limits responseLimits) {
+
+        @Override
+        public String toString() {
+            return "Client[may hold secrets]";
+        }
+    }
+
+    /**
+     * Bounds on what the server may send.
+     *
+     * @param maxBufferBytes Most input buffered but not yet decoded. More closes the connection.
+     * @param maxMessageBytes Largest RESP message. A larger one fails only its own request.
+     * @param maxBulkBytes Largest bulk value. A larger one fails only its own request.
+     * @param maxLineBytes Longest protocol line. A longer one closes the connection.
+     * @param maxValues Most values in one message, nested ones included. More fail only their own request.
+     * @param maxDepth Most levels of nesting, up to 128. More close the connection.
+     */
+    record Limits(
+            @DefaultValue("64MB") @Nullable DataSize maxBufferBytes,
+            @DefaultValue("64MB") @Nullable DataSize maxMessageBytes,
+            @DefaultValue("64MB") @Nullable DataSize maxBulkBytes,
+            @DefaultValue("64KB") @Nullable DataSize maxLineBytes,
+            @DefaultValue("1048576") @Nullable Integer maxValues,
+            @DefaultValue("64") @Nullable Integer maxDepth) {}
+
+    /**
+     * The pool's options.
+     *
+     * @param maxConnections Most pooled connections, which are opened on demand.
+     * @param maxWaiters Most pending acquisitions, including those whose connection is being opened.
+     * @param acquireTimeout One deadline over queueing, connecting and the handshake.
+     * @param resetTimeout One deadline over a returned lease's outstanding replies, RESET and the new handshake.
+     * @param resetPolicy When a returned connection is reset: always, or only if a command may have changed its state.
+     * @param certificateAuthority Path or resource location of the PEM certificates that pooled connections trust in
+     *     place of any others.
+     */
+    record Pool(
+            @DefaultValue("8") @Nullable Integer maxConnections,
+            @DefaultValue("1024") @Nullable Integer maxWaiters,
+            @DefaultValue("5s") @Nullable Duration acquireTimeout,
+            @DefaultValue("5s") @Nullable Duration resetTimeout,
+            @DefaultValue("always") @Nullable ResetPolicy resetPolicy,
+            @Nullable String certificateAuthority,
+            Client clientConfiguration) {}
+
+    @Override
+    public String toString() {
+        return "ArknetRedisProperties[may hold secrets]";
+    }
+
+    /** Keeps an application's {@code @ConfigurationPropertiesScan} from handing this record to Boot's binder. */
+    static final class NeverABean implements Condition {
+        @Override
+        public boolean matches(ConditionContext context, AnnotatedTypeMetadata metadata) {
+            return false;
+        }
+    }
+}

@@ -1,0 +1,81 @@
+package io.arknet.redis.spring;
+
+import io.arknet.redis.ConnectOptions;
+import io.arknet.redis.Protocol;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Combines {@code url} with the separate options. They fill in what the URL leaves out. Where the two disagree, the one
+ * from the stronger property source wins, as for any property; within one source, start-up stops.
+ */
+final class ConnectOptionsReader {
+    private static final Logger log = LoggerFactory.getLogger(ConnectOptionsReader.class);
+
+    // Parsed options cannot tell a default that the URL spells out from one that it leaves out.
+    private static final Pattern STATES_DATABASE = Pattern.compile("(?i)[^/]/\\d+/?(?![^?'\"`\\s])|[?&](db|database)=");
+    private static final Pattern STATES_PROTOCOL = Pattern.compile("(?i)[?&]protocol=");
+
+    private final Settings settings;
+
+    ConnectOptionsReader(Settings settings) {
+        this.settings = settings;
+    }
+
+    ConnectOptions read(ArknetRedisProperties given) {
+        String url = given.url();
+        if (url == null && given.host() == null) {
+            refuseEmptyAddress();
+        }
+        ConnectOptions base = url == null ? ConnectOptions.defaults() : ConnectOptions.fromUrl(url);
+        String address = url == null ? "" : url;
+        boolean hasDatabase =
+                base.database() != 0 || STATES_DATABASE.matcher(address).find();
+        Protocol protocol = STATES_PROTOCOL.matcher(address).find() ? base.protocol() : null;
+        ConnectOptions.Builder options = base.toBuilder();
+        merge("host", given.host(), url == null ? null : base.host(), options::host);
+        merge("port", given.port(), url == null ? null : base.port(), options::port);
+        merge("username", given.username(), base.username(), options::username);
+        merge("password", given.password(), "".equals(base.password()) ? null : base.password(), options::password);
+        merge("client_name", given.clientName(), base.clientName(), options::clientName);
+        merge("database", given.database(), hasDatabase ? base.database() : null, options::database);
+        merge("protocol", given.protocol(), protocol, options::protocol);
+        return options.build();
+    }
+
+    /** An address that a template left empty must not turn into localhost. */
+    private void refuseEmptyAddress() {
+        for (String option : List.of("url", "host")) {
+            Setting empty = settings.find(option);
+            if (empty != null) {
+                throw empty.refusal("is empty. Give the server's address, or remove the key to use localhost");
+            }
+        }
+    }
+
+    private <T> void merge(String option, @Nullable T separate, @Nullable T inUrl, Consumer<T> target) {
+        if (separate != null && !separate.equals(inUrl) && (inUrl == null || beatsUrl(option))) {
+            target.accept(separate);
+        }
+    }
+
+    private boolean beatsUrl(String option) {
+        Setting separate = Objects.requireNonNull(settings.find(option));
+        Setting url = Objects.requireNonNull(settings.find("url"));
+        if (separate.rank() == url.rank()) {
+            throw separate.refusal("disagrees with the " + option + " of " + url + ". Give it in the URL alone");
+        }
+        boolean beatsUrl = separate.rank() < url.rank();
+        log.info(
+                "The {} comes from {}, which overrides {}",
+                option,
+                beatsUrl ? separate : url,
+                beatsUrl ? url : separate);
+        return beatsUrl;
+    }
+}

@@ -1,0 +1,187 @@
+package io.arknet.redis.spring;
+
+import io.arknet.redis.ClientOptions;
+import io.arknet.redis.ConnectOptions;
+import io.arknet.redis.PoolOptions;
+import io.arknet.redis.RedisClient;
+import io.arknet.redis.ResponseLimits;
+import io.arknet.redis.TlsFile;
+import io.arknet.redis.spring.ArknetRedisProperties.Client;
+import io.arknet.redis.spring.ArknetRedisProperties.Limits;
+import io.arknet.redis.spring.ArknetRedisProperties.Pool;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.boot.context.properties.PropertyMapper;
+import org.springframework.boot.io.ApplicationResourceLoader;
+import org.springframework.core.env.ConfigurableEnvironment;
+import org.springframework.core.io.ResourceLoader;
+import org.springframework.util.unit.DataSize;
+
+/** The application's properties as the core's options. What is not set keeps the core's default. */
+final class RedisConfiguration {
+    private static final Logger log = LoggerFactory.getLogger(RedisConfiguration.class);
+    private static final PropertyMapper ifSet = PropertyMapper.get();
+    private static final String CLIENT = "client_options.";
+    private static final String POOL = "pool_options.";
+    private static final String POOLED_CLIENT = POOL + "client_configuration.";
+
+    private final Settings settings;
+    private final ArknetRedisProperties properties;
+    private final ResourceLoader resources;
+
+    RedisConfiguration(ConfigurableEnvironment environment, ResourceLoader resources) {
+        UnknownKeys.check(environment);
+        this.settings = new Settings(environment);
+        this.properties = PropertyReader.read(settings);
+        this.resources = ApplicationResourceLoader.get(resources, true);
+    }
+
+    Settings settings() {
+        return settings;
+    }
+
+    boolean failFast() {
+        return Objects.requireNonNullElse(properties.failFast(), false);
+    }
+
+    Duration shutdownTimeout() {
+        Duration timeout = Objects.requireNonNullElse(properties.shutdownTimeout(), RedisClient.DEFAULT_GRACE);
+        if (timeout.isNegative() || timeout.isZero() || timeout.toDays() > 365) {
+            throw Setting.invalid(settings.describe("shutdown_timeout") + " must be positive and at most a year.");
+        }
+        return timeout;
+    }
+
+    ConnectOptions connectOptions() {
+        return checked(() -> new ConnectOptionsReader(settings).read(properties), name -> name);
+    }
+
+    /** The options of a client that connects with these connect options. */
+    ClientOptions clientOptions(ConnectOptions connect) {
+        ClientOptions.Builder builder = ClientOptions.builder();
+        apply(properties.clientOptions(), builder);
+        ClientOptions options = checked(builder::build, name -> CLIENT + name);
+        checkTls(CLIENT, properties.clientOptions(), connect.tls() || options.tls());
+        return options;
+    }
+
+    /** The options of a pool beside a client with these options. */
+    PoolOptions poolOptions(ConnectOptions connect, ClientOptions client) {
+        Pool pool = properties.poolOptions();
+        PoolOptions.Builder builder = PoolOptions.builder();
+        ifSet.from(pool.maxConnections()).to(builder::maxConnections);
+        ifSet.from(pool.maxWaiters()).to(builder::maxWaiters);
+        ifSet.from(pool.acquireTimeout()).to(builder::acquireTimeout);
+        ifSet.from(pool.resetTimeout()).to(builder::resetTimeout);
+        ifSet.from(pool.resetPolicy()).to(builder::resetPolicy);
+        ifSet.from(pool.certificateAuthority()).as(this::file).to(builder::certificateAuthority);
+        builder.clientConfiguration(pooled -> apply(pool.clientConfiguration(), pooled));
+        PoolOptions options = checked(builder::build, name -> POOL + name);
+        ClientOptions pooled = checked(() -> options.clientOptions(client), name -> POOL + name);
+        checkTls(POOL, pool.clientConfiguration(), connect.tls() || pooled.tls());
+        return options;
+    }
+
+    /** Says which of the client's properties are set in vain because the application made its own client. */
+    void warnOfUnusedClientOptions() {
+        List<String> unused = PropertyReader.options().stream()
+                .filter(option -> !option.startsWith(POOL) && !option.matches("enabled|shutdown_timeout"))
+                .filter(option -> settings.find(option) != null)
+                .map(Settings::fullName)
+                .toList();
+        if (!unused.isEmpty()) {
+            log.warn("The application defines its own RedisClient, so the starter does not apply {}", unused);
+        }
+    }
+
+    /** Makes the client, which loads its TLS files. */
+    <T> T loadingClientFiles(Supplier<T> create) {
+        return checked(create, name -> CLIENT + name);
+    }
+
+    /** Makes the pool, which loads its TLS files. */
+    <T> T loadingPoolFiles(Supplier<T> create) {
+        boolean ownAuthority = properties.poolOptions().certificateAuthority() != null;
+        return checked(
+                create,
+                name -> ownAuthority && name.endsWith("certificate_authority")
+                        ? POOL + "certificate_authority"
+                        : POOLED_CLIENT + name);
+    }
+
+    /** Turns the core's refusal, which starts with an option's own name, into a report that names the property. */
+    private <T> T checked(Supplier<T> core, UnaryOperator<String> toOption) {
+        try {
+            return core.get();
+        } catch (IllegalArgumentException e) {
+            String message = String.valueOf(e.getMessage());
+            String name = message.split(" ", 2)[0];
+            String option = toOption.apply(name);
+            if (!PropertyReader.options().contains(option)) {
+                throw e;
+            }
+            String keyPassword = "tls_private_key_password";
+            String hint = message.contains(keyPassword) ? settings.hint(toOption.apply(keyPassword)) : "";
+            throw Setting.invalid(settings.describe(option) + message.substring(name.length()) + "." + hint);
+        }
+    }
+
+    private void apply(Client client, ClientOptions.Builder builder) {
+        ifSet.from(client.maxPendingCommands()).to(builder::maxPendingCommands);
+        ifSet.from(client.maxPendingBytes()).as(DataSize::toBytes).to(builder::maxPendingBytes);
+        ifSet.from(client.maxPipelineResponseBytes()).as(DataSize::toBytes).to(builder::maxPipelineResponseBytes);
+        ifSet.from(client.connectTimeout()).to(builder::connectTimeout);
+        ifSet.from(client.commandTimeout()).to(builder::commandTimeout);
+        ifSet.from(client.drainTimeout()).to(builder::drainTimeout);
+        ifSet.from(client.reconnect()).to(builder::reconnect);
+        ifSet.from(client.tls()).to(builder::tls);
+        ifSet.from(client.tlsCertificateAuthority()).as(this::file).to(builder::tlsCertificateAuthority);
+        ifSet.from(client.tlsCertificateFile()).as(this::file).to(builder::tlsCertificateFile);
+        ifSet.from(client.tlsPrivateKeyFile()).as(this::file).to(builder::tlsPrivateKeyFile);
+        ifSet.from(client.tlsPrivateKeyPassword()).to(builder::tlsPrivateKeyPassword);
+        ifSet.from(client.tlsServerName()).to(builder::tlsServerName);
+        builder.responseLimits(limits -> apply(client.responseLimits(), limits));
+    }
+
+    private static void apply(Limits limits, ResponseLimits.Builder builder) {
+        ifSet.from(limits.maxBufferBytes()).as(DataSize::toBytes).to(builder::maxBufferBytes);
+        ifSet.from(limits.maxMessageBytes()).as(DataSize::toBytes).to(builder::maxMessageBytes);
+        ifSet.from(limits.maxBulkBytes()).as(DataSize::toBytes).to(builder::maxBulkBytes);
+        ifSet.from(limits.maxLineBytes()).as(DataSize::toBytes).to(builder::maxLineBytes);
+        ifSet.from(limits.maxValues()).to(builder::maxValues);
+        ifSet.from(limits.maxDepth()).to(builder::maxDepth);
+    }
+
+    private TlsFile file(String location) {
+        return new ResourceTlsFile(location, resources);
+    }
+
+    /** Nobody should believe that TLS is on when it is off, or the reverse. */
+    private void checkTls(String path, Client client, boolean tlsIsOn) {
+        String switchOption = (path.equals(POOL) ? POOLED_CLIENT : CLIENT) + "tls";
+        boolean askedForPlain = Objects.equals(client.tls(), false);
+        if (tlsIsOn && askedForPlain) {
+            log.warn(
+                    "{} is false, but TLS stays on: rediss:// or another TLS option asks for it",
+                    settings.describe(switchOption));
+        }
+        if (tlsIsOn
+                || askedForPlain
+                || Objects.equals(properties.clientOptions().tls(), false)) {
+            return;
+        }
+        for (String option : PropertyReader.options()) {
+            boolean aboutTls = option.startsWith(switchOption) || option.equals(path + "certificate_authority");
+            Setting empty = aboutTls ? settings.find(option) : null;
+            if (empty != null) {
+                throw empty.refusal("is empty, which would leave TLS off. Give it a value, or say that you mean this"
+                        + " with " + Settings.fullName(CLIENT + "tls") + ": false");
+            }
+        }
+    }
+}

@@ -1,0 +1,186 @@
+package io.arknet.redis.spring;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.arknet.redis.Protocol;
+import io.arknet.redis.ResetPolicy;
+import io.arknet.redis.spring.Sources.Options;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
+import org.springframework.util.unit.DataSize;
+
+@ExtendWith(OutputCaptureExtension.class)
+class OptionNamesTest {
+    enum Style {
+        SNAKE_CASE,
+        KEBAB_CASE,
+        CAMEL_CASE,
+        VARIABLE_WITH_UNDERSCORES,
+        VARIABLE_WITHOUT_UNDERSCORES;
+
+        Sources spell(Map<String, Object> options) {
+            return switch (this) {
+                case SNAKE_CASE -> Sources.properties(rename(options, name -> name));
+                case KEBAB_CASE -> Sources.properties(rename(options, name -> name.replace('_', '-')));
+                case CAMEL_CASE -> Sources.properties(rename(options, Sources::camelCase));
+                case VARIABLE_WITH_UNDERSCORES -> Sources.none().variables(rename(options, Style::variable));
+                case VARIABLE_WITHOUT_UNDERSCORES ->
+                    Sources.none().variables(rename(options, name -> variable(name.replace("_", ""))));
+            };
+        }
+
+        private static String variable(String name) {
+            return name.replace('.', '_').toUpperCase(Locale.ROOT);
+        }
+
+        private static Map<String, Object> rename(Map<String, Object> options, UnaryOperator<String> spelling) {
+            Map<String, Object> renamed = new HashMap<>();
+            options.forEach((name, value) -> renamed.put(spelling.apply("arknet.redis." + name), value.toString()));
+            return renamed;
+        }
+    }
+
+    /** A value that is not the default and that no other option has, so that crossed wires show. */
+    private static Object distinctValue(String option, int unique) {
+        Object standard = Options.ofTheCore().get(option);
+        if (standard instanceof Boolean flag) {
+            return !flag;
+        } else if (standard instanceof Duration) {
+            return Duration.ofMillis(unique);
+        } else if (standard instanceof DataSize) {
+            return DataSize.ofKilobytes(unique);
+        } else if (standard instanceof Enum<?>) {
+            return standard instanceof Protocol ? Protocol.RESP2 : ResetPolicy.WHEN_DIRTY;
+        }
+        return standard instanceof Integer ? (Object) unique : "text" + unique;
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void everyOptionReachesTheCoreInEverySpelling(Style style, CapturedOutput output) {
+        Map<String, Object> given = new LinkedHashMap<>();
+        for (String option : PropertyReader.options()) {
+            if (!option.equals("url") && !option.equals("pool_options.certificate_authority")) {
+                given.put(option, distinctValue(option, 65 + given.size()));
+            }
+        }
+        given.put("pool_options.client_configuration.reconnect", true);
+
+        Options options = style.spell(given).read();
+        Options rest = style.spell(Map.of("url", "redis://cache", "pool_options.certificate_authority", "ca.pem"))
+                .read();
+
+        given.forEach(
+                (option, value) -> assertThat(options.get(option)).as(option).isEqualTo(value));
+        assertThat(rest.connect().host()).isEqualTo("cache");
+        assertThat(rest.pooled().tlsCertificateAuthority().name()).isEqualTo("ca.pem");
+        assertThat(output).doesNotContain("WARN");
+    }
+
+    @Test
+    void thePoolInheritsWhatItDoesNotOverride() {
+        Options options = Sources.yaml("""
+                client_options:
+                  command_timeout: 1s
+                  drain_timeout: 2s
+                  response_limits: {max_depth: 3, max_values: 4}
+                pool_options:
+                  client_configuration:
+                    command_timeout: 9s
+                    response_limits: {max_values: 8}
+                """).read();
+
+        assertThat(options.client().commandTimeout()).hasSeconds(1);
+        assertThat(options.pooled().commandTimeout()).hasSeconds(9);
+        assertThat(options.pooled().drainTimeout()).hasSeconds(2);
+        assertThat(options.pooled().responseLimits().maxDepth()).isEqualTo(3);
+        assertThat(options.pooled().responseLimits().maxValues()).isEqualTo(8);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "hots, host",
+        "pasword, password",
+        "uri, url",
+        "db, database",
+        "ssl.enabled, client_options.tls",
+        "tls, client_options.tls",
+        "timeout, client_options.command_timeout",
+        "command_timeout, client_options.command_timeout",
+        "client_options.comand_timeout, client_options.command_timeout",
+        "client_option.commandTimeout, client_options.command_timeout",
+        "client_options.max_depth, client_options.response_limits.max_depth",
+        "client_options.password, password",
+        "pool.max-connections, pool_options.max_connections",
+        "pool_options.command_timeout, pool_options.client_configuration.command_timeout",
+        "pool_options.client_options.drain_timeout, pool_options.client_configuration.drain_timeout",
+    })
+    void anUnknownKeyIsNamedWithASuggestion(String key, String meant) {
+        assertThat(Sources.yaml(key + ": 1").refusal())
+                .startsWith("arknet.redis." + key + " (")
+                .contains("application.yml", "3:")
+                .endsWith("is not an option. Did you mean arknet.redis." + meant + "?");
+    }
+
+    @Test
+    void allUnknownKeysAreReportedAtOnceEvenIfEmpty() {
+        assertThat(Sources.yaml("colour:\nflavour: mint").refusal())
+                .contains("arknet.redis.colour", "arknet.redis.flavour")
+                .doesNotContain("Did you mean");
+    }
+
+    @Test
+    void twoSpellingsOfOneOptionInOneFileAreRefused() {
+        assertThat(Sources.yaml("fail_fast: true\nfail-fast: false").refusal())
+                .contains("arknet.redis.fail-fast", "is also set as arknet.redis.fail_fast");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "client_options:", "client_options: {}", "pool_options:\n  client_configuration:"})
+    void aGroupWithNothingInItIsHarmless(String yaml) {
+        assertThat(Sources.yaml(yaml).read().pooled().commandTimeout()).hasSeconds(5);
+    }
+
+    @Test
+    void otherSoftwaresVariablesAreLeftAlone(CapturedOutput output) {
+        Options options = Sources.yaml("port: 7000")
+                .variables(Map.of(
+                        "ARKNET_REDIS", "anything",
+                        "ARKNET_REDIS_SERVER", "/usr/bin/redis-server",
+                        "ARKNET_REDIS_SERVICE_HOST", "192.0.2.1",
+                        "ARKNET_REDIS_SERVICE_PORT", "6379",
+                        "ARKNET_REDIS_PORT", "tcp://192.0.2.1:6379",
+                        "ARKNET_REDIS_PORT_6379_TCP_ADDR", "192.0.2.1"))
+                .read();
+
+        assertThat(options.connect().endpoint()).isEqualTo("localhost:7000");
+        assertThat(output).doesNotContain("WARN");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "ARKNET_REDIS_PASWORD, Did you mean ARKNET_REDIS_PASSWORD?",
+        "ARKNET_REDIS_TLS, Did you mean ARKNET_REDIS_CLIENT_OPTIONS_TLS?",
+        "ARKNET_REDIS_POOLOPTIONS_MAX_WAITERS, Did you mean ARKNET_REDIS_POOL_OPTIONS_MAX_WAITERS?",
+        "ARKNET_REDIS_CLIENT_OPTIONS_CA_FILE_FOR_TLS, ''",
+    })
+    void aVariableThatLooksMeantForUsGetsAWarning(String variable, String advice, CapturedOutput output) {
+        Sources.none().variables(Map.of(variable, "s3cret")).read();
+
+        assertThat(output)
+                .contains((variable + " is not an option and has no effect. " + advice).strip())
+                .doesNotContain("s3cret");
+    }
+}
