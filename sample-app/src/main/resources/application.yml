@@ -1,0 +1,51 @@
+# Every option is optional; docs/configuration.md lists them all. Any of them can also
+# come from the environment: ARKNET_REDIS_PORT, ARKNET_REDIS_POOL_OPTIONS_MAX_CONNECTIONS.
+arknet:
+  redis:
+    host: localhost               # or one URL: url: rediss://user:password@host:6380/0
+    port: 6379
+    # password: ${REDIS_PASSWORD} # quote one that is written here: YAML changes 012345
+    client_name: sample-app       # shown by CLIENT LIST
+    shutdown_timeout: 10s         # for pool and client together, after the last web request
+
+    client_options:               # the one connection that all threads share
+      connect_timeout: 2s
+      command_timeout: 2s         # also how long a command waits for a lost connection to return
+      max_pending_commands: 1024
+      max_pending_bytes: 16 MiB
+      response_limits:
+        max_bulk_bytes: 8 MiB
+      # Any of these turns TLS on. Each file is a path or a location such as classpath:ca.pem.
+      # tls_certificate_authority: /etc/redis/ca.pem
+      # tls_certificate_file: /etc/redis/client.pem   # this and the key are for mutual TLS
+      # tls_private_key_file: /etc/redis/client.key
+      # tls_private_key_password: ${REDIS_KEY_PASSWORD}
+
+    pool_options:                 # connections that one caller has to itself, for WATCH and MULTI
+      max_connections: 8
+      acquire_timeout: 5s
+      client_configuration:       # client_options again, overridden field by field
+        command_timeout: 3s
+
+server:
+  address: 127.0.0.1              # the sample has no login, so it serves this machine only
+  port: 8080
+  shutdown: graceful
+
+management:
+  endpoint:
+    health:
+      show-details: always
+
+spring:
+  application:
+    name: sample-app
+  mvc:
+    problemdetails:
+      enabled: true
+    formcontent:
+      filter:
+        enabled: false            # "curl -d" calls its body a form; this filter would consume it
+  servlet:
+    multipart:
+      enabled: false
