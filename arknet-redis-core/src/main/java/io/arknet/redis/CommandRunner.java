@@ -53,6 +53,19 @@ public abstract class CommandRunner {
         return new RedisAsyncCommands<>(caller, new Codecs<>(keys, values));
     }
 
+    /** Typed commands that return Reactor's publishers. */
+    public RedisReactiveCommands<String, String> reactive() {
+        return new RedisReactiveCommands<>(caller, Codecs.UTF8);
+    }
+
+    public <V> RedisReactiveCommands<String, V> reactive(Codec<V> values) {
+        return reactive(Codec.utf8(), values);
+    }
+
+    public <K, V> RedisReactiveCommands<K, V> reactive(Codec<K> keys, Codec<V> values) {
+        return new RedisReactiveCommands<>(caller, new Codecs<>(keys, values));
+    }
+
     /** Starts a batch whose commands run in order, in one round trip. Others' commands may run between them. */
     public RedisBatch<String, String> pipeline() {
         return new RedisBatch<>(caller, Codecs.UTF8, false);

@@ -1,9 +1,11 @@
 package io.arknet.redis;
 
 import io.arknet.redis.internal.call.Caller;
+import io.arknet.redis.internal.command.Codecs;
 import io.arknet.redis.internal.connection.SocketDialer;
 import io.arknet.redis.internal.loop.Callbacks;
 import io.arknet.redis.internal.loop.IoThread;
+import io.arknet.redis.internal.pubsub.Subscriptions;
 import io.arknet.redis.internal.routing.Standalone;
 import io.arknet.redis.internal.tls.TlsContext;
 import java.net.InetAddress;
@@ -32,12 +34,17 @@ public final class RedisClient extends CommandRunner implements AutoCloseable {
     private final ConnectOptions target;
     private final ClientOptions options;
     private final Standalone router;
+    private final Subscriptions subscriptions;
+    private final Caller subscribing;
 
-    private RedisClient(IoThread io, Standalone router, ConnectOptions target, ClientOptions options) {
+    private RedisClient(
+            IoThread io, Standalone router, Subscriptions subscriptions, ConnectOptions target, ClientOptions options) {
         super(new Caller(router, io, options, target.endpoint(), false, 0), router.pushHandler());
         this.target = target;
         this.options = options;
         this.router = router;
+        this.subscriptions = subscriptions;
+        this.subscribing = new Caller(subscriptions, io, options, target.endpoint(), false, 0);
     }
 
     /** Connects to a {@code redis://} or {@code rediss://} URL with default options. */
@@ -58,10 +65,9 @@ public final class RedisClient extends CommandRunner implements AutoCloseable {
      */
     public static RedisClient connect(ConnectOptions target, ClientOptions options) {
         Callbacks.requireMayBlock();
-        RedisClient client = start(target, options);
+        RedisClient client = create(target, options);
         try {
-            client.firstConnection().get();
-            return client;
+            return client.connectOnce().get();
         } catch (ExecutionException e) {
             client.router.shutdown().closeAndJoin();
             throw (RedisException) Objects.requireNonNull(e.getCause()).fillInStackTrace();
@@ -78,16 +84,8 @@ public final class RedisClient extends CommandRunner implements AutoCloseable {
     }
 
     /** As {@link #connect(ConnectOptions, ClientOptions)}, without waiting. Cancelling gives the attempt up. */
-    @SuppressWarnings("FutureReturnValueIgnored") // The callback only cleans up.
     public static CompletableFuture<RedisClient> connectAsync(ConnectOptions target, ClientOptions options) {
-        RedisClient client = start(target, options);
-        CompletableFuture<RedisClient> connected = client.router.reporter().firstAttempt(client);
-        connected.whenComplete((delivered, failure) -> {
-            if (delivered != client) {
-                client.close();
-            }
-        });
-        return connected;
+        return create(target, options).connectOnce();
     }
 
     /**
@@ -97,22 +95,63 @@ public final class RedisClient extends CommandRunner implements AutoCloseable {
      * @throws IllegalArgumentException if a TLS file does not load
      */
     public static RedisClient start(ConnectOptions target, ClientOptions options) {
-        return start(target, options, () -> new IoThread("client"), InetAddress::getAllByName);
+        return create(target, options).begin();
     }
 
     static RedisClient start(
             ConnectOptions target, ClientOptions options, Supplier<IoThread> thread, SocketDialer.Resolver resolver) {
+        return create(target, options, thread, resolver).begin();
+    }
+
+    private static RedisClient create(ConnectOptions target, ClientOptions options) {
+        return create(target, options, () -> new IoThread("client"), InetAddress::getAllByName);
+    }
+
+    private static RedisClient create(
+            ConnectOptions target, ClientOptions options, Supplier<IoThread> thread, SocketDialer.Resolver resolver) {
         TlsContext tls = SocketDialer.loadTls(target, options);
         IoThread io = thread.get();
-        Standalone router = new Standalone(io, new SocketDialer(io, target, options, tls, resolver), target, options);
-        long now = io.now();
-        io.execute(() -> router.start(now));
-        return new RedisClient(io, router, target, options);
+        SocketDialer dialer = new SocketDialer(io, target, options, tls, resolver);
+        Subscriptions subscriptions = new Subscriptions(io, dialer, target.endpoint(), options);
+        Standalone router = new Standalone(io, dialer, target, options, subscriptions);
+        return new RedisClient(io, router, subscriptions, target, options);
+    }
+
+    private RedisClient begin() {
+        router.start();
+        return this;
+    }
+
+    /** The closing is arranged before the attempt starts, so that a wrong password is never sent a second time. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The callback only cleans up.
+    private CompletableFuture<RedisClient> connectOnce() {
+        CompletableFuture<RedisClient> connected = router.reporter().firstAttempt(this);
+        connected.whenComplete((delivered, failure) -> {
+            if (delivered != this) {
+                close();
+            }
+        });
+        router.start();
+        return connected;
     }
 
     /** The outcome of the first attempt to connect, for a client from {@link #start}. */
     public CompletableFuture<Void> firstConnection() {
         return router.reporter().firstAttempt(null);
+    }
+
+    /** Subscribes to text messages. */
+    public RedisPubSub<String, String> pubSub() {
+        return pubSub(Codec.utf8());
+    }
+
+    public <V> RedisPubSub<String, V> pubSub(Codec<V> payloads) {
+        return pubSub(Codec.utf8(), payloads);
+    }
+
+    public <K, V> RedisPubSub<K, V> pubSub(Codec<K> channels, Codec<V> payloads) {
+        return new RedisPubSub<>(
+                subscribing, subscriptions, new Codecs<>(channels, payloads), RedisPubSub.DEFAULT_BUFFER_BYTES);
     }
 
     public ConnectOptions connectOptions() {

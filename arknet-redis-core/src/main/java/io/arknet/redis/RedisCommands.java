@@ -1,7 +1,10 @@
 package io.arknet.redis;
 
+import io.arknet.redis.args.ScanOptions;
 import io.arknet.redis.internal.call.Caller;
 import io.arknet.redis.internal.command.Codecs;
+import io.arknet.redis.result.KeyValue;
+import io.arknet.redis.result.ScoredValue;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -30,5 +33,25 @@ public final class RedisCommands<K, V> extends SyncMethods<K, V> {
     /** The same commands, each with this as its whole deadline, a blocking command's wait included. */
     public RedisCommands<K, V> withTimeout(Duration timeout) {
         return new RedisCommands<>(caller.withTimeout(timeout), codecs);
+    }
+
+    /** The keys, fetched page by page as they are used. */
+    public Scan<K> scanAll(ScanOptions options) {
+        return new Scan<>(cursor -> scan(cursor, options));
+    }
+
+    /** A hash's fields and values, fetched page by page as they are used. */
+    public Scan<KeyValue<K, V>> hscanAll(K key, ScanOptions options) {
+        return new Scan<>(cursor -> hscan(key, cursor, options));
+    }
+
+    /** A set's members, fetched page by page as they are used. */
+    public Scan<V> sscanAll(K key, ScanOptions options) {
+        return new Scan<>(cursor -> sscan(key, cursor, options));
+    }
+
+    /** A sorted set's members and scores, fetched page by page as they are used. */
+    public Scan<ScoredValue<V>> zscanAll(K key, ScanOptions options) {
+        return new Scan<>(cursor -> zscan(key, cursor, options));
     }
 }

@@ -2,6 +2,7 @@ package io.arknet.redis;
 
 import static java.util.Objects.requireNonNull;
 
+import io.arknet.redis.internal.command.Codecs;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.connection.SocketDialer;
 import io.arknet.redis.internal.loop.Callbacks;
@@ -88,6 +89,19 @@ public final class RedisPool implements AutoCloseable {
 
     public CompletableFuture<Lease> acquireAsync(Duration timeout) {
         return enqueue(timeout, true);
+    }
+
+    /** Runs read-then-write transactions on text, each on a lease. */
+    public Optimistic<String, String> optimistic() {
+        return optimistic(Codec.utf8());
+    }
+
+    public <V> Optimistic<String, V> optimistic(Codec<V> values) {
+        return optimistic(Codec.utf8(), values);
+    }
+
+    public <K, V> Optimistic<K, V> optimistic(Codec<K> keys, Codec<V> values) {
+        return new Optimistic<>(this, new Codecs<>(keys, values), Optimistic.DEFAULT_MAX_ATTEMPTS);
     }
 
     public PoolDiagnostics diagnostics() {

@@ -11,6 +11,10 @@ import java.util.function.UnaryOperator;
 enum View {
     SYNC("SyncMethods", "RedisCommands", View::unboxed),
     ASYNC("AsyncMethods", "RedisAsyncCommands", result -> "RedisFuture<" + result + ">"),
+    REACTIVE(
+            "ReactiveMethods",
+            "RedisReactiveCommands",
+            result -> "reactor.core.publisher.Mono<" + result.replaceFirst("^@Nullable ", "") + ">"),
     BATCH("BatchMethods", "RedisBatch", result -> "Queued<" + result + ">");
 
     static final String PACKAGE = "io.arknet.redis";

@@ -30,7 +30,7 @@ public record Caller(
 
     public <T extends @Nullable Object> RedisFuture<T> submit(Command<T> command) {
         CommandSpec<T> spec = CommandSpec.of(command);
-        return submit(new SingleRequest<>(spec, endpoint), Refusals.of(spec, onLease));
+        return submit(requestFor(spec), Refusals.ofLone(spec, onLease));
     }
 
     @SuppressWarnings("NullAway") // Null only where T is nullable.
@@ -40,7 +40,7 @@ public record Caller(
             // This thread is idle anyway, and the IO thread is everybody's.
             return spec.decode(run(spec.undecoded()), endpoint);
         }
-        return run(new SingleRequest<>(spec, endpoint), Refusals.of(spec, onLease));
+        return run(requestFor(spec), Refusals.ofLone(spec, onLease));
     }
 
     public <T> RedisFuture<T> submitPipeline(Batch batch, Supplier<T> result) {
@@ -54,7 +54,7 @@ public record Caller(
             Callbacks.requireMayBlock();
             refusal = PipelineFeeder.commandThatNeverFits(batch, options);
             if (refusal == null) {
-                new PipelineFeeder(this, batch, deadlineOf(whole)).feed();
+                new PipelineFeeder(this, batch).feed(deadlineOf(whole));
                 return result.get();
             }
         }
@@ -67,6 +67,20 @@ public record Caller(
 
     public BatchResult runTransaction(Batch batch) {
         return run(new TransactionRequest(this, batch), Refusals.of(batch, onLease, true));
+    }
+
+    /** For a request that its maker vouches for. */
+    public <T> RedisFuture<T> submit(Request<T> request) {
+        return submit(request, null);
+    }
+
+    public <T> T run(Request<T> request) {
+        return run(request, null);
+    }
+
+    private <T extends @Nullable Object> Request<T> requestFor(CommandSpec<T> command) {
+        String digest = command.scriptDigest();
+        return digest == null ? new SingleRequest<>(command, endpoint) : new ScriptRequest<>(command, digest, endpoint);
     }
 
     private <T extends @Nullable Object> Request<T> submit(Request<T> request, @Nullable Failure refusal) {

@@ -1,17 +1,42 @@
 package io.arknet.redis.internal.call;
 
+import io.arknet.redis.internal.resp.ReplyReader;
 import io.arknet.redis.ClientOptions;
 import io.arknet.redis.RedisException;
 import io.arknet.redis.internal.connection.Budget;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.connection.Request;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Feeds a blocking pipeline that is larger than the budget through it, in order, under one deadline. Two parts of a
  * quarter of the budget each are in flight, which keeps the server busy and leaves room for other callers.
+ *
+ * <p>The caller submits the first part and the IO thread the others, so that a graceful shutdown sees one accepted call
+ * that is never idle in between.
  */
-record PipelineFeeder(Caller caller, Batch batch, long deadline) {
+final class PipelineFeeder {
+    private final Caller caller;
+    private final Batch batch;
+    private final List<Part> parts = new ArrayList<>();
+    /** Blocking commands go on other connections, which keep no order among them. */
+    private final boolean oneAtATime;
+
+    private int submitted = 1;
+
+    PipelineFeeder(Caller caller, Batch batch) {
+        this.caller = caller;
+        this.batch = batch;
+        Part previous = null;
+        for (int from = 0; from < batch.size(); from += previous.size()) {
+            previous = new Part(from, previous);
+            parts.add(previous);
+        }
+        oneAtATime = parts.stream().anyMatch(Request::blocks);
+    }
+
     static @Nullable Failure commandThatNeverFits(Batch batch, ClientOptions options) {
         long largest = 0;
         for (int i = 0; i < batch.size(); i++) {
@@ -20,33 +45,21 @@ record PipelineFeeder(Caller caller, Batch batch, long deadline) {
         return Budget.neverFits(1, largest, options);
     }
 
-    void feed() {
-        Request<?> previous = null;
-        Request<?> current = null;
+    void feed(long deadline) {
+        parts.forEach(part -> part.prepare(deadline, Thread.currentThread()));
+        caller.beginAwaited(parts.get(0), deadline, null);
         try {
-            for (int from = 0; from < batch.size(); from += previous.size()) {
-                var part = new PipelineRequest<>(caller, batch, from, endOfPart(from), () -> true);
-                if (previous != null) {
-                    if (part.blocks() || previous.blocks()) {
-                        previous.await(caller.loop()); // They go on different connections, which keep no order.
-                    }
-                    part.follow(previous);
-                }
-                current = part;
-                caller.beginAwaited(part, deadline, null);
-                if (previous != null) {
-                    previous.await(caller.loop());
-                }
-                previous = part;
-            }
-            if (previous != null) {
-                previous.await(caller.loop());
-            }
+            parts.forEach(part -> part.await(caller.loop()));
         } catch (RedisException failure) {
-            if (current != null) {
-                current.abandon(Failure.CANCELLED);
-            }
+            // Later parts cannot be written now, but one may be already.
+            parts.stream().filter(part -> !part.isSettled()).limit(2).forEach(part -> part.abandon(Failure.CANCELLED));
             throw batch.fail(failure);
+        }
+    }
+
+    private void submitNext() {
+        if (submitted < parts.size()) {
+            caller.sink().submit(parts.get(submitted++));
         }
     }
 
@@ -59,5 +72,52 @@ record PipelineFeeder(Caller caller, Batch batch, long deadline) {
             bytesLeft -= batch.command(end++).encodedSize();
         }
         return end;
+    }
+
+    private final class Part extends PipelineRequest<Boolean> {
+        private final @Nullable Part previous;
+
+        Part(int from, @Nullable Part previous) {
+            super(caller, batch, from, endOfPart(from), () -> true);
+            this.previous = previous;
+        }
+
+        @Override
+        protected boolean continuesAcceptedCall() {
+            return previous != null;
+        }
+
+        /** A part must not go out, on a new connection say, behind one that failed: the pipeline would have a hole. */
+        @Override
+        protected boolean claim() {
+            boolean claimed = !followsFailure() && super.claim();
+            if (claimed && submitted == 1 && !oneAtATime) {
+                submitNext();
+            }
+            return claimed;
+        }
+
+        @Override
+        protected void accept(int index, ReplyReader reply) {
+            if (!followsFailure()) {
+                super.accept(index, reply);
+            }
+        }
+
+        @Override
+        protected void finish() {
+            if (!isSettled()) {
+                submitNext();
+            }
+            super.finish();
+        }
+
+        private boolean followsFailure() {
+            boolean follows = previous != null && previous.hasFailed();
+            if (follows) {
+                fail(Failure.CANCELLED); // The caller reports the earlier part's failure instead.
+            }
+            return follows;
+        }
     }
 }

@@ -10,14 +10,13 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A pipeline, or one part of a pipeline that is too large to be admitted whole. */
-final class PipelineRequest<T extends @Nullable Object> extends Request<T> {
+class PipelineRequest<T extends @Nullable Object> extends Request<T> {
     private final Caller caller;
     private final Batch batch;
     private final int from;
     private final int size;
     private final long blockTime;
     private final Supplier<T> result;
-    private @Nullable Request<?> previousPart;
 
     PipelineRequest(Caller caller, Batch batch, int from, int to, Supplier<T> result) {
         super(batch.encodedSize(from, to));
@@ -31,10 +30,6 @@ final class PipelineRequest<T extends @Nullable Object> extends Request<T> {
             total = Deadlines.after(total, batch.command(i).blockTime());
         }
         this.blockTime = total;
-    }
-
-    void follow(Request<?> part) {
-        previousPart = part;
     }
 
     @Override
@@ -52,32 +47,17 @@ final class PipelineRequest<T extends @Nullable Object> extends Request<T> {
         return blockTime;
     }
 
-    /** A part must not go out, on a new connection say, behind one that failed: the pipeline would have a hole. */
-    @Override
-    protected boolean claim() {
-        return !followsFailure() && super.claim();
-    }
-
     @Override
     protected void accept(int index, ReplyReader reply) {
-        if (isSettled() || (index == 0 && followsFailure())) {
+        if (isSettled()) {
             return;
         }
-        previousPart = null;
         Failure tooLarge = batch.retain(reply, caller.options().maxPipelineResponseBytes());
         if (tooLarge == null) {
             batch.answer(reply, caller.endpoint());
         } else {
             fail(tooLarge);
         }
-    }
-
-    private boolean followsFailure() {
-        boolean follows = previousPart != null && previousPart.hasFailed();
-        if (follows) {
-            fail(Failure.CANCELLED); // The caller reports the earlier part's failure instead.
-        }
-        return follows;
     }
 
     @Override

@@ -14,7 +14,14 @@ final class Refusals {
 
     private Refusals() {}
 
-    static @Nullable Failure of(CommandSpec<?> command, boolean onLease) {
+    static @Nullable Failure ofLone(CommandSpec<?> command, boolean onLease) {
+        if (!onLease && command.name().equals("WAITAOF")) {
+            return unsupported(command, "covers only its own connection's writes; put it in their pipeline or lease");
+        }
+        return of(command, onLease);
+    }
+
+    private static @Nullable Failure of(CommandSpec<?> command, boolean onLease) {
         if (command.name().isEmpty()) {
             return new Failure(ErrorCode.INVALID_COMMAND, "a command needs a name as its first argument");
         }
@@ -23,7 +30,7 @@ final class Refusals {
             return unsupported(
                     command,
                     "would break the rule of one reply for each request; "
-                            + "use subscribe(…) for messages and the protocol option instead of HELLO");
+                            + "use pubSub() for messages and the protocol option instead of HELLO");
         }
         if (scope != Scope.SHARED && !onLease) {
             return unsupported(

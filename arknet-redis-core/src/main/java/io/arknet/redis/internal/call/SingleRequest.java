@@ -8,7 +8,7 @@ import io.arknet.redis.internal.resp.ReplyReader;
 import org.jspecify.annotations.Nullable;
 
 /** One command. */
-public final class SingleRequest<T extends @Nullable Object> extends Request<T> {
+public class SingleRequest<T extends @Nullable Object> extends Request<T> {
     private final CommandSpec<T> command;
     private final String endpoint;
     private @Nullable T value;
@@ -57,6 +57,6 @@ public final class SingleRequest<T extends @Nullable Object> extends Request<T> 
 
     @Override
     protected RedisException exception(Failure failure, boolean written) {
-        return failure.toException(command.name(), endpoint, written);
+        return failure.toException(command.name().isEmpty() ? "A command" : command.name(), endpoint, written);
     }
 }

@@ -21,6 +21,7 @@ public final class Arguments<K, V> {
     private @Nullable BitSet otherKeys;
     private boolean readOnly;
     private long declaredBlock = BlockTime.NONE;
+    private @Nullable String scriptDigest;
 
     public Arguments(Codecs<K, V> codecs, String name) {
         this.codecs = codecs;
@@ -133,16 +134,23 @@ public final class Arguments<K, V> {
         return build(name, decoder, !codecs.areBuiltIn(), otherKeys);
     }
 
+    /** For a script that may be sent by its digest instead. */
+    public <T extends @Nullable Object> Command<T> returnsFromScript(String digest, Decoder<T> decoder) {
+        scriptDigest = digest;
+        return build(name, decoder, true, otherKeys);
+    }
+
     /** For the public builder, whose name may be in any case and which may be used again. */
     public <T extends @Nullable Object> Command<T> returnsByUser(Decoder<T> decoder) {
         BitSet keys = otherKeys == null ? null : (BitSet) otherKeys.clone();
-        return build(name.toUpperCase(Locale.ROOT), decoder, true, keys);
+        return build(CommandSpec.firstWord(encoded[0]), decoder, true, keys);
     }
 
     private <T extends @Nullable Object> Command<T> build(
             String upperName, Decoder<T> decoder, boolean userDecoding, @Nullable BitSet keys) {
         int flags = (readOnly ? CommandSpec.READ_ONLY : 0) | (userDecoding ? CommandSpec.USER_DECODING : 0);
-        return new CommandSpec<>(upperName, encoded, count, firstKey, keys, flags, declaredBlock, decoder);
+        return new CommandSpec<>(
+                upperName, encoded, count, firstKey, keys, flags, declaredBlock, scriptDigest, decoder);
     }
 
     /** A double as the server reads it. */

@@ -32,6 +32,7 @@ public final class CommandSpec<T extends @Nullable Object> implements Command<T>
     private final @Nullable BitSet otherKeys;
     private final int flags;
     private final long blockTime;
+    private final @Nullable String scriptDigest;
     private final Decoder<T> decoder;
 
     CommandSpec(
@@ -42,6 +43,7 @@ public final class CommandSpec<T extends @Nullable Object> implements Command<T>
             @Nullable BitSet otherKeys,
             int flags,
             long declaredBlock,
+            @Nullable String scriptDigest,
             Decoder<T> decoder) {
         this.name = name;
         this.arguments = arguments;
@@ -50,6 +52,7 @@ public final class CommandSpec<T extends @Nullable Object> implements Command<T>
         this.otherKeys = otherKeys;
         this.flags = flags;
         this.blockTime = declaredBlock != BlockTime.NONE ? declaredBlock : BlockTime.of(name, arguments, count);
+        this.scriptDigest = scriptDigest;
         this.decoder = decoder;
     }
 
@@ -71,11 +74,11 @@ public final class CommandSpec<T extends @Nullable Object> implements Command<T>
             encoded[count++] = codec.encode(Objects.requireNonNull(argument, "An argument is null"));
         }
         String name = count == 0 ? "" : firstWord(encoded[0]);
-        return new CommandSpec<>(name, encoded, count, NO_KEY, null, RAW, BlockTime.NONE, ReplyReader::reply);
+        return new CommandSpec<>(name, encoded, count, NO_KEY, null, RAW, BlockTime.NONE, null, ReplyReader::reply);
     }
 
     /** Someone may pass a whole command line as the name, and names appear in messages, where arguments must not. */
-    private static String firstWord(byte[] text) {
+    static String firstWord(byte[] text) {
         int length = 0;
         while (length < Math.min(text.length, LONGEST_NAME) && text[length] > ' ') {
             length++;
@@ -142,10 +145,23 @@ public final class CommandSpec<T extends @Nullable Object> implements Command<T>
         writer.write(arguments, count);
     }
 
+    /** Set if this is an {@code EVAL} or {@code EVAL_RO} that may be sent by its digest instead. */
+    public @Nullable String scriptDigest() {
+        return scriptDigest;
+    }
+
+    public void writeByDigest(RespWriter writer) {
+        byte[][] shorter = arguments.clone();
+        shorter[0] = (isReadOnly() ? "EVALSHA_RO" : "EVALSHA").getBytes(ISO_8859_1);
+        shorter[1] = Objects.requireNonNull(scriptDigest).getBytes(ISO_8859_1);
+        writer.write(shorter, count);
+    }
+
     /** The same command with its reply left as bytes, for the caller's thread to {@link #decode}. */
     public CommandSpec<ReplyReader> undecoded() {
         int plain = flags & ~USER_DECODING;
-        return new CommandSpec<>(name, arguments, count, firstKey, otherKeys, plain, blockTime, ReplyReader::copy);
+        return new CommandSpec<>(
+                name, arguments, count, firstKey, otherKeys, plain, blockTime, scriptDigest, ReplyReader::copy);
     }
 
     /**

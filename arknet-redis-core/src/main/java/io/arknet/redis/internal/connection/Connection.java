@@ -1,6 +1,8 @@
 package io.arknet.redis.internal.connection;
 
+import io.arknet.redis.internal.command.CommandSpec;
 import io.arknet.redis.internal.resp.ReplyReader;
+import org.jspecify.annotations.Nullable;
 
 /** One socket. Once closed, it stays closed. Used on the IO thread only. */
 public interface Connection extends Wire {
@@ -15,7 +17,15 @@ public interface Connection extends Wire {
         default void onClosed(Failure failure) {}
     }
 
+    /** Tells replies from pushes by what they hold. */
+    interface Sorter {
+        boolean isReply(ReplyReader frame, @Nullable CommandSpec<?> due);
+    }
+
     void listen(Listener listener);
+
+    /** For a connection that subscribes, on which the RESP type no longer tells. */
+    void sortWith(Sorter sorter);
 
     boolean isOpen();
 

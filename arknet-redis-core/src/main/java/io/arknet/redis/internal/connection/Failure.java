@@ -18,6 +18,11 @@ public record Failure(
         this(code, reason, null);
     }
 
+    public static Failure notReconnecting(Throwable why) {
+        return new Failure(
+                ErrorCode.NOT_CONNECTED, "the connection is gone and reconnect is false; make a new client", why);
+    }
+
     public RedisException toException(String command, String endpoint, boolean mayHaveRun) {
         String outcome = mayHaveRun ? "It may have run, so check before repeating a write." : "It did not run.";
         return new RedisException(

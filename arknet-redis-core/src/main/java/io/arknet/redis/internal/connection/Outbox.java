@@ -46,6 +46,7 @@ public final class Outbox implements RequestSink {
     private final Alarm alarm;
     private long earliestDeadline = Deadlines.NEVER;
     private @Nullable Wire wire;
+    private boolean terminated;
 
     public Outbox(Loop loop, ClientOptions options) {
         this.loop = loop;
@@ -57,6 +58,11 @@ public final class Outbox implements RequestSink {
     @Override
     public void submit(Request<?> request) {
         request.assignTo(this);
+        if (request.continuesAcceptedCall() && !terminated) {
+            take(request);
+            wake();
+            return;
+        }
         Failure refused = refusal;
         if (refused == null) {
             refused = Budget.neverFits(request.size(), request.bytes(), options);
@@ -151,9 +157,16 @@ public final class Outbox implements RequestSink {
     /** Seals admission and fails all that is unwritten. Closing the connection fails the rest. */
     public void terminate(Failure failure) {
         seal(failure);
+        terminated = true;
         wire = null;
         unwritten().forEach(request -> request.fail(failure));
         sweep();
+    }
+
+    /** Takes a request that the server did not run, to be written again by the next {@link #pump}. */
+    void takeBack(Request<?> request) {
+        admitted.add(request);
+        earliestDeadline = Math.min(earliestDeadline, request.deadline());
     }
 
     Failure timeoutOf(Request<?> request) {

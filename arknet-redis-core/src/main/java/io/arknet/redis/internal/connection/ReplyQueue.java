@@ -1,6 +1,8 @@
 package io.arknet.redis.internal.connection;
 
+import io.arknet.redis.internal.command.ServerErrors;
 import io.arknet.redis.ErrorCode;
+import io.arknet.redis.internal.command.CommandSpec;
 import io.arknet.redis.internal.loop.Alarm;
 import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.loop.Loop;
@@ -11,6 +13,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The requests written on one connection, in order, which is all that matches a reply to its request.
@@ -38,6 +41,13 @@ final class ReplyQueue {
         return pending.isEmpty();
     }
 
+    /** The command that the next reply answers. */
+    @Nullable
+    CommandSpec<?> due() {
+        Request<?> request = pending.peek();
+        return request == null ? null : request.command(answered);
+    }
+
     void add(Request<?> request) {
         pending.add(request);
         alarm.ringBy(request.deadline());
@@ -47,7 +57,7 @@ final class ReplyQueue {
         Request<?> request = pending.peek();
         if (request == null) {
             throw reply.isError()
-                    ? new RespException(ErrorCode.DISCONNECTED, "the server said \"" + reply.text() + "\" unasked")
+                    ? new RespException(ErrorCode.DISCONNECTED, "the server said \"" + ServerErrors.withoutArguments(reply.text()) + "\" unasked")
                     : unasked();
         }
         request.accept(answered, reply);
@@ -95,8 +105,9 @@ final class ReplyQueue {
     }
 
     void failBlocked(Failure failure) {
-        List.copyOf(pending).stream().filter(Request::blocks).forEach(request -> request.fail(failure));
-        sweep();
+        if (pending.stream().anyMatch(Request::blocks)) {
+            closeConnection.accept(failure);
+        }
     }
 
     void failAll(Failure failure) {
@@ -111,9 +122,11 @@ final class ReplyQueue {
         if (++answered == request.size()) {
             answered = 0;
             pending.remove();
-            // Before the callbacks, so that they find room for their next call.
-            request.releaseBudget();
-            request.finish();
+            if (!request.needsResending() || !request.resend()) {
+                // Before the callbacks, so that they find room for their next call.
+                request.releaseBudget();
+                request.finish();
+            }
         } else if (request.isSettled()) {
             beginDraining(request);
         }

@@ -1,5 +1,6 @@
 package io.arknet.redis.internal.connection;
 
+import io.arknet.redis.ErrorCode;
 import io.arknet.redis.RedisException;
 import io.arknet.redis.internal.command.BlockTime;
 import io.arknet.redis.internal.command.CommandSpec;
@@ -8,7 +9,9 @@ import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.loop.GuardedFuture;
 import io.arknet.redis.internal.loop.Loop;
 import io.arknet.redis.internal.resp.ReplyReader;
+import io.arknet.redis.internal.resp.RespWriter;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import java.util.concurrent.locks.LockSupport;
@@ -71,6 +74,23 @@ public abstract class Request<T extends @Nullable Object> extends GuardedFuture<
     /** The exception for the caller. Called at most once, by the thread that settles the request. */
     protected abstract RedisException exception(Failure failure, boolean written);
 
+    /** Encodes it, for a connection that has been sent the sources of these scripts. */
+    protected void writeTo(RespWriter writer, Set<String> scriptsSent) {
+        for (int i = 0; i < size(); i++) {
+            command(i).writeTo(writer);
+        }
+    }
+
+    /** Whether it is a later part of a call, submitted on the IO thread, which only termination may refuse. */
+    protected boolean continuesAcceptedCall() {
+        return false;
+    }
+
+    /** Asked after the last reply: whether that proved that nothing ran, and it should go out again. */
+    protected boolean needsResending() {
+        return false;
+    }
+
     /** How long the server may hold it; see {@link BlockTime}. */
     public long blockTime() {
         return BlockTime.NONE;
@@ -84,6 +104,15 @@ public abstract class Request<T extends @Nullable Object> extends GuardedFuture<
     public final void prepare(long deadline, @Nullable Thread waiter) {
         this.deadline = deadline;
         this.waiter = waiter;
+    }
+
+    /** Writes one of the client's own requests at once, past any outbox and budget. */
+    public final void sendOn(Connection connection, long replyDeadline) {
+        prepare(replyDeadline, null);
+        if (claim()) {
+            connection.write(this);
+            connection.flush();
+        }
     }
 
     public final long bytes() {
@@ -130,6 +159,15 @@ public abstract class Request<T extends @Nullable Object> extends GuardedFuture<
     /** Takes the right to write it. */
     protected boolean claim() {
         return setUnlessSettled(WRITTEN);
+    }
+
+    /** Makes it unwritten again and gives it back to its outbox, budget and all, unless it has settled. */
+    final boolean resend() {
+        if (outbox == null || !STATE.compareAndSet(this, ADMITTED | WRITTEN, ADMITTED)) {
+            return false;
+        }
+        outbox.takeBack(this);
+        return true;
     }
 
     final void releaseBudget() {
@@ -216,7 +254,7 @@ public abstract class Request<T extends @Nullable Object> extends GuardedFuture<
     }
 
     final Failure timeout() {
-        return Objects.requireNonNull(outbox).timeoutOf(this);
+        return outbox == null ? new Failure(ErrorCode.TIMEOUT, "no reply came in time") : outbox.timeoutOf(this);
     }
 
     /** Settles it on a thread that need not be the IO thread, which must then learn of it and wait for it. */

@@ -12,6 +12,9 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.handler.codec.DecoderException;
+import java.util.HashSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Joins a Netty channel to the RESP writer, the parser and the reply queue. Anything thrown on the way closes it,
@@ -27,6 +30,8 @@ final class SocketConnection extends ChannelInboundHandlerAdapter implements Con
     private final RespParser parser;
     private final ReplyQueue replies;
     private Connection.Listener listener = NOBODY;
+    private final Set<String> scriptsSent = new HashSet<>();
+    private @Nullable Sorter sorter;
     private boolean open = true;
 
     SocketConnection(Loop loop, Channel channel, ClientOptions options) {
@@ -39,6 +44,11 @@ final class SocketConnection extends ChannelInboundHandlerAdapter implements Con
     @Override
     public void listen(Connection.Listener owner) {
         listener = owner;
+    }
+
+    @Override
+    public void sortWith(Sorter byContent) {
+        sorter = byContent;
     }
 
     @Override
@@ -64,9 +74,11 @@ final class SocketConnection extends ChannelInboundHandlerAdapter implements Con
     public void write(Request<?> request) {
         try {
             replies.add(request);
-            for (int i = 0; i < request.size() && open; i++) {
-                request.command(i).writeTo(writer);
+            if (!open) {
+                replies.failAll(new Failure(ErrorCode.DISCONNECTED, "the connection has closed"));
+                return;
             }
+            request.writeTo(writer, scriptsSent);
         } catch (Throwable thrown) {
             close(failureOf(thrown));
         }
@@ -152,16 +164,27 @@ final class SocketConnection extends ChannelInboundHandlerAdapter implements Con
 
     @Override
     public void onReply(ReplyReader reply) {
-        replies.onReply(reply);
+        route(reply, true);
     }
 
     @Override
     public void onPush(ReplyReader push) {
-        listener.onPush(push);
+        route(push, false);
+    }
+
+    private void route(ReplyReader frame, boolean typedAsReply) {
+        if (sorter == null ? typedAsReply : sorter.isReply(frame, replies.due())) {
+            replies.onReply(frame.rewind());
+        } else {
+            listener.onPush(frame.rewind());
+        }
     }
 
     @Override
     public void onOversized(String limit) {
+        if (sorter != null) {
+            throw new RespException(ErrorCode.RESPONSE_LIMIT, "a published message exceeds " + limit);
+        }
         replies.onOversized(limit);
     }
 

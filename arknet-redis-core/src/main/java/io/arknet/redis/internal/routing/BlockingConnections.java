@@ -9,6 +9,7 @@ import io.arknet.redis.internal.connection.Request;
 import io.arknet.redis.internal.connection.ServerInfo;
 import io.arknet.redis.internal.connection.Wire;
 import io.arknet.redis.internal.loop.Alarm;
+import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.loop.Loop;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -60,6 +61,9 @@ final class BlockingConnections implements Wire, Dialer.Outcome {
     public void write(Request<?> request) {
         Lane lane = idle.removeFirst();
         busy.add(lane);
+        if (ReplicationBarrier.isNeededBy(request)) {
+            new ReplicationBarrier(request).sendOn(lane.connection, Deadlines.NEVER);
+        }
         lane.connection.write(request);
         lane.connection.flush();
     }

@@ -81,8 +81,9 @@ public final class Link implements Dialer.Outcome, Connection.Listener {
     @Override
     public void onFailed(RedisException failure) {
         if (!terminated) {
-            awaitNextAttempt(failure);
+            outbox.noteOutage(failure);
             observer.onDialFailed(failure);
+            awaitNextAttempt(failure);
         }
     }
 
@@ -103,8 +104,10 @@ public final class Link implements Dialer.Outcome, Connection.Listener {
     }
 
     private void awaitNextAttempt(RedisException why) {
-        redial.ringBy(loop.now() + backoff.next());
-        outbox.detach(why);
+        if (!terminated) {
+            redial.ringBy(loop.now() + backoff.next());
+            outbox.detach(why);
+        }
     }
 
     @Override

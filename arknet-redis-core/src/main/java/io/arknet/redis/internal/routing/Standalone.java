@@ -21,6 +21,7 @@ import io.arknet.redis.internal.resp.ReplyReader;
 public final class Standalone implements RequestSink, Link.Observer, Shutdown.Target {
     private static final Failure CLOSED = new Failure(ErrorCode.CLOSED, "the client is closed; make a new one");
 
+    private final IoThread io;
     private final ConnectOptions target;
     private final ClientOptions options;
     private final Outbox sharedOutbox;
@@ -29,12 +30,15 @@ public final class Standalone implements RequestSink, Link.Observer, Shutdown.Ta
     private final BlockingConnections blocking;
     private final ConnectionReporter reporter;
     private final PushHandler pushHandler = new PushHandler();
+    private final Service subscriptions;
     private final Shutdown shutdown;
     private volatile boolean connected;
     private volatile ServerInfo server = ServerInfo.UNKNOWN;
     private Failure ending = CLOSED;
 
-    public Standalone(IoThread io, Dialer dialer, ConnectOptions target, ClientOptions options) {
+    public Standalone(IoThread io, Dialer dialer, ConnectOptions target, ClientOptions options, Service subscriptions) {
+        this.subscriptions = subscriptions;
+        this.io = io;
         this.target = target;
         this.options = options;
         sharedOutbox = new Outbox(io, options);
@@ -45,10 +49,13 @@ public final class Standalone implements RequestSink, Link.Observer, Shutdown.Ta
         shutdown = new Shutdown(io, this);
     }
 
-    /** Begins to connect. Call it on the IO thread. */
-    public void start(long since) {
-        blockingOutbox.attach(blocking);
-        link.dial(since);
+    /** Begins to connect. */
+    public void start() {
+        long since = io.now();
+        io.execute(() -> {
+            blockingOutbox.attach(blocking);
+            link.dial(since);
+        });
     }
 
     @Override
@@ -107,8 +114,7 @@ public final class Standalone implements RequestSink, Link.Observer, Shutdown.Ta
 
     private void endUnlessReconnecting(RedisException why) {
         if (!options.reconnect()) {
-            ending = new Failure(
-                    ErrorCode.NOT_CONNECTED, "the connection is gone and reconnect is false; make a new client", why);
+            ending = Failure.notReconnecting(why);
             shutdown.terminate();
         }
     }
@@ -117,12 +123,13 @@ public final class Standalone implements RequestSink, Link.Observer, Shutdown.Ta
     public void shutAdmission() {
         sharedOutbox.refuse(CLOSED);
         blockingOutbox.refuse(CLOSED);
+        subscriptions.refuse(CLOSED);
     }
 
     @Override
     public void drain(Runnable whenIdle) {
         blocking.terminate(CLOSED);
-        blockingOutbox.drain(CLOSED, () -> sharedOutbox.drain(CLOSED, whenIdle));
+        blockingOutbox.drain(CLOSED, () -> subscriptions.drain(CLOSED, () -> sharedOutbox.drain(CLOSED, whenIdle)));
     }
 
     @Override
@@ -130,6 +137,7 @@ public final class Standalone implements RequestSink, Link.Observer, Shutdown.Ta
         connected = false;
         link.terminate(ending);
         blocking.terminate(ending);
+        subscriptions.terminate(ending);
         pushHandler.end();
         reporter.ended(ending.toException("Connecting", target.endpoint(), false));
     }

@@ -1,0 +1,94 @@
+package io.arknet.redis;
+
+import io.arknet.redis.internal.call.Caller;
+import io.arknet.redis.internal.command.Codecs;
+import io.arknet.redis.internal.connection.Request;
+import io.arknet.redis.internal.pubsub.Mailbox;
+import io.arknet.redis.internal.pubsub.Subscriptions;
+import io.arknet.redis.internal.pubsub.Topic;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+
+/**
+ * Subscribes to channels, patterns and shard channels. Thread-safe, and cheap to make. To publish, use any view.
+ *
+ * <p>Subscribing completes when the server has confirmed, so whatever is published afterwards is delivered. If the
+ * server refuses any of a call's channels, the call fails and none is subscribed. All of a client's subscriptions share
+ * one connection, opened by the first.
+ */
+public final class RedisPubSub<K, V> {
+    /** How far a listener may fall behind, unless {@link #withBufferBytes} says otherwise: 32 MiB. */
+    public static final long DEFAULT_BUFFER_BYTES = 32L << 20;
+
+    private final Caller caller;
+    private final Subscriptions subscriptions;
+    private final Codecs<K, V> codecs;
+    private final long bufferBytes;
+
+    RedisPubSub(Caller caller, Subscriptions subscriptions, Codecs<K, V> codecs, long bufferBytes) {
+        this.caller = caller;
+        this.subscriptions = subscriptions;
+        this.codecs = codecs;
+        this.bufferBytes = bufferBytes;
+    }
+
+    /**
+     * The same view with another bound on each later subscription's undelivered messages, which count about 100 bytes
+     * more than their size. Past it, new messages are dropped and the listener is told by a {@link Gap}.
+     */
+    public RedisPubSub<K, V> withBufferBytes(long bytes) {
+        if (bytes <= 0) {
+            throw new IllegalArgumentException("The buffer size must be positive, but is " + bytes);
+        }
+        return new RedisPubSub<>(caller, subscriptions, codecs, bytes);
+    }
+
+    /** Subscribes to channels, and waits for the server to confirm. */
+    @SafeVarargs
+    public final Subscription subscribe(MessageListener<K, V> listener, K... channels) {
+        return caller.run(request(Topic.Kind.CHANNEL, listener, channels));
+    }
+
+    /** Subscribes to the channels that match glob patterns, and waits for the server to confirm. */
+    @SafeVarargs
+    public final Subscription psubscribe(MessageListener<K, V> listener, K... patterns) {
+        return caller.run(request(Topic.Kind.PATTERN, listener, patterns));
+    }
+
+    /** Subscribes to shard channels, and waits for the server to confirm. */
+    @SafeVarargs
+    public final Subscription ssubscribe(MessageListener<K, V> listener, K... channels) {
+        return caller.run(request(Topic.Kind.SHARD, listener, channels));
+    }
+
+    /** As {@link #subscribe}, without waiting. */
+    @SafeVarargs
+    public final RedisFuture<Subscription> subscribeAsync(MessageListener<K, V> listener, K... channels) {
+        return caller.submit(request(Topic.Kind.CHANNEL, listener, channels));
+    }
+
+    /** As {@link #psubscribe}, without waiting. */
+    @SafeVarargs
+    public final RedisFuture<Subscription> psubscribeAsync(MessageListener<K, V> listener, K... patterns) {
+        return caller.submit(request(Topic.Kind.PATTERN, listener, patterns));
+    }
+
+    /** As {@link #ssubscribe}, without waiting. */
+    @SafeVarargs
+    public final RedisFuture<Subscription> ssubscribeAsync(MessageListener<K, V> listener, K... channels) {
+        return caller.submit(request(Topic.Kind.SHARD, listener, channels));
+    }
+
+    private Request<Subscription> request(Topic.Kind kind, MessageListener<K, V> listener, K[] names) {
+        if (names.length == 0) {
+            throw new IllegalArgumentException("Name at least one channel or pattern");
+        }
+        List<Topic> topics = Arrays.stream(names)
+                .map(name -> new Topic(kind, codecs.keys().encode(Objects.requireNonNull(name, "A channel is null"))))
+                .distinct()
+                .toList();
+        var mailbox = new Mailbox<>(Objects.requireNonNull(listener), codecs, bufferBytes, subscriptions.listeners());
+        return subscriptions.request(topics, mailbox);
+    }
+}

@@ -1,0 +1,54 @@
+package io.arknet.redis;
+
+import io.arknet.redis.result.ScanPage;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.NoSuchElementException;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
+
+/**
+ * A scan that fetches each page when the one before is used up. Every iteration starts afresh, and holds nothing that
+ * needs closing. What exists throughout is found at least once; the server may repeat an element.
+ */
+public final class Scan<T> implements Iterable<T> {
+    private final Function<String, ScanPage<T>> fetch;
+
+    Scan(Function<String, ScanPage<T>> fetch) {
+        this.fetch = fetch;
+    }
+
+    public Stream<T> stream() {
+        return StreamSupport.stream(spliterator(), false);
+    }
+
+    /** After a failed fetch, the iterator can be asked again and goes on from the same place. */
+    @Override
+    public Iterator<T> iterator() {
+        return new Iterator<>() {
+            private Iterator<T> items = Collections.emptyIterator();
+            private String cursor = ScanPage.START;
+            private boolean lastPage;
+
+            @Override
+            public boolean hasNext() {
+                while (!items.hasNext() && !lastPage) {
+                    ScanPage<T> page = fetch.apply(cursor);
+                    items = page.items().iterator();
+                    cursor = page.cursor();
+                    lastPage = page.isLast();
+                }
+                return items.hasNext();
+            }
+
+            @Override
+            public T next() {
+                if (!hasNext()) {
+                    throw new NoSuchElementException();
+                }
+                return items.next();
+            }
+        };
+    }
+}

@@ -1,0 +1,54 @@
+package io.arknet.redis.internal.call;
+
+import io.arknet.redis.internal.command.CommandSpec;
+import io.arknet.redis.internal.command.ServerErrors;
+import io.arknet.redis.internal.resp.ReplyReader;
+import io.arknet.redis.internal.resp.RespWriter;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A script, sent by its digest once its source has gone out on the same connection.
+ *
+ * <p>Sending the digest first and the source on {@code NOSCRIPT} would be simpler, but would run an async script
+ * behind its caller's later commands after every restart of the server. This way only a flush of the server's scripts
+ * can do that.
+ */
+final class ScriptRequest<T extends @Nullable Object> extends SingleRequest<T> {
+    private static final int MOST_SCRIPTS_REMEMBERED = 500;
+
+    private final String digest;
+    private boolean byDigest;
+    private boolean forgotten;
+
+    ScriptRequest(CommandSpec<T> command, String digest, String endpoint) {
+        super(command, endpoint);
+        this.digest = digest;
+    }
+
+    @Override
+    protected void writeTo(RespWriter writer, Set<String> scriptsSent) {
+        if (scriptsSent.size() > MOST_SCRIPTS_REMEMBERED) {
+            scriptsSent.clear();
+        }
+        byDigest = !scriptsSent.add(digest) && !forgotten;
+        if (byDigest) {
+            command(0).writeByDigest(writer);
+        } else {
+            command(0).writeTo(writer);
+        }
+    }
+
+    @Override
+    protected void accept(int index, ReplyReader reply) {
+        forgotten = byDigest && reply.isError() && ServerErrors.provesNotRun("EVALSHA", reply.text());
+        if (!forgotten) {
+            super.accept(index, reply.rewind());
+        }
+    }
+
+    @Override
+    protected boolean needsResending() {
+        return forgotten;
+    }
+}

@@ -1,0 +1,23 @@
+package io.arknet.redis.internal.definitions;
+
+import static io.arknet.redis.internal.command.Decoders.LONG;
+
+import io.arknet.redis.Command;
+import io.arknet.redis.internal.command.Codecs;
+import io.arknet.redis.internal.command.Times;
+import java.time.Duration;
+
+/** Waiting for replicas. */
+public final class ReplicationCommands<K, V> extends Definitions<K, V> {
+    public ReplicationCommands(Codecs<K, V> codecs) {
+        super(codecs);
+    }
+
+    /**
+     * {@code WAIT}: blocks until this many replicas have the writes that were answered before the call or precede it in
+     * its pipeline, or until the timeout (zero is for ever). Returns how many have them, which may be fewer.
+     */
+    public Command<Long> waitForReplicas(int replicas, Duration timeout) {
+        return write("WAIT").arg(replicas).arg(Times.millis(timeout)).returns(LONG);
+    }
+}

@@ -1,0 +1,53 @@
+package io.arknet.redis.internal.definitions;
+
+import static io.arknet.redis.internal.command.Decoders.DOUBLE;
+import static io.arknet.redis.internal.command.Decoders.TEXT;
+import static io.arknet.redis.internal.command.Decoders.list;
+import static io.arknet.redis.internal.command.Decoders.pair;
+import static io.arknet.redis.internal.command.Decoders.pairs;
+
+import io.arknet.redis.Command;
+import io.arknet.redis.args.ScanOptions;
+import io.arknet.redis.internal.command.Arguments;
+import io.arknet.redis.internal.command.Codecs;
+import io.arknet.redis.internal.command.Decoder;
+import io.arknet.redis.result.KeyValue;
+import io.arknet.redis.result.ScanPage;
+import io.arknet.redis.result.ScoredValue;
+import java.util.List;
+
+/** Single steps of the four scans. */
+public final class ScanCommands<K, V> extends Definitions<K, V> {
+    public ScanCommands(Codecs<K, V> codecs) {
+        super(codecs);
+    }
+
+    /** Returns one page of keys, from {@link ScanPage#START} or the last page's cursor. See also {@code scanAll}. */
+    public Command<ScanPage<K>> scan(String cursor, ScanOptions options) {
+        return page(read("SCAN"), cursor, options, list(key()));
+    }
+
+    /** Returns one page of a hash's fields and values. See also {@code hscanAll}. */
+    public Command<ScanPage<KeyValue<K, V>>> hscan(K key, String cursor, ScanOptions options) {
+        return page(read("HSCAN").key(key), cursor, options, pairs(key(), value(), KeyValue::new));
+    }
+
+    /** Returns one page of a set's members. See also {@code sscanAll}. */
+    public Command<ScanPage<V>> sscan(K key, String cursor, ScanOptions options) {
+        return page(read("SSCAN").key(key), cursor, options, list(value()));
+    }
+
+    /** Returns one page of a sorted set's members and scores. See also {@code zscanAll}. */
+    public Command<ScanPage<ScoredValue<V>>> zscan(K key, String cursor, ScanOptions options) {
+        return page(read("ZSCAN").key(key), cursor, options, pairs(value(), DOUBLE, ScoredValue::new));
+    }
+
+    private <T> Command<ScanPage<T>> page(
+            Arguments<K, V> command, String cursor, ScanOptions options, Decoder<List<T>> items) {
+        return command.arg(cursor)
+                .option("MATCH", options.match())
+                .option("COUNT", options.count())
+                .option("TYPE", options.type())
+                .returns(pair(TEXT, items, ScanPage::new));
+    }
+}

@@ -1,0 +1,175 @@
+package io.arknet.redis.internal.definitions;
+
+import static io.arknet.redis.internal.command.Decoders.BOOLEAN;
+import static io.arknet.redis.internal.command.Decoders.BYTES;
+import static io.arknet.redis.internal.command.Decoders.OK;
+import static io.arknet.redis.internal.command.Decoders.REPLY;
+import static io.arknet.redis.internal.command.Decoders.TEXT;
+import static io.arknet.redis.internal.command.Decoders.list;
+import static io.arknet.redis.internal.command.Decoders.map;
+import static io.arknet.redis.internal.command.Decoders.next;
+import static java.util.Objects.requireNonNull;
+
+import io.arknet.redis.Command;
+import io.arknet.redis.Reply;
+import io.arknet.redis.Script;
+import io.arknet.redis.args.FunctionRestorePolicy;
+import io.arknet.redis.internal.command.Arguments;
+import io.arknet.redis.internal.command.Codecs;
+import io.arknet.redis.internal.resp.ReplyReader;
+import io.arknet.redis.result.FunctionLibrary;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Lua scripts and functions. */
+public final class ScriptCommands<K, V> extends Definitions<K, V> {
+    public ScriptCommands(Codecs<K, V> codecs) {
+        super(codecs);
+    }
+
+    /** Runs a script by its digest, loading it where needed, and returns its decoded result. */
+    @SafeVarargs
+    public final <T extends @Nullable Object> Command<T> eval(Script<T> script, List<K> keys, V... arguments) {
+        Arguments<K, V> command = script.isReadOnly() ? read("EVAL_RO") : write("EVAL");
+        return invoke(command, script.source(), keys, arguments)
+                .returnsFromScript(script.sha1(), in -> script.decode(in.reply()));
+    }
+
+    /** Sends a script's source and runs it. For one that runs often, use a {@link Script}. */
+    @SafeVarargs
+    public final Command<Reply> eval(String source, List<K> keys, V... arguments) {
+        return invoke(write("EVAL"), source, keys, arguments).returns(REPLY);
+    }
+
+    /** As {@code eval}, with the server stopping the script from writing. */
+    @SafeVarargs
+    public final Command<Reply> evalRo(String source, List<K> keys, V... arguments) {
+        return invoke(read("EVAL_RO"), source, keys, arguments).returns(REPLY);
+    }
+
+    /** Runs a loaded script. If the server does not have it, this fails with {@code NOSCRIPT}. */
+    @SafeVarargs
+    public final Command<Reply> evalsha(String sha1, List<K> keys, V... arguments) {
+        return invoke(write("EVALSHA"), sha1, keys, arguments).returns(REPLY);
+    }
+
+    /** As {@code evalsha}, with the server stopping the script from writing. */
+    @SafeVarargs
+    public final Command<Reply> evalshaRo(String sha1, List<K> keys, V... arguments) {
+        return invoke(read("EVALSHA_RO"), sha1, keys, arguments).returns(REPLY);
+    }
+
+    /** Loads a script without running it, and returns its digest. */
+    public Command<String> scriptLoad(String source) {
+        return write("SCRIPT", "LOAD").arg(source).returns(TEXT);
+    }
+
+    /** Returns, for each digest, whether the server has that script. */
+    public Command<List<Boolean>> scriptExists(String... sha1s) {
+        return write("SCRIPT", "EXISTS").args(sha1s).returns(list(BOOLEAN));
+    }
+
+    /** Makes the server forget all scripts. */
+    public Command<Void> scriptFlush() {
+        return write("SCRIPT", "FLUSH").returns(OK);
+    }
+
+    /** Stops a running script that has not written. Send it on another connection than the script's. */
+    public Command<Void> scriptKill() {
+        return write("SCRIPT", "KILL").returns(OK);
+    }
+
+    /** Calls a function of a loaded library. */
+    @SafeVarargs
+    public final Command<Reply> fcall(String function, List<K> keys, V... arguments) {
+        return invoke(write("FCALL"), function, keys, arguments).returns(REPLY);
+    }
+
+    /** Calls a function that is flagged {@code no-writes}. */
+    @SafeVarargs
+    public final Command<Reply> fcallRo(String function, List<K> keys, V... arguments) {
+        return invoke(read("FCALL_RO"), function, keys, arguments).returns(REPLY);
+    }
+
+    /** Loads a library of functions and returns its name. It fails if that name is taken. */
+    public Command<String> functionLoad(String code) {
+        return write("FUNCTION", "LOAD").arg(code).returns(TEXT);
+    }
+
+    /** Loads a library of functions in place of any with the same name, and returns that name. */
+    public Command<String> functionLoadReplace(String code) {
+        return write("FUNCTION", "LOAD").arg("REPLACE").arg(code).returns(TEXT);
+    }
+
+    /** Deletes a library. It fails if there is none of that name. */
+    public Command<Void> functionDelete(String library) {
+        return write("FUNCTION", "DELETE").arg(library).returns(OK);
+    }
+
+    /** Deletes all libraries. */
+    public Command<Void> functionFlush() {
+        return write("FUNCTION", "FLUSH").returns(OK);
+    }
+
+    /** Stops a running function that has not written. Send it on another connection than the function's. */
+    public Command<Void> functionKill() {
+        return write("FUNCTION", "KILL").returns(OK);
+    }
+
+    /** Returns the libraries whose names match a glob pattern. */
+    public Command<List<FunctionLibrary>> functionList(String pattern) {
+        return write("FUNCTION", "LIST").option("LIBRARYNAME", pattern).returns(list(ScriptCommands::library));
+    }
+
+    /** Returns the libraries whose names match a glob pattern, with their source. */
+    public Command<List<FunctionLibrary>> functionListWithCode(String pattern) {
+        return write("FUNCTION", "LIST")
+                .option("LIBRARYNAME", pattern)
+                .arg("WITHCODE")
+                .returns(list(ScriptCommands::library));
+    }
+
+    /** Returns all libraries in the form that {@code functionRestore} takes. */
+    public Command<byte[]> functionDump() {
+        return write("FUNCTION", "DUMP").returns(BYTES);
+    }
+
+    /** Loads the libraries in a dump. */
+    public Command<Void> functionRestore(byte[] dump, FunctionRestorePolicy policy) {
+        return write("FUNCTION", "RESTORE").bytes(dump.clone()).arg(policy).returns(OK);
+    }
+
+    private Arguments<K, V> invoke(Arguments<K, V> command, String what, List<K> keys, V[] arguments) {
+        return command.arg(what).arg(keys.size()).keys(keys).values(arguments);
+    }
+
+    private static FunctionLibrary library(ReplyReader in) {
+        String name = "";
+        String engine = "";
+        List<FunctionLibrary.Member> functions = List.of();
+        String code = null;
+        for (int fields = in.count() / 2; fields > 0; fields--) {
+            switch (in.text()) {
+                case "library_name" -> name = in.text();
+                case "engine" -> engine = in.text();
+                case "functions" -> functions = next(list(ScriptCommands::function), in);
+                case "library_code" -> code = in.text();
+                default -> in.skip();
+            }
+        }
+        return new FunctionLibrary(name, engine, functions, code);
+    }
+
+    private static FunctionLibrary.Member function(ReplyReader in) {
+        Map<String, Reply> fields = next(map(TEXT, REPLY), in);
+        Reply description = requireNonNull(fields.get("description"));
+        return new FunctionLibrary.Member(
+                requireNonNull(fields.get("name")).asString(),
+                description.isNull() ? null : description.asString(),
+                requireNonNull(fields.get("flags")).asList().stream()
+                        .map(Reply::asString)
+                        .collect(Collectors.toSet()));
+    }
+}

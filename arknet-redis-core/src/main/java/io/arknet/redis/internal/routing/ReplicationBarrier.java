@@ -1,0 +1,66 @@
+package io.arknet.redis.internal.routing;
+
+import io.arknet.redis.ErrorCode;
+import io.arknet.redis.RedisException;
+import io.arknet.redis.internal.command.CommandSpec;
+import io.arknet.redis.internal.connection.Failure;
+import io.arknet.redis.internal.connection.Request;
+import io.arknet.redis.internal.resp.ReplyReader;
+
+/**
+ * Makes {@code WAIT} on a connection of its own cover the writes made on the shared one.
+ *
+ * <p>{@code WAIT} looks only at what its own connection last sent to the replicas, so on a fresh one it would report
+ * success at once. An empty message is the one thing that reaches them without touching data, and once they have it,
+ * they have all that came before.
+ */
+final class ReplicationBarrier extends Request<Void> {
+    private static final CommandSpec<?> PUBLISH = CommandSpec.raw("PUBLISH", "__arknet__:wait", "");
+
+    private final Request<?> guarded;
+
+    ReplicationBarrier(Request<?> guarded) {
+        super(0);
+        this.guarded = guarded;
+    }
+
+    static boolean isNeededBy(Request<?> request) {
+        for (int i = 0; i < request.size(); i++) {
+            if (request.command(i).name().equals("WAIT")) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    @Override
+    public int size() {
+        return 1;
+    }
+
+    @Override
+    public CommandSpec<?> command(int index) {
+        return PUBLISH;
+    }
+
+    @Override
+    protected void accept(int index, ReplyReader reply) {
+        // A pipeline's WAIT still covers that pipeline's own writes, which is what it is there for.
+        if (reply.isError() && guarded.size() == 1) {
+            guarded.abandon(new Failure(
+                    ErrorCode.UNSUPPORTED_COMMAND,
+                    "on its own it needs the right to publish to __arknet__:wait (" + reply.text()
+                            + "); grant that, or put it in one pipeline or lease with the writes"));
+        }
+    }
+
+    @Override
+    protected void finish() {
+        succeed(null);
+    }
+
+    @Override
+    protected RedisException exception(Failure failure, boolean written) {
+        return failure.toException("WAIT", "the server", written);
+    }
+}

@@ -1,0 +1,15 @@
+package io.arknet.redis.internal.routing;
+
+import io.arknet.redis.internal.connection.Failure;
+
+/** A part of a client that has connections of its own, and ends when the client does. */
+public interface Service {
+    /** Fails all later submissions. Called on any thread. */
+    void refuse(Failure failure);
+
+    /** Winds down, and reports when its work is done. Called on the IO thread. */
+    void drain(Failure failure, Runnable whenIdle);
+
+    /** Ends at once. Called on the IO thread. */
+    void terminate(Failure failure);
+}
