@@ -1,11 +1,11 @@
 package io.arknet.redis.internal.call;
 
-import io.arknet.redis.internal.resp.ReplyReader;
 import io.arknet.redis.ClientOptions;
 import io.arknet.redis.RedisException;
 import io.arknet.redis.internal.connection.Budget;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.connection.Request;
+import io.arknet.redis.internal.resp.ReplyReader;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

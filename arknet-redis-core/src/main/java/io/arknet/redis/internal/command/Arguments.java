@@ -7,7 +7,6 @@ import io.arknet.redis.Command;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.BitSet;
-import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** Collects a typed command's arguments, encoding each on the spot, and notes which are keys. */

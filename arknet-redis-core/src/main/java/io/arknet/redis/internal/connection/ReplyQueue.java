@@ -1,8 +1,8 @@
 package io.arknet.redis.internal.connection;
 
-import io.arknet.redis.internal.command.ServerErrors;
 import io.arknet.redis.ErrorCode;
 import io.arknet.redis.internal.command.CommandSpec;
+import io.arknet.redis.internal.command.ServerErrors;
 import io.arknet.redis.internal.loop.Alarm;
 import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.loop.Loop;
@@ -57,7 +57,9 @@ final class ReplyQueue {
         Request<?> request = pending.peek();
         if (request == null) {
             throw reply.isError()
-                    ? new RespException(ErrorCode.DISCONNECTED, "the server said \"" + ServerErrors.withoutArguments(reply.text()) + "\" unasked")
+                    ? new RespException(
+                            ErrorCode.DISCONNECTED,
+                            "the server said \"" + ServerErrors.withoutArguments(reply.text()) + "\" unasked")
                     : unasked();
         }
         request.accept(answered, reply);
