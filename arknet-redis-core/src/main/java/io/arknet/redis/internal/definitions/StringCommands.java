@@ -1,10 +1,24 @@
 package io.arknet.redis.internal.definitions;
 
+import static io.arknet.redis.internal.command.Decoders.BOOLEAN;
+import static io.arknet.redis.internal.command.Decoders.DOUBLE;
 import static io.arknet.redis.internal.command.Decoders.LONG;
 import static io.arknet.redis.internal.command.Decoders.OK;
+import static io.arknet.redis.internal.command.Decoders.OK_OR_NULL;
+import static io.arknet.redis.internal.command.Decoders.list;
 
 import io.arknet.redis.Command;
+import io.arknet.redis.args.SetOptions;
+import io.arknet.redis.internal.command.Arguments;
 import io.arknet.redis.internal.command.Codecs;
+import io.arknet.redis.internal.command.Times;
+import io.arknet.redis.result.LcsMatches;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Strings and counters. */
@@ -18,9 +32,93 @@ public final class StringCommands<K, V> extends Definitions<K, V> {
         return read("GET").key(key).returns(nullableValue());
     }
 
+    /** Deletes a key and returns its value, or null if it does not exist. */
+    public Command<@Nullable V> getdel(K key) {
+        return write("GETDEL").key(key).returns(nullableValue());
+    }
+
+    /** Returns the value of a key, or null if it does not exist, and makes it expire after a positive time. */
+    public Command<@Nullable V> getex(K key, Duration ttl) {
+        return write("GETEX").key(key).option("PX", Times.millis(ttl)).returns(nullableValue());
+    }
+
+    /** Returns the value of a key, or null if it does not exist, and makes it expire at a time on the server's clock. */
+    public Command<@Nullable V> getex(K key, Instant time) {
+        return write("GETEX")
+                .key(key)
+                .option("PXAT", Expiries.epochMillis(time))
+                .returns(nullableValue());
+    }
+
+    /** Returns the value of a key, or null if it does not exist, and removes its expiry. */
+    public Command<@Nullable V> getexPersist(K key) {
+        return write("GETEX").key(key).arg("PERSIST").returns(nullableValue());
+    }
+
+    /** Returns the values of keys in the order given, with null for each that does not exist or is not a string. */
+    @SafeVarargs
+    public final Command<List<@Nullable V>> mget(K... keys) {
+        return mget(Arrays.asList(keys));
+    }
+
+    /** Returns the values of one or more keys in order, with null for each that does not exist or is not a string. */
+    public Command<List<@Nullable V>> mget(Collection<? extends K> keys) {
+        return read("MGET").keys(keys).returns(list(nullableValue()));
+    }
+
     /** Sets a key, whatever it held, and removes its expiry. */
     public Command<Void> set(K key, V value) {
         return write("SET").key(key).value(value).returns(OK);
+    }
+
+    /** Sets a key, whatever it held, to expire after a positive time. */
+    public Command<Void> set(K key, V value, Duration ttl) {
+        return setting(key, value, SetOptions.always().expireAfter(ttl)).returns(OK);
+    }
+
+    /** Sets a key, or returns false if the options' condition fails. */
+    public Command<Boolean> set(K key, V value, SetOptions options) {
+        return setting(key, value, options).returns(OK_OR_NULL);
+    }
+
+    /** Sets a key, removes its expiry, and returns its old value, or null if it did not exist. */
+    public Command<@Nullable V> setGet(K key, V value) {
+        return setGet(key, value, SetOptions.always());
+    }
+
+    /** Sets a key if the options' condition holds. Either way returns the value from before, or null if there was none. */
+    public Command<@Nullable V> setGet(K key, V value, SetOptions options) {
+        return setting(key, value, options).arg("GET").returns(nullableValue());
+    }
+
+    /** The older form of {@code setGet}: sets a key and returns its old value, or null if it did not exist. */
+    public Command<@Nullable V> getset(K key, V value) {
+        return write("GETSET").key(key).value(value).returns(nullableValue());
+    }
+
+    /** Sets a key, or returns false if it exists. */
+    public Command<Boolean> setnx(K key, V value) {
+        return write("SETNX").key(key).value(value).returns(BOOLEAN);
+    }
+
+    /** Sets a key, whatever it held, to expire after a positive number of seconds. */
+    public Command<Void> setex(K key, long seconds, V value) {
+        return write("SETEX").key(key).arg(seconds).value(value).returns(OK);
+    }
+
+    /** Sets a key, whatever it held, to expire after a positive number of milliseconds. */
+    public Command<Void> psetex(K key, long milliseconds, V value) {
+        return write("PSETEX").key(key).arg(milliseconds).value(value).returns(OK);
+    }
+
+    /** Sets one or more keys at once and removes their expiry. */
+    public Command<Void> mset(Map<? extends K, ? extends V> entries) {
+        return withEntries(write("MSET"), entries).returns(OK);
+    }
+
+    /** Sets one or more keys at once, or sets none and returns false if any of them exists. */
+    public Command<Boolean> msetnx(Map<? extends K, ? extends V> entries) {
+        return withEntries(write("MSETNX"), entries).returns(BOOLEAN);
     }
 
     /** Adds one to a counter, which starts at zero, and returns the new value. */
@@ -33,8 +131,84 @@ public final class StringCommands<K, V> extends Definitions<K, V> {
         return write("INCRBY").key(key).arg(increment).returns(LONG);
     }
 
+    /** Adds to a number, which starts at zero, and returns the new value. Fails if that would not be finite. */
+    public Command<Double> incrbyfloat(K key, double increment) {
+        return write("INCRBYFLOAT").key(key).arg(increment).returns(DOUBLE);
+    }
+
+    /** Subtracts one from a counter, which starts at zero, and returns the new value. */
+    public Command<Long> decr(K key) {
+        return write("DECR").key(key).returns(LONG);
+    }
+
     /** Subtracts from a counter, which starts at zero, and returns the new value. */
     public Command<Long> decrby(K key, long decrement) {
         return write("DECRBY").key(key).arg(decrement).returns(LONG);
+    }
+
+    /** Adds to the end of a string, which starts empty, and returns its new length in bytes. */
+    public Command<Long> append(K key, V value) {
+        return write("APPEND").key(key).value(value).returns(LONG);
+    }
+
+    /** Returns the length of a string in bytes, or zero if it does not exist. */
+    public Command<Long> strlen(K key) {
+        return read("STRLEN").key(key).returns(LONG);
+    }
+
+    /**
+     * Returns the bytes from start to end, both included, where -1 is the last. A missing key gives an empty value.
+     * The range can split a UTF-8 character.
+     */
+    public Command<V> getrange(K key, long start, long end) {
+        return read("GETRANGE").key(key).arg(start).arg(end).returns(value());
+    }
+
+    /** Overwrites a string from a byte offset on, filling any gap with zero bytes, and returns its new length. */
+    public Command<Long> setrange(K key, long offset, V value) {
+        return write("SETRANGE").key(key).arg(offset).value(value).returns(LONG);
+    }
+
+    /** Returns the longest common subsequence of two strings, compared byte by byte. A missing key counts as empty. */
+    public Command<V> lcs(K first, K second) {
+        return read("LCS").key(first).key(second).returns(value());
+    }
+
+    /** Returns the length in bytes of the longest common subsequence of two strings. A missing key counts as empty. */
+    public Command<Long> lcsLen(K first, K second) {
+        return read("LCS").key(first).key(second).arg("LEN").returns(LONG);
+    }
+
+    /** Returns where two strings have their longest common subsequence. A missing key counts as empty. */
+    public Command<LcsMatches> lcsIdx(K first, K second) {
+        return lcsIdx(first, second, 0);
+    }
+
+    /** Returns where two strings have their longest common subsequence, leaving out runs shorter than the minimum. */
+    public Command<LcsMatches> lcsIdx(K first, K second, long minMatchLength) {
+        return read("LCS")
+                .key(first)
+                .key(second)
+                .arg("IDX")
+                .option("MINMATCHLEN", minMatchLength)
+                .returns(LcsDecoder::matches);
+    }
+
+    private Arguments<K, V> setting(K key, V value, SetOptions options) {
+        Duration ttl = options.ttl();
+        Instant expiresAt = options.expiresAt();
+        return write("SET")
+                .key(key)
+                .value(value)
+                .flag("NX", options.condition() == SetOptions.Condition.IF_ABSENT)
+                .flag("XX", options.condition() == SetOptions.Condition.IF_PRESENT)
+                .option("PX", ttl == null ? null : Times.millis(ttl))
+                .option("PXAT", expiresAt == null ? null : Expiries.epochMillis(expiresAt))
+                .flag("KEEPTTL", options.keepsTtl());
+    }
+
+    private Arguments<K, V> withEntries(Arguments<K, V> command, Map<? extends K, ? extends V> entries) {
+        entries.forEach((key, value) -> command.key(key).value(value));
+        return command;
     }
 }

@@ -1,0 +1,146 @@
+package io.arknet.redis.internal.definitions;
+
+import static io.arknet.redis.internal.command.Decoders.list;
+
+import io.arknet.redis.Command;
+import io.arknet.redis.args.ExpireCondition;
+import io.arknet.redis.internal.command.Arguments;
+import io.arknet.redis.internal.command.Codecs;
+import io.arknet.redis.internal.command.Decoder;
+import io.arknet.redis.internal.command.Times;
+import io.arknet.redis.result.ExpiryChange;
+import io.arknet.redis.result.ExpiryTime;
+import io.arknet.redis.result.TimeToLive;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+
+/** When single fields of a hash expire. Each command gives one result for each field, in the order given. */
+public final class HashExpiryCommands<K, V> extends Definitions<K, V> {
+    public HashExpiryCommands(Codecs<K, V> codecs) {
+        super(codecs);
+    }
+
+    /**
+     * Makes fields expire after so many seconds; zero deletes them. Returns what became of each. Needs Redis 7.4 or
+     * Valkey 9.
+     */
+    @SafeVarargs
+    public final Command<List<ExpiryChange>> hexpire(K key, long seconds, K... fields) {
+        return forEach(write("HEXPIRE").key(key).arg(seconds), Arrays.asList(fields), Expiries.CHANGE);
+    }
+
+    /**
+     * Makes fields expire after a time ({@code HPEXPIRE}); zero deletes them. Returns what became of each. Setting a
+     * field again removes its expiry. Needs Redis 7.4 or Valkey 9.
+     */
+    @SafeVarargs
+    public final Command<List<ExpiryChange>> hexpire(K key, Duration ttl, K... fields) {
+        return hexpire(key, ttl, Arrays.asList(fields));
+    }
+
+    /**
+     * Makes one or more fields expire after a time ({@code HPEXPIRE}); zero deletes them. Returns what became of each.
+     * Needs Redis 7.4 or Valkey 9.
+     */
+    public Command<List<ExpiryChange>> hexpire(K key, Duration ttl, Collection<? extends K> fields) {
+        return forEach(after(key, ttl), fields, Expiries.CHANGE);
+    }
+
+    /**
+     * Makes the fields that meet the condition expire after a time ({@code HPEXPIRE}). Returns what became of each.
+     * Needs Redis 7.4 or Valkey 9.
+     */
+    @SafeVarargs
+    public final Command<List<ExpiryChange>> hexpire(K key, Duration ttl, ExpireCondition condition, K... fields) {
+        return forEach(after(key, ttl).arg(forFields(condition)), Arrays.asList(fields), Expiries.CHANGE);
+    }
+
+    /**
+     * Makes fields expire at a Unix time in seconds; a past one deletes them. Returns what became of each. Needs Redis
+     * 7.4 or Valkey 9.
+     */
+    @SafeVarargs
+    public final Command<List<ExpiryChange>> hexpireat(K key, long epochSeconds, K... fields) {
+        return forEach(write("HEXPIREAT").key(key).arg(epochSeconds), Arrays.asList(fields), Expiries.CHANGE);
+    }
+
+    /**
+     * Makes fields expire at a time on the server's clock ({@code HPEXPIREAT}); a past one deletes them. Returns what
+     * became of each. Needs Redis 7.4 or Valkey 9.
+     */
+    @SafeVarargs
+    public final Command<List<ExpiryChange>> hexpireat(K key, Instant time, K... fields) {
+        return hexpireat(key, time, Arrays.asList(fields));
+    }
+
+    /**
+     * Makes one or more fields expire at a time on the server's clock ({@code HPEXPIREAT}); a past one deletes them.
+     * Returns what became of each. Needs Redis 7.4 or Valkey 9.
+     */
+    public Command<List<ExpiryChange>> hexpireat(K key, Instant time, Collection<? extends K> fields) {
+        return forEach(at(key, time), fields, Expiries.CHANGE);
+    }
+
+    /**
+     * Makes the fields that meet the condition expire at a time on the server's clock ({@code HPEXPIREAT}). Returns
+     * what became of each. Needs Redis 7.4 or Valkey 9.
+     */
+    @SafeVarargs
+    public final Command<List<ExpiryChange>> hexpireat(K key, Instant time, ExpireCondition condition, K... fields) {
+        return forEach(at(key, time).arg(forFields(condition)), Arrays.asList(fields), Expiries.CHANGE);
+    }
+
+    /** Removes the expiry of fields, and returns what became of each. Needs Redis 7.4 or Valkey 9. */
+    @SafeVarargs
+    public final Command<List<ExpiryChange>> hpersist(K key, K... fields) {
+        return forEach(write("HPERSIST").key(key), Arrays.asList(fields), Expiries.CHANGE);
+    }
+
+    /** Returns how long each field has left, in whole seconds. Needs Redis 7.4 or Valkey 9. */
+    @SafeVarargs
+    public final Command<List<TimeToLive>> httl(K key, K... fields) {
+        return forEach(read("HTTL").key(key), Arrays.asList(fields), Expiries.TTL_SECONDS);
+    }
+
+    /** Returns how long each field has left, to the millisecond. Needs Redis 7.4 or Valkey 9. */
+    @SafeVarargs
+    public final Command<List<TimeToLive>> hpttl(K key, K... fields) {
+        return forEach(read("HPTTL").key(key), Arrays.asList(fields), Expiries.TTL_MILLIS);
+    }
+
+    /** Returns when each field expires, in whole seconds. Needs Redis 7.4 or Valkey 9. */
+    @SafeVarargs
+    public final Command<List<ExpiryTime>> hexpiretime(K key, K... fields) {
+        return forEach(read("HEXPIRETIME").key(key), Arrays.asList(fields), Expiries.TIME_SECONDS);
+    }
+
+    /** Returns when each field expires, to the millisecond. Needs Redis 7.4 or Valkey 9. */
+    @SafeVarargs
+    public final Command<List<ExpiryTime>> hpexpiretime(K key, K... fields) {
+        return forEach(read("HPEXPIRETIME").key(key), Arrays.asList(fields), Expiries.TIME_MILLIS);
+    }
+
+    private Arguments<K, V> after(K key, Duration ttl) {
+        return write("HPEXPIRE").key(key).arg(Times.millis(ttl));
+    }
+
+    private Arguments<K, V> at(K key, Instant time) {
+        return write("HPEXPIREAT").key(key).arg(Expiries.epochMillis(time));
+    }
+
+    private static ExpireCondition forFields(ExpireCondition condition) {
+        if (condition == ExpireCondition.XX_LT) {
+            throw new IllegalArgumentException("The condition for hash fields is NX, XX, GT or LT, not XX_LT");
+        }
+        return condition;
+    }
+
+    private <T> Command<List<T>> forEach(Arguments<K, V> command, Collection<? extends K> fields, Decoder<T> result) {
+        command.arg("FIELDS").arg(fields.size());
+        fields.forEach(command::field);
+        return command.returns(list(result));
+    }
+}
