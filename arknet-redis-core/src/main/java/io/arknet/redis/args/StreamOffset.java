@@ -1,0 +1,32 @@
+package io.arknet.redis.args;
+
+import static java.util.Objects.requireNonNull;
+
+import io.arknet.redis.result.StreamId;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A place in a stream. Reading begins after it.
+ *
+ * @param id an entry's ID, or null for new entries only
+ */
+public record StreamOffset<K>(K key, @Nullable StreamId id) {
+    /** After an ID. For {@code xreadgroup} this means the consumer's own pending entries after it. */
+    public static <K> StreamOffset<K> after(K key, StreamId id) {
+        return new StreamOffset<>(key, requireNonNull(id, "The ID is null; use beginning or newEntries"));
+    }
+
+    /** Before the first entry. For {@code xreadgroup} this means all of the consumer's own pending entries. */
+    public static <K> StreamOffset<K> beginning(K key) {
+        return new StreamOffset<>(key, StreamId.ZERO);
+    }
+
+    /**
+     * For {@code xreadgroup}, the entries that the group has not delivered yet ({@code >}). Elsewhere, the stream's end
+     * when the command runs ({@code $}): an {@code xread} loop must go on {@link #after} the last ID that it got, or it
+     * misses what is added between calls.
+     */
+    public static <K> StreamOffset<K> newEntries(K key) {
+        return new StreamOffset<>(key, null);
+    }
+}

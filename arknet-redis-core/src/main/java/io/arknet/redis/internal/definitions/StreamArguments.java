@@ -1,0 +1,57 @@
+package io.arknet.redis.internal.definitions;
+
+import static io.arknet.redis.internal.command.Times.millis;
+
+import io.arknet.redis.args.StreamOffset;
+import io.arknet.redis.args.StreamTrim;
+import io.arknet.redis.args.XReadOptions;
+import io.arknet.redis.internal.command.Arguments;
+import io.arknet.redis.result.StreamId;
+import java.time.Duration;
+import java.util.Collection;
+import org.jspecify.annotations.Nullable;
+
+/** Writes what several stream commands take. */
+final class StreamArguments {
+    static final String END_OF_STREAM = "$";
+    static final String UNDELIVERED = ">";
+
+    private StreamArguments() {}
+
+    static <K, V> Arguments<K, V> ids(Arguments<K, V> to, Collection<StreamId> ids) {
+        ids.forEach(id -> to.arg(id.toString()));
+        return to;
+    }
+
+    static <K, V> Arguments<K, V> idOption(Arguments<K, V> to, String keyword, @Nullable StreamId id) {
+        return id == null ? to : to.arg(keyword).arg(id.toString());
+    }
+
+    static String position(StreamOffset<?> offset, String newEntries) {
+        StreamId id = offset.id();
+        return id == null ? newEntries : id.toString();
+    }
+
+    static <K, V> Arguments<K, V> streams(
+            Arguments<K, V> to, XReadOptions options, Collection<StreamOffset<K>> offsets, String newEntries) {
+        Duration block = options.block();
+        to.option("COUNT", options.count())
+                .option("BLOCK", block == null ? null : millis(block))
+                .flag("NOACK", options.noAck())
+                .arg("STREAMS");
+        offsets.forEach(offset -> to.key(offset.key()));
+        offsets.forEach(offset -> to.arg(position(offset, newEntries)));
+        return to;
+    }
+
+    static <K, V> Arguments<K, V> trim(Arguments<K, V> to, @Nullable StreamTrim trim) {
+        if (trim == null) {
+            return to;
+        }
+        StreamId minId = trim.minId();
+        return to.arg(minId == null ? "MAXLEN" : "MINID")
+                .flag("~", trim.approximate())
+                .arg(String.valueOf(minId == null ? trim.maxLength() : minId))
+                .option("LIMIT", trim.limit());
+    }
+}
