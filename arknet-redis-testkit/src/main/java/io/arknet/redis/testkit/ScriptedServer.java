@@ -10,7 +10,6 @@ import java.io.UncheckedIOException;
 import java.net.ProtocolException;
 import java.net.ServerSocket;
 import java.net.Socket;
-import java.time.Duration;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -29,7 +28,6 @@ import java.util.function.Consumer;
  * }</pre>
  */
 public final class ScriptedServer implements AutoCloseable {
-    private static final Duration JOIN_TIMEOUT = Duration.ofSeconds(10);
     private static final int BACKLOG = 1024;
 
     private final ServerSocket listener;
@@ -142,17 +140,7 @@ public final class ScriptedServer implements AutoCloseable {
     }
 
     private void join(Thread thread) {
-        // Tests of interruption reach close() with the flag still set.
-        boolean interrupted = Thread.interrupted();
-        try {
-            thread.join(JOIN_TIMEOUT.toMillis());
-        } catch (InterruptedException e) {
-            interrupted = true;
-        }
-        if (interrupted) {
-            Thread.currentThread().interrupt();
-        }
-        if (thread.isAlive()) {
+        if (!Threads.awaitEnd(thread)) {
             failures.add(new AssertionError(thread.getName() + " did not end when the server closed"));
         }
     }
