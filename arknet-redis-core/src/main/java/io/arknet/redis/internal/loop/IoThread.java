@@ -8,8 +8,6 @@ import io.netty.channel.ChannelFuture;
 import io.netty.channel.SingleThreadIoEventLoop;
 import io.netty.util.concurrent.FastThreadLocalThread;
 import io.netty.util.concurrent.ScheduledFuture;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
@@ -24,15 +22,14 @@ public class IoThread implements Loop {
     private static final AtomicInteger INSTANCES = new AtomicInteger();
 
     private final Worker worker;
-    private final SingleThreadIoEventLoop loop;
+    private final EventLoop loop;
     private final Set<Thread> helperThreads = ConcurrentHashMap.newKeySet();
     private final ExecutorService helpers;
 
     public IoThread(String role) {
         String name = "arknet-redis-" + role + "-" + INSTANCES.incrementAndGet();
         worker = new Worker(name);
-        // A lone loop, not a group: a group's shutdown starts Netty's global thread, which would outlive us.
-        loop = new SingleThreadIoEventLoop(null, (ThreadFactory) worker::running, Transport.BEST.handlers());
+        loop = new EventLoop(worker::running);
         helpers = new ThreadPoolExecutor(0, Integer.MAX_VALUE, 5, SECONDS, new SynchronousQueue<>(), task -> {
             helperThreads.removeIf(thread -> thread.getState() == Thread.State.TERMINATED);
             Thread thread = new Thread(task, name + "-helper");
@@ -80,33 +77,54 @@ public class IoThread implements Loop {
         return loop.isShuttingDown();
     }
 
-    /** Closes every socket and timer, and lets the thread end. */
+    /** Closes every socket and timer, and lets the thread end. Call it on the IO thread. */
     @SuppressWarnings("FutureReturnValueIgnored") // join() is the wait.
     void stop() {
         helpers.shutdown();
+        loop.execute(loop::closeSockets);
         loop.shutdownGracefully(0, 0, SECONDS);
     }
 
-    /** Waits for the threads to end, through interrupts. False if the deadline passes with the IO thread alive. */
+    /** Waits for the IO thread to end, once it has been handed a task. False if the deadline passes first. */
     boolean join(long deadline) {
+        return join(worker, deadline);
+    }
+
+    /** Call it after {@link #join}, when no more can start. */
+    void joinHelpers(long deadline) {
+        helperThreads.forEach(helper -> join(helper, deadline));
+    }
+
+    private boolean join(Thread thread, long deadline) {
         boolean interrupted = false;
-        List<Thread> threads = new ArrayList<>(List.of(worker));
-        for (int i = 0; i < threads.size(); i++) {
-            while (threads.get(i).isAlive() && now() < deadline) {
-                try {
-                    NANOSECONDS.timedJoin(threads.get(i), deadline - now());
-                } catch (InterruptedException e) {
-                    interrupted = true;
-                }
-            }
-            if (i == 0) {
-                threads.addAll(helperThreads); // Complete only now that the IO thread starts no more.
+        while (!hasEnded(thread) && now() < deadline) {
+            try {
+                NANOSECONDS.timedJoin(thread, deadline - now());
+            } catch (InterruptedException e) {
+                interrupted = true;
             }
         }
         if (interrupted) {
             Thread.currentThread().interrupt();
         }
-        return !worker.isAlive();
+        return hasEnded(thread);
+    }
+
+    /** Whoever hands over the first task starts the thread, and may not have got that far. */
+    private static boolean hasEnded(Thread thread) {
+        return thread.getState() != Thread.State.NEW && !thread.isAlive();
+    }
+
+    /** A lone loop, not a group: a group's shutdown starts Netty's global thread, which would outlive us. */
+    private static final class EventLoop extends SingleThreadIoEventLoop {
+        EventLoop(ThreadFactory thread) {
+            super(null, thread, Transport.BEST.handlers());
+        }
+
+        /** Netty skips this when it is stopped from a task, which would leave dialling and backed-up sockets open. */
+        void closeSockets() {
+            ioHandler().prepareToDestroy();
+        }
     }
 
     private static final class Worker extends FastThreadLocalThread {

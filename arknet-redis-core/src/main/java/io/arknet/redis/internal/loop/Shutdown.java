@@ -24,9 +24,13 @@ public final class Shutdown {
     /** How long past the grace period the IO thread gets to end; only a callback that blocks needs more. */
     private static final Duration JOIN_ALLOWANCE = Duration.ofSeconds(2);
 
+    /** How long helpers get after that. One that needs more is stuck, as in a name lookup, which nothing interrupts. */
+    private static final Duration HELPER_ALLOWANCE = Duration.ofMillis(250);
+
     private final IoThread io;
     private final Target target;
     private final AtomicReference<@Nullable CompletableFuture<@Nullable Throwable>> waited = new AtomicReference<>();
+    private volatile boolean closeDispatched;
     private volatile boolean terminated;
 
     public Shutdown(IoThread io, Target target) {
@@ -37,12 +41,13 @@ public final class Shutdown {
     public void close() {
         target.shutAdmission();
         dispatch(this::terminate);
+        closeDispatched = true;
     }
 
     /** For an owner that no user has seen, and so has no callbacks to wait for. */
     public void closeAndJoin() {
         close();
-        io.join(Deadlines.after(io.now(), JOIN_ALLOWANCE));
+        join(io.now());
     }
 
     /** The first caller does the work; those who come meanwhile share its outcome. */
@@ -92,16 +97,24 @@ public final class Shutdown {
                 target.drain(() -> dispatch(this::terminate));
             }
         });
-        if (!io.join(Deadlines.after(deadline, JOIN_ALLOWANCE))) {
+        if (!join(deadline)) {
             String message = "The IO thread did not stop within the grace period, because a callback is blocking it. "
                     + "It stops when the callback returns; a thread dump shows which one it is.";
             throw new RedisException(ErrorCode.TIMEOUT, false, message, null);
         }
     }
 
+    private boolean join(long deadline) {
+        boolean ended = io.join(Deadlines.after(deadline, JOIN_ALLOWANCE));
+        if (ended) {
+            io.joinHelpers(Deadlines.after(io.now(), HELPER_ALLOWANCE));
+        }
+        return ended;
+    }
+
     private void dispatch(Runnable task) {
         try {
-            if (!terminated) {
+            if (!closeDispatched && !terminated) {
                 io.execute(task);
             }
         } catch (RuntimeException rejected) {
