@@ -8,11 +8,11 @@ import io.arknet.redis.internal.connection.Dialer;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.connection.ServerInfo;
 import io.arknet.redis.internal.loop.Alarm;
-import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.loop.Loop;
 import io.arknet.redis.internal.loop.Shutdown;
 import io.arknet.redis.internal.pool.PooledConnection.State;
 import java.util.ArrayDeque;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
@@ -33,7 +33,11 @@ import org.slf4j.LoggerFactory;
 public final class ConnectionPool implements Dialer.Outcome, Shutdown.Target {
     static final Failure CLOSED = new Failure(ErrorCode.CLOSED, "the pool is closed; make a new one");
 
-    private record ReturnFailures(long count, @Nullable Throwable latest) {}
+    record ReturnFailures(long count, @Nullable Throwable latest) {
+        ReturnFailures plus(Throwable thrown) {
+            return new ReturnFailures(count == Long.MAX_VALUE ? count : count + 1, thrown);
+        }
+    }
 
     private final PoolSetup setup;
     private final Loop loop;
@@ -57,39 +61,35 @@ public final class ConnectionPool implements Dialer.Outcome, Shutdown.Target {
     /** For any thread. Unless it may queue, the result is null when it would have to wait for another's lease. */
     public <L> CompletableFuture<@Nullable L> acquire(long deadline, boolean mayQueue, Function<Loan, L> toLease) {
         Acquisition<L> waiter = new Acquisition<>(deadline, mayQueue, toLease, this::noteWithdrawal);
+        try {
+            if (!closed) {
+                loop.execute(() -> enqueue(waiter));
+            }
+        } catch (RuntimeException thrown) {
+            waiter.fail(notDispatched(thrown));
+        }
+        // Looked at again, because a loop that is just stopping can take a task and never run it.
         if (closed) {
             waiter.fail(exception(CLOSED));
-            return waiter;
-        }
-        try {
-            loop.execute(() -> enqueue(waiter));
-        } catch (RuntimeException thrown) {
-            waiter.fail(exception(
-                    closed ? CLOSED : new Failure(ErrorCode.NOT_CONNECTED, "the IO thread did not take it", thrown)));
         }
         return waiter;
     }
 
     public PoolDiagnostics diagnostics() {
-        int[] counts = new int[State.values().length];
-        connections.forEach(connection -> counts[indexOf(connection.state())]++);
+        List<State> states = connections.stream().map(PooledConnection::state).toList();
         ReturnFailures failures = Objects.requireNonNull(returnFailures.get());
+        int max = setup.pool().maxConnections();
         return new PoolDiagnostics(
-                setup.pool().maxConnections(),
-                counts[indexOf(State.IDLE)],
-                counts[indexOf(State.LEASED)],
-                opening,
-                counts[indexOf(State.RETURNING)],
-                counts[indexOf(State.DOOMED)],
+                max,
+                Collections.frequency(states, State.IDLE),
+                Collections.frequency(states, State.LEASED),
+                Math.min(opening, max - states.size()), // Not both a connection and its replacement.
+                Collections.frequency(states, State.RETURNING),
+                Collections.frequency(states, State.DOOMED),
                 waiting,
                 closed,
                 failures.count(),
                 Optional.ofNullable(failures.latest()));
-    }
-
-    @SuppressWarnings("EnumOrdinal") // Only an index into a local array.
-    private static int indexOf(State state) {
-        return state.ordinal();
     }
 
     public RedisException exception(Failure failure) {
@@ -106,17 +106,19 @@ public final class ConnectionPool implements Dialer.Outcome, Shutdown.Target {
                         + " and that leases are returned, or raise max_connections or acquire_timeout"));
     }
 
+    private RedisException notDispatched(Throwable thrown) {
+        return exception(
+                closed ? CLOSED : new Failure(ErrorCode.NOT_CONNECTED, "the IO thread did not take it", thrown));
+    }
+
     boolean isClosed() {
         return closed;
     }
 
-    /** For any thread. */
-    void handBack(PooledConnection connection, Loan loan) {
-        long now = loop.now();
+    /** Hands a step of a connection's return to the IO thread, from any thread. If that fails, it is doomed. */
+    void handBack(PooledConnection connection, Runnable step) {
         try {
-            if (!closed) {
-                loop.execute(() -> connection.takeBack(loan, now));
-            }
+            loop.execute(step);
         } catch (RuntimeException | Error thrown) {
             if (!closed) {
                 connection.doom();
@@ -126,7 +128,7 @@ public final class ConnectionPool implements Dialer.Outcome, Shutdown.Target {
     }
 
     void recordReturnFailure(Throwable thrown) {
-        returnFailures.updateAndGet(old -> new ReturnFailures(Deadlines.after(old.count(), 1), thrown));
+        returnFailures.updateAndGet(old -> old.plus(thrown));
     }
 
     void noteResetFailure(RedisException why) {
@@ -158,21 +160,46 @@ public final class ConnectionPool implements Dialer.Outcome, Shutdown.Target {
             waiter.fail(exception(CLOSED));
             return;
         }
+        if (isQueueFull()) {
+            pass();
+            turnAway(waiter);
+            return;
+        }
         waiters.add(waiter);
         pass();
         if (waiters.peekLast() != waiter) {
             return;
         }
-        if (!waiter.mayQueue()
-                && waiters.size() > Math.min(opening, setup.pool().maxWaiters())) {
-            removeLastWaiter().decline();
-        } else if (waiters.size() > setup.pool().maxWaiters()) {
+        if (waiter.mayQueue() || waiters.size() <= opening) {
+            alarm.ringBy(waiter.deadline());
+        } else {
+            waiters.removeLast();
+            waiting = waiters.size();
+            waiter.decline();
+        }
+    }
+
+    private boolean isQueueFull() {
+        if (waiters.size() == setup.pool().maxWaiters()) {
+            dropWithdrawn();
+        }
+        return waiters.size() == setup.pool().maxWaiters();
+    }
+
+    private void turnAway(Acquisition<?> waiter) {
+        if (waiter.mayQueue()) {
             String reason = "max_waiters (" + setup.pool().maxWaiters() + ") are already waiting; "
                     + "return leases sooner, or raise max_connections or max_waiters";
-            removeLastWaiter().fail(exception(new Failure(ErrorCode.QUEUE_FULL, reason)));
+            waiter.fail(exception(new Failure(ErrorCode.QUEUE_FULL, reason)));
         } else {
-            alarm.ringBy(waiter.deadline());
+            waiter.decline();
         }
+    }
+
+    /** Word of a withdrawal comes only after its callbacks, which may acquire again, and not at all if that fails. */
+    private void dropWithdrawn() {
+        waiters.removeIf(Acquisition::isDone);
+        waiting = waiters.size();
     }
 
     private void expireWaiters() {
@@ -222,10 +249,21 @@ public final class ConnectionPool implements Dialer.Outcome, Shutdown.Target {
     }
 
     private void openLacking() {
-        int wanted = Math.min(waiters.size(), setup.pool().maxWaiters());
-        while (opening < wanted && connections.size() + opening < setup.pool().maxConnections()) {
+        while (opening < waiters.size()
+                && connections.size() + opening < setup.pool().maxConnections()) {
+            dropWithdrawn();
+            if (opening < waiters.size()) {
+                dial();
+            }
+        }
+    }
+
+    private void dial() {
+        addOpening(1);
+        try {
             setup.dialer().dial(loop.now(), this);
-            addOpening(1);
+        } catch (RuntimeException | Error thrown) {
+            onFailed(notDispatched(thrown));
         }
     }
 
@@ -244,7 +282,7 @@ public final class ConnectionPool implements Dialer.Outcome, Shutdown.Target {
     @Override
     public void onFailed(RedisException failure) {
         addOpening(-1);
-        waiters.removeIf(Acquisition::isDone);
+        dropWithdrawn();
         // Unless enough attempts are still under way, the one who has waited longest hears of it.
         if (waiters.size() > opening) {
             removeFirstWaiter().fail(failure);
@@ -260,11 +298,6 @@ public final class ConnectionPool implements Dialer.Outcome, Shutdown.Target {
     private Acquisition<?> removeFirstWaiter() {
         waiting = waiters.size() - 1;
         return waiters.removeFirst();
-    }
-
-    private Acquisition<?> removeLastWaiter() {
-        waiting = waiters.size() - 1;
-        return waiters.removeLast();
     }
 
     @Override

@@ -68,7 +68,7 @@ public final class Loan implements RequestSink {
             }
             outbox.refuse(RETURNED);
             pushHandler.end();
-            pool.handBack(pooled, this);
+            pooled.giveBack(this);
         }
     }
 

@@ -44,7 +44,7 @@ final class PooledConnection implements Connection.Listener {
         return state;
     }
 
-    /** The one change of state that another thread makes: when its return could not be handed over. */
+    /** Leaves it for the next pass to close. The one change that another thread may make, when a return fails. */
     void doom() {
         state = State.DOOMED;
     }
@@ -60,19 +60,25 @@ final class PooledConnection implements Connection.Listener {
         }
     }
 
-    void takeBack(Loan returned, long since) {
+    /** For any thread. */
+    void giveBack(Loan returned) {
+        long now = setup.loop().now();
+        pool.handBack(this, () -> takeBack(returned, now));
+    }
+
+    private void takeBack(Loan returned, long since) {
         if (loan == returned && state == State.LEASED) {
             resetAlarm.ringBy(Deadlines.after(since, setup.pool().resetTimeout()));
             awaitReplies(returned);
         }
     }
 
-    /** Closes it once the borrower's accepted requests are done. The pool's grace period is the only limit. */
+    /** Has it closed once the borrower's accepted requests are done. The pool's grace period is the only limit. */
     void drain() {
         resetAlarm.cancel();
         Loan current = loan;
         if (current == null || state == State.DOOMED) {
-            dispose();
+            doom();
         } else {
             awaitReplies(current);
             current.outbox().failBlocked(ConnectionPool.CLOSED);
@@ -82,7 +88,7 @@ final class PooledConnection implements Connection.Listener {
     private void awaitReplies(Loan current) {
         state = State.RETURNING;
         // In a task of its own, because the outbox reports from inside the connection's read.
-        current.outbox().drain(ConnectionPool.CLOSED, () -> setup.loop().execute(() -> recycle(current)));
+        current.outbox().drain(ConnectionPool.CLOSED, () -> pool.handBack(this, () -> recycle(current)));
     }
 
     private void recycle(Loan finished) {
@@ -91,7 +97,8 @@ final class PooledConnection implements Connection.Listener {
         }
         endLoan(Loan.RETURNED);
         if (!finished.isReusable() || pool.isClosed()) {
-            dispose();
+            doom();
+            pool.pass();
         } else if (finished.isDirty() || setup.pool().resetPolicy() == ResetPolicy.ALWAYS) {
             setup.dialer().reset(connection, this::rest);
         } else {
