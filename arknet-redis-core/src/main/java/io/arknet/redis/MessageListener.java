@@ -8,6 +8,7 @@ import org.slf4j.LoggerFactory;
  */
 @FunctionalInterface
 public interface MessageListener<K, V> {
+    /** Gets the next message. */
     void onMessage(Message<K, V> message);
 
     /** Tells of missed messages, in their place among the others. Unless overridden, it logs a warning. */

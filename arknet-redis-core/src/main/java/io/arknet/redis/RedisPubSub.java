@@ -6,6 +6,7 @@ import io.arknet.redis.internal.connection.Request;
 import io.arknet.redis.internal.pubsub.Mailbox;
 import io.arknet.redis.internal.pubsub.Subscriptions;
 import io.arknet.redis.internal.pubsub.Topic;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -42,6 +43,11 @@ public final class RedisPubSub<K, V> {
             throw new IllegalArgumentException("The buffer size must be positive, but is " + bytes);
         }
         return new RedisPubSub<>(caller, subscriptions, codecs, bytes);
+    }
+
+    /** The same view with this deadline for subscribing, in place of {@code command_timeout}. */
+    public RedisPubSub<K, V> withTimeout(Duration timeout) {
+        return new RedisPubSub<>(caller.withTimeout(timeout), subscriptions, codecs, bufferBytes);
     }
 
     /** Subscribes to channels, and waits for the server to confirm. */

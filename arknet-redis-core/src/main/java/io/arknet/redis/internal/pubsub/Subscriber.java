@@ -7,18 +7,19 @@ import java.util.concurrent.CompletableFuture;
 /** One listener and its topics. */
 final class Subscriber implements Subscription {
     enum State {
-        /** The server has confirmed nothing yet, so a message on a shared topic is from before the call. */
-        REQUESTED,
-        PARTLY_CONFIRMED,
-        /** Its caller has been told that it is subscribed, so it is restored after a reconnect. */
-        ESTABLISHED
+        /** Not yet confirmed in full, or ended. It gets no messages, and is not restored. */
+        INACTIVE,
+        ACTIVE,
+        /** Asked for again on a new connection. It gets no messages until it has been told of the gap. */
+        RESTORING
     }
 
     private final Subscriptions owner;
     final List<Topic> topics;
     final Mailbox<?, ?> mailbox;
-    /** For the IO thread only. */
-    State state = State.REQUESTED;
+    // For the IO thread only.
+    State state = State.INACTIVE;
+    CompletableFuture<?> leaving = CompletableFuture.completedFuture(true);
 
     Subscriber(Subscriptions owner, List<Topic> topics, Mailbox<?, ?> mailbox) {
         this.owner = owner;

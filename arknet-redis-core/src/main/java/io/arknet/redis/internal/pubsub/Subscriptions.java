@@ -46,6 +46,9 @@ public final class Subscriptions implements Service, RequestSink, Link.Observer 
     /** Channels are the user's own state, and one call may name many: the budget for calls would be too tight. */
     private static final int MOST_PENDING_TOPICS = 1 << 20;
 
+    /** Refusals that pass by themselves. After any other, reconnecting would only disturb the other listeners. */
+    private static final Set<String> PASSING = Set.of("BUSY", "LOADING", "MASTERDOWN", "CLUSTERDOWN", "TRYAGAIN");
+
     private final IoThread io;
     private final ClientOptions options;
     private final String endpoint;
@@ -87,9 +90,8 @@ public final class Subscriptions implements Service, RequestSink, Link.Observer 
             }
 
             @Override
-            protected void accept(int index, ReplyReader reply) {
-                super.accept(index, reply);
-                subscriber.state = index == size() - 1 && !isSettled() ? State.ESTABLISHED : State.PARTLY_CONFIRMED;
+            void confirmed() {
+                subscriber.state = State.ACTIVE;
             }
         };
     }
@@ -147,9 +149,10 @@ public final class Subscriptions implements Service, RequestSink, Link.Observer 
                 }
             }
         }
-        return unwanted.isEmpty() || connection == null
-                ? CompletableFuture.completedFuture(true)
-                : send(connection, "UNSUBSCRIBE", unwanted);
+        if (!unwanted.isEmpty() && connection != null) {
+            subscriber.leaving = send(connection, "UNSUBSCRIBE", unwanted);
+        }
+        return subscriber.leaving;
     }
 
     private Request<?> send(Connection open, String verb, List<Topic> topics) {
@@ -163,7 +166,8 @@ public final class Subscriptions implements Service, RequestSink, Link.Observer 
         connection = fresh;
         fresh.sortWith(Frames::isReply);
         for (Subscriber subscriber : List.copyOf(subscribers)) {
-            if (subscriber.state == State.ESTABLISHED) {
+            if (subscriber.state != State.INACTIVE) {
+                subscriber.state = State.RESTORING;
                 send(fresh, "SUBSCRIBE", subscriber.topics)
                         .whenComplete((confirmed, failure) -> restored(subscriber, fresh, failure));
             }
@@ -172,9 +176,9 @@ public final class Subscriptions implements Service, RequestSink, Link.Observer 
 
     private void restored(Subscriber subscriber, Connection on, @Nullable Throwable failure) {
         if (failure == null) {
+            subscriber.state = State.ACTIVE;
             subscriber.mailbox.offer(new Gap(Gap.Reason.RECONNECTED, 0, null));
-        } else if (failure instanceof ServerException refusal
-                && refusal.prefix().equals("NOPERM")) {
+        } else if (failure instanceof ServerException refusal && !PASSING.contains(refusal.prefix())) {
             end(subscriber, refusal);
         } else {
             onLoop(() -> on.close(new Failure(ErrorCode.DISCONNECTED, "a subscription was not restored", failure)));
@@ -183,7 +187,7 @@ public final class Subscriptions implements Service, RequestSink, Link.Observer 
 
     private void end(Subscriber subscriber, @Nullable Throwable why) {
         subscriber.mailbox.offer(new Gap(Gap.Reason.ENDED, 0, why));
-        subscriber.state = State.REQUESTED;
+        subscriber.state = State.INACTIVE;
         removeLater(subscriber);
     }
 
@@ -199,7 +203,7 @@ public final class Subscriptions implements Service, RequestSink, Link.Observer 
             // Unasked, when the channel's slot has moved to another server.
             case "sunsubscribe" ->
                 subscribersOf(new Topic(Topic.Kind.SHARD, push.bulk(Codec.bytes()))).stream()
-                        .filter(subscriber -> subscriber.state == State.ESTABLISHED)
+                        .filter(subscriber -> subscriber.state == State.ACTIVE)
                         .forEach(subscriber -> end(subscriber, null));
             default -> {}
         }
@@ -214,7 +218,7 @@ public final class Subscriptions implements Service, RequestSink, Link.Observer 
         }
         var message = new Message<>(channel, push.bulk(Codec.bytes()), byPattern ? name : null);
         for (Subscriber subscriber : subscribersOf(new Topic(kind, name))) {
-            if (subscriber.state != State.REQUESTED) {
+            if (subscriber.state == State.ACTIVE) {
                 subscriber.mailbox.offer(message);
             }
         }

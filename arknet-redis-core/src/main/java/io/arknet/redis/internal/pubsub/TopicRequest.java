@@ -39,18 +39,22 @@ class TopicRequest<T> extends Request<T> {
     }
 
     @Override
-    protected void accept(int index, ReplyReader reply) {
+    protected final void accept(int index, ReplyReader reply) {
         if (reply.isError() && refusal == null) {
             refusal = ServerErrors.exception(command(index).name(), endpoint, reply.text());
         }
     }
 
+    /** Called on the IO thread once the server has confirmed every topic, and before the next message is read. */
+    void confirmed() {}
+
     @Override
     protected final void finish() {
-        if (refusal == null) {
-            succeed(result);
-        } else {
+        if (refusal != null) {
             fail(refusal);
+        } else if (!isSettled()) {
+            confirmed();
+            succeed(result);
         }
     }
 
