@@ -47,6 +47,7 @@ public final class Optimistic<K, V> {
         this.maxAttempts = maxAttempts;
     }
 
+    /** The same with another bound on the attempts, the first included. */
     public Optimistic<K, V> withMaxAttempts(int attempts) {
         if (attempts <= 0) {
             throw new IllegalArgumentException("The number of attempts must be positive, but is " + attempts);
@@ -62,6 +63,9 @@ public final class Optimistic<K, V> {
      * @throws RedisException if a queued command gave an error, in which case the others did run
      */
     public <T extends @Nullable Object> T run(List<K> watchedKeys, Body<K, V, T> body) {
+        if (watchedKeys.isEmpty()) {
+            throw new IllegalArgumentException("Name at least one key to watch; without any, use transaction()");
+        }
         Command<Void> watch = new ConnectionCommands<>(codecs).watch(toArray(watchedKeys));
         try (Lease lease = pool.acquire()) {
             RedisCommands<K, V> reads = lease.sync(codecs.keys(), codecs.values());

@@ -57,7 +57,8 @@ public final class RedisBatch<K, V> extends BatchMethods<K, V> {
     /** As {@link #execute}, without waiting. The batch must fit in the budget. */
     public RedisFuture<BatchResult> executeAsync() {
         markExecuted();
-        return transaction ? caller.submitTransaction(batch) : caller.submitPipeline(batch, batch::result);
+        return batch.runningAs(
+                transaction ? caller.submitTransaction(batch) : caller.submitPipeline(batch, batch::result));
     }
 
     private void markExecuted() {

@@ -6,6 +6,7 @@ import io.arknet.redis.ErrorCode;
 import io.arknet.redis.PipelineException;
 import io.arknet.redis.Queued;
 import io.arknet.redis.RedisException;
+import io.arknet.redis.RedisFuture;
 import io.arknet.redis.Reply;
 import io.arknet.redis.internal.command.CommandSpec;
 import io.arknet.redis.internal.connection.Failure;
@@ -21,6 +22,7 @@ public final class Batch {
     private final boolean raw;
     private final AtomicInteger answered = new AtomicInteger();
     private volatile @Nullable RedisException failure;
+    private volatile @Nullable RedisFuture<?> handle;
     private List<RedisException> errors = List.of();
     private long retainedBytes;
 
@@ -93,11 +95,28 @@ public final class Batch {
         return reported;
     }
 
+    /** Notes the future of an async execution, which its holder can complete without this batch being told. */
+    public <T> RedisFuture<T> runningAs(RedisFuture<T> future) {
+        handle = future;
+        return future;
+    }
+
     void requireAnswered(int index) {
+        // The outcome is read first, so that a reply which came before it is seen.
+        RedisFuture<?> future = handle;
+        boolean done = future != null && future.isDone();
         RedisException failed = failure;
-        if (index >= answered.get()) {
-            throw failed != null ? failed : new IllegalStateException("Execute the batch, and let it finish, first");
+        if (index < answered.get()) {
+            return;
         }
+        if (failed != null) {
+            throw failed;
+        }
+        if (future != null && done) {
+            String message = command(index) + " has no result, because its batch was abandoned through its future.";
+            throw new RedisException(ErrorCode.CANCELLED, future.mayHaveRun(), message, null);
+        }
+        throw new IllegalStateException("Execute the batch, and let it finish, first");
     }
 
     /** The result of a typed batch that got all its replies. */

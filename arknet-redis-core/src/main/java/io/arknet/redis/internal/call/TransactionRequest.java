@@ -59,14 +59,15 @@ public final class TransactionRequest extends Request<BatchResult> {
 
     private void acceptExec(ReplyReader reply) {
         if (reply.isError()) {
-            String text = reply.text();
-            if (!text.startsWith("EXECABORT")) {
-                // The transaction may still be open, and would swallow the next callers' commands.
-                throw new RespException(ErrorCode.PROTOCOL_ERROR, "the server refused EXEC with \"" + text + "\"");
-            }
+            String text = ServerErrors.withoutArguments(reply.text());
             String why = firstQueueingError == null ? text : firstQueueingError.getMessage();
             error = new ServerException(
                     text, false, subject() + " was discarded, and did not run: " + why, firstQueueingError);
+            if (!text.startsWith("EXECABORT")) {
+                finish();
+                // The transaction may still be open, and would swallow the next callers' commands.
+                throw new RespException(ErrorCode.PROTOCOL_ERROR, "the server refused EXEC with \"" + text + "\"");
+            }
         } else if (reply.skipNull()) {
             aborted = true;
         } else if (reply.count() != batch.size()) {
