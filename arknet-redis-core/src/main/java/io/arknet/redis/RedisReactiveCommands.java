@@ -3,6 +3,7 @@ package io.arknet.redis;
 import io.arknet.redis.args.ScanOptions;
 import io.arknet.redis.internal.call.Caller;
 import io.arknet.redis.internal.command.Codecs;
+import io.arknet.redis.internal.loop.IoThread;
 import io.arknet.redis.result.KeyValue;
 import io.arknet.redis.result.ScanPage;
 import io.arknet.redis.result.ScoredValue;
@@ -11,6 +12,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
 
 /**
  * Typed commands as Reactor publishers; it needs {@code reactor-core} on the classpath. Thread-safe, and cheap to make.
@@ -23,6 +25,12 @@ import reactor.core.publisher.Mono;
  * @param <V> values and members
  */
 public final class RedisReactiveCommands<K, V> extends ReactiveMethods<K, V> {
+    static {
+        // So that block() on an IO thread throws instead of deadlocking. Reactor asks about the current thread.
+        Schedulers.registerNonBlockingThreadPredicate(
+                thread -> thread.equals(Thread.currentThread()) && IoThread.isCurrent());
+    }
+
     private final Caller caller;
 
     RedisReactiveCommands(Caller caller, Codecs<K, V> codecs) {
