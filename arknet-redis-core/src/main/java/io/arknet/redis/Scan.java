@@ -19,6 +19,7 @@ public final class Scan<T> implements Iterable<T> {
         this.fetch = fetch;
     }
 
+    /** The same elements as a stream, which fetches nothing until it is consumed. */
     public Stream<T> stream() {
         return StreamSupport.stream(spliterator(), false);
     }

@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
  * data as keys and arguments, never in the source.
  *
  * <p>It goes by {@code EVALSHA}, and loads itself where needed: the source is sent the first time on each connection,
- * inside a batch, and again if the server answers {@code NOSCRIPT}.
+ * inside a batch, and again if the server answers {@code NOSCRIPT}. In that last case an async call may run behind
+ * later ones. A source that mentions {@code NOSCRIPT} is always sent in full.
  */
 public final class Script<T extends @Nullable Object> {
     private final String source;
@@ -43,10 +44,12 @@ public final class Script<T extends @Nullable Object> {
         return new Script<>(source, decoder, true);
     }
 
+    /** Whether it came from {@link #readOnly()}. */
     public boolean isReadOnly() {
         return readOnly;
     }
 
+    /** The Lua text. */
     public String source() {
         return source;
     }

@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a scan looks for.
  *
- * @param match a glob pattern for keys, fields or members, or null for all
+ * @param match a glob pattern for keys, fields or members, or null for all; sent as UTF-8, not through the codec
  * @param count about how many entries the server examines for each page
  * @param type the type of keys to find, such as {@code hash}; only for a scan of keys
  */
@@ -35,10 +35,12 @@ public record ScanOptions(
         return matching(prefix.replaceAll("[*?\\[\\]\\\\]", "\\\\$0") + "*");
     }
 
+    /** The same with another page size than 250. */
     public ScanOptions withCount(int entriesPerPage) {
         return new ScanOptions(match, entriesPerPage, type);
     }
 
+    /** The same for keys of one type only, named as {@code TYPE} names it. */
     public ScanOptions withType(String keyType) {
         return new ScanOptions(match, count, keyType);
     }

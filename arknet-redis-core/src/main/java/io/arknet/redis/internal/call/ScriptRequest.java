@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
  * A script, sent by its digest once its source has gone out on the same connection.
  *
  * <p>Sending the digest first and the source on {@code NOSCRIPT} would be simpler, but would run an async script
- * behind its caller's later commands after every restart of the server. This way only a flush of the server's scripts
- * can do that.
+ * behind its caller's later commands after every restart of the server. This way that happens only when the server
+ * flushes or evicts its scripts.
  */
 final class ScriptRequest<T extends @Nullable Object> extends SingleRequest<T> {
     private static final int MOST_SCRIPTS_REMEMBERED = 500;

@@ -15,7 +15,8 @@ public final class ReplicationCommands<K, V> extends Definitions<K, V> {
 
     /**
      * {@code WAIT}: blocks until this many replicas have the writes that were answered before the call or precede it in
-     * its pipeline, or until the timeout (zero is for ever). Returns how many have them, which may be fewer.
+     * its pipeline, or until the timeout (zero is for ever). Returns how many have them, which may be fewer. On a
+     * lease, only that lease's writes count.
      */
     public Command<Long> waitForReplicas(int replicas, Duration timeout) {
         return write("WAIT").arg(replicas).arg(Times.millis(timeout)).returns(LONG);

@@ -29,17 +29,24 @@ public final class ScanCommands<K, V> extends Definitions<K, V> {
 
     /** Returns one page of a hash's fields and values. See also {@code hscanAll}. */
     public Command<ScanPage<KeyValue<K, V>>> hscan(K key, String cursor, ScanOptions options) {
-        return page(read("HSCAN").key(key), cursor, options, pairs(key(), value(), KeyValue::new));
+        return page(read("HSCAN").key(key), cursor, untyped(options), pairs(key(), value(), KeyValue::new));
     }
 
     /** Returns one page of a set's members. See also {@code sscanAll}. */
     public Command<ScanPage<V>> sscan(K key, String cursor, ScanOptions options) {
-        return page(read("SSCAN").key(key), cursor, options, list(value()));
+        return page(read("SSCAN").key(key), cursor, untyped(options), list(value()));
     }
 
     /** Returns one page of a sorted set's members and scores. See also {@code zscanAll}. */
     public Command<ScanPage<ScoredValue<V>>> zscan(K key, String cursor, ScanOptions options) {
-        return page(read("ZSCAN").key(key), cursor, options, pairs(value(), DOUBLE, ScoredValue::new));
+        return page(read("ZSCAN").key(key), cursor, untyped(options), pairs(value(), DOUBLE, ScoredValue::new));
+    }
+
+    private static ScanOptions untyped(ScanOptions options) {
+        if (options.type() != null) {
+            throw new IllegalArgumentException("Only a scan of keys can filter by type");
+        }
+        return options;
     }
 
     private <T> Command<ScanPage<T>> page(

@@ -13,9 +13,11 @@ import static java.util.Objects.requireNonNull;
 import io.arknet.redis.Command;
 import io.arknet.redis.Reply;
 import io.arknet.redis.Script;
+import io.arknet.redis.args.FlushMode;
 import io.arknet.redis.args.FunctionRestorePolicy;
 import io.arknet.redis.internal.command.Arguments;
 import io.arknet.redis.internal.command.Codecs;
+import io.arknet.redis.internal.command.Decoder;
 import io.arknet.redis.internal.resp.ReplyReader;
 import io.arknet.redis.result.FunctionLibrary;
 import java.util.List;
@@ -33,8 +35,12 @@ public final class ScriptCommands<K, V> extends Definitions<K, V> {
     @SafeVarargs
     public final <T extends @Nullable Object> Command<T> eval(Script<T> script, List<K> keys, V... arguments) {
         Arguments<K, V> command = script.isReadOnly() ? read("EVAL_RO") : write("EVAL");
-        return invoke(command, script.source(), keys, arguments)
-                .returnsFromScript(script.sha1(), in -> script.decode(in.reply()));
+        invoke(command, script.source(), keys, arguments);
+        Decoder<T> result = in -> script.decode(in.reply());
+        // By digest, a script's own NOSCRIPT could pass for the server's, and it would be run again.
+        return script.source().contains("NOSCRIPT")
+                ? command.returnsByUser(result)
+                : command.returnsFromScript(script.sha1(), result);
     }
 
     /** Sends a script's source and runs it. For one that runs often, use a {@link Script}. */
@@ -76,6 +82,11 @@ public final class ScriptCommands<K, V> extends Definitions<K, V> {
         return write("SCRIPT", "FLUSH").returns(OK);
     }
 
+    /** Makes the server forget all scripts, and says when it frees their memory. */
+    public Command<Void> scriptFlush(FlushMode mode) {
+        return write("SCRIPT", "FLUSH").arg(mode).returns(OK);
+    }
+
     /** Stops a running script that has not written. Send it on another connection than the script's. */
     public Command<Void> scriptKill() {
         return write("SCRIPT", "KILL").returns(OK);
@@ -111,6 +122,11 @@ public final class ScriptCommands<K, V> extends Definitions<K, V> {
     /** Deletes all libraries. */
     public Command<Void> functionFlush() {
         return write("FUNCTION", "FLUSH").returns(OK);
+    }
+
+    /** Deletes all libraries, and says when the server frees their memory. */
+    public Command<Void> functionFlush(FlushMode mode) {
+        return write("FUNCTION", "FLUSH").arg(mode).returns(OK);
     }
 
     /** Stops a running function that has not written. Send it on another connection than the function's. */

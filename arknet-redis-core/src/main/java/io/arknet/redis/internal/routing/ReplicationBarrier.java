@@ -49,8 +49,8 @@ final class ReplicationBarrier extends Request<Void> {
         if (reply.isError() && guarded.size() == 1) {
             guarded.abandon(new Failure(
                     ErrorCode.UNSUPPORTED_COMMAND,
-                    "on its own it needs the right to publish to __arknet__:wait (" + reply.text()
-                            + "); grant that, or put it in one pipeline or lease with the writes"));
+                    "on its own it must first publish to __arknet__:wait, which the server refused (" + reply.text()
+                            + "); allow that, or put it in one pipeline or lease with the writes"));
         }
     }
 
