@@ -1,0 +1,96 @@
+package io.arknet.redis.commands;
+
+import static io.arknet.redis.result.ScanPage.START;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
+import io.arknet.redis.args.ScanOptions;
+import io.arknet.redis.result.KeyValue;
+import io.arknet.redis.result.ScanPage;
+import io.arknet.redis.result.ScoredValue;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class ScanCommandsTest extends TypedCommandTest {
+    private static final ScanOptions ALL = ScanOptions.all();
+
+    @Test
+    void scanFiltersByPatternAndType() {
+        assertThat(redis.scan(START, ALL)).isEqualTo(new ScanPage<>(START, List.of()));
+        redis.set(NON_ASCII, "");
+        redis.rpush("list", "x");
+        binary.set(BINARY, BINARY);
+
+        assertThat(redis.scan(START, ScanOptions.matching("grö*")).items()).containsExactly(NON_ASCII);
+        assertThat(redis.scan(START, ALL.withType("list")).items()).containsExactly("list");
+        assertThat(binary.scan(START, ALL).items()).hasSize(3).contains(BINARY);
+    }
+
+    @Test
+    void aPrefixIsTakenLiterally() {
+        List.of("*?[a]\\$1:x", "ab[a]\\$1:x", "*?a\\$1:x", "*?[a]$1:x").forEach(key -> redis.set(key, ""));
+
+        assertThat(redis.scan(START, ScanOptions.startingWith("*?[a]\\$1")).items())
+                .containsExactly("*?[a]\\$1:x");
+    }
+
+    @Test
+    void countSizesAPageAndItsCursorLeadsToTheRest() {
+        IntStream.range(0, 100).forEach(i -> redis.set("k" + i, ""));
+
+        ScanPage<String> first = redis.scan(START, ALL.withCount(5));
+        ScanPage<String> rest = redis.scan(first.cursor(), ALL);
+
+        assertThat(first.isLast()).isFalse();
+        assertThat(rest.isLast()).isTrue();
+        assertThat(Stream.concat(first.items().stream(), rest.items().stream()).distinct())
+                .hasSize(100);
+    }
+
+    @Test
+    void aCursorMayUseAll64Bits() {
+        assertThat(redis.scan(Long.toUnsignedString(-1), ALL).isLast()).isTrue();
+    }
+
+    @Test
+    void hscanGivesFieldsWithTheirValues() {
+        assertThat(redis.hscan("hash", START, ALL).items()).isEmpty();
+        client.call("HSET", "hash", "a", NON_ASCII, "b", "2");
+
+        assertThat(redis.hscan("hash", START, ALL).items())
+                .containsExactly(new KeyValue<>("a", NON_ASCII), new KeyValue<>("b", "2"));
+        assertThat(redis.hscan("hash", START, ScanOptions.matching("b")).items())
+                .containsExactly(new KeyValue<>("b", "2"));
+    }
+
+    @Test
+    void sscanGivesMembers() {
+        assertThat(redis.sscan("set", START, ALL).items()).isEmpty();
+        redis.sadd("set", "a", NON_ASCII);
+        binary.sadd(BINARY, BINARY);
+
+        assertThat(redis.sscan("set", START, ScanOptions.startingWith("größe")).items())
+                .containsExactly(NON_ASCII);
+        assertThat(binary.sscan(BINARY, START, ALL).items()).containsExactly(BINARY);
+    }
+
+    @Test
+    void zscanGivesMembersWithTheirScores() {
+        assertThat(redis.zscan("zset", START, ALL).items()).isEmpty();
+        client.call("ZADD", "zset", "-inf", "low", "1.5", NON_ASCII, "+inf", "high");
+
+        assertThat(redis.zscan("zset", START, ALL).items())
+                .containsExactly(
+                        new ScoredValue<>("low", Double.NEGATIVE_INFINITY),
+                        new ScoredValue<>(NON_ASCII, 1.5),
+                        new ScoredValue<>("high", Double.POSITIVE_INFINITY));
+    }
+
+    @Test
+    void impossibleOptionsAreRefused() {
+        assertThatIllegalArgumentException().isThrownBy(() -> ALL.withCount(0));
+        assertThatIllegalArgumentException().isThrownBy(() -> redis.sscan("set", START, ALL.withType("set")));
+    }
+}
