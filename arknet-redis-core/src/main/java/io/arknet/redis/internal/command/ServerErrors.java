@@ -3,6 +3,7 @@ package io.arknet.redis.internal.command;
 import io.arknet.redis.Reply;
 import io.arknet.redis.ServerException;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /** What a server's error says about the command that got it. */
 public final class ServerErrors {
@@ -24,7 +25,10 @@ public final class ServerErrors {
             "CLUSTERDOWN",
             "CROSSSLOT");
 
-    private static final String ECHOED_ARGUMENTS = ", with args beginning with";
+    /** An unknown command's arguments, a whole command line given as its name, and a rejected ACL rule. */
+    private static final Pattern ECHOED_ARGUMENTS = Pattern.compile(
+            ", with args beginning with.*|(?<=unknown command) '[^']*\\s.*|(?<=SETUSER modifier) '.*'(?=: )",
+            Pattern.DOTALL);
 
     private ServerErrors() {}
 
@@ -34,16 +38,17 @@ public final class ServerErrors {
         return new ServerException(text, !provesNotRun(command, error), message, null);
     }
 
-    /** The reply to an unknown command repeats its arguments, which may be a password. */
+    /** Leaves out what the server repeats of a command where that may be a password. */
     public static String withoutArguments(String error) {
-        int echo = error.indexOf(ECHOED_ARGUMENTS);
-        return echo < 0 ? error : error.substring(0, echo);
+        return ECHOED_ARGUMENTS.matcher(error).replaceFirst("");
     }
 
     public static boolean provesNotRun(String command, String error) {
         return switch (command) {
-            // A script can write and then pass on any error, so only the server's whole sentence is trusted.
-            case "EVAL", "EVALSHA", "EVAL_RO", "EVALSHA_RO", "FCALL", "FCALL_RO" ->
+            // A script can write and then pass on any error, so only the server's whole sentence for a missing
+            // script is trusted.
+            case "EVAL", "EVAL_RO", "FCALL", "FCALL_RO" -> false;
+            case "EVALSHA", "EVALSHA_RO" ->
                 error.equals("NOSCRIPT No matching script. Please use EVAL.")
                         || error.equals("NOSCRIPT No matching script.");
             default ->
