@@ -4,11 +4,15 @@ import io.arknet.redis.ConnectOptions;
 import io.arknet.redis.ErrorCode;
 import io.arknet.redis.HandshakeException;
 import io.arknet.redis.HandshakeException.Reason;
+import io.arknet.redis.Protocol;
 import io.arknet.redis.RedisException;
 import io.arknet.redis.Reply;
 import io.arknet.redis.ServerException;
 import io.arknet.redis.internal.command.ServerErrors;
 import io.netty.handler.ssl.NotSslRecordException;
+import java.net.ConnectException;
+import java.net.NoRouteToHostException;
+import java.net.UnknownHostException;
 import java.util.Set;
 import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLHandshakeException;
@@ -18,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 record Diagnosis(ConnectOptions options, boolean tls) {
     private static final Set<String> PASSING_ERRORS = Set.of("LOADING", "BUSY", "MASTERDOWN", "TRYAGAIN");
     private static final Set<String> LOGIN_ERRORS = Set.of("NOAUTH", "WRONGPASS");
+    private static final String USE_RESP2 = "if it has no RESP3, set protocol: resp2";
     private static final String TURN_TLS_ON = "if this port expects TLS, set tls: true or use rediss://";
     private static final String TURN_TLS_OFF = "if this is a plain port, turn TLS off or use the server's TLS port";
 
@@ -50,13 +55,13 @@ record Diagnosis(ConnectOptions options, boolean tls) {
         return switch (step) {
             case "AUTH" -> definite(Reason.LOGIN, said + "check username and password", cause);
             case "SELECT" -> definite(Reason.DATABASE, said + "check database and the user's rights", cause);
-            case "HELLO" -> definite(Reason.PROTOCOL, said + "if it has no RESP3, set protocol: resp2", cause);
+            case "HELLO" -> definite(Reason.PROTOCOL, said + USE_RESP2, cause);
             default -> definite(Reason.PROTOCOL, said + "its connections cannot be reused", cause);
         };
     }
 
     RedisException unexpected(String step) {
-        String cure = step.equals("HELLO") ? "if it has no RESP3, set protocol: resp2" : "check host and port";
+        String cure = step.equals("HELLO") ? USE_RESP2 : "check host and port";
         return definite(Reason.PROTOCOL, "the server did not confirm " + step + "; " + cure, null);
     }
 
@@ -80,6 +85,9 @@ record Diagnosis(ConnectOptions options, boolean tls) {
             return definite(Reason.PROTOCOL, failure.reason() + cure, cause);
         }
         String cure = tls ? "it may want a client certificate (tls_certificate_file), or " + TURN_TLS_OFF : TURN_TLS_ON;
+        if (options.protocol() == Protocol.RESP3) {
+            cure += "; " + USE_RESP2; // Some proxies hang up on a command that they do not know.
+        }
         return passing("the server closed the connection during the handshake; " + cure, cause);
     }
 
@@ -90,7 +98,12 @@ record Diagnosis(ConnectOptions options, boolean tls) {
     }
 
     RedisException unreachable(Throwable cause) {
-        return passing(cause + "; check host and port, and that the server is running", cause);
+        if (cause instanceof UnknownHostException) {
+            return passing("the name does not resolve; check host and DNS", cause);
+        }
+        boolean ordinary = cause instanceof ConnectException || cause instanceof NoRouteToHostException;
+        String what = ordinary ? "nothing accepted the connection" : cause.toString();
+        return passing(what + "; check host and port, and that the server is running", cause);
     }
 
     RedisException timedOut(Dial.Stage stage, @Nullable Throwable earlier) {
