@@ -1,0 +1,108 @@
+package io.arknet.redis;
+
+import static io.arknet.redis.ErrorCode.QUEUE_FULL;
+import static io.arknet.redis.ErrorCode.TIMEOUT;
+import static io.arknet.redis.support.Failures.notRun;
+import static io.arknet.redis.support.Replies.integer;
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofMinutes;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+
+class BudgetTest extends ClientScenario {
+    @Test
+    void anAsyncCallPastMaxPendingCommandsFailsAtOnceAndNothingIsDropped() {
+        RedisClient client = connect(options().maxPendingCommands(2));
+        server().freeze();
+        var admitted = List.of(client.async().incr("n"), client.async().incr("n"));
+
+        var refused = client.async().incr("n");
+
+        assertThat(refused).isDone();
+        assertThat(notRun(QUEUE_FULL, refused)).hasMessageContaining("2 of max_pending_commands 2");
+        server().thaw();
+        assertThat(admitted).map(CompletableFuture::join).containsExactly(1L, 2L);
+        assertThat(client.sync().incr("n")).isEqualTo(3);
+    }
+
+    @Test
+    void maxPendingBytesCountsTheEncodedSize() {
+        int size = "*2\r\n$4\r\nINCR\r\n$1\r\nn\r\n".length();
+        RedisClient client = connect(target(answering().url()), options().maxPendingBytes(2L * size - 1));
+
+        assertThat(client.async().incr("n")).isNotDone();
+
+        assertThat(client.status().pendingBytes()).isEqualTo(size);
+        assertThat(notRun(QUEUE_FULL, client.async().incr("n"))).hasMessageContaining("max_pending_bytes");
+    }
+
+    @Test
+    void aBlockingCallWaitsForRoom() throws Exception {
+        RedisClient client = connect(options().maxPendingCommands(1));
+        server().freeze();
+        var holder = client.async().incr("n");
+        var waiting = blocked(() -> client.sync().incr("n"));
+        assertThat(client.status().pendingCommands()).isOne();
+
+        server().thaw();
+
+        assertThat(List.of(holder.get(), waiting.get())).containsExactly(1L, 2L);
+    }
+
+    @Test
+    void aBlockingCallWaitsForRoomOnlyWithinItsDeadline() {
+        RedisClient client = connect(options().maxPendingCommands(1));
+        server().freeze();
+        var holder = client.async().incr("n");
+
+        assertThat(notRun(TIMEOUT, () -> client.sync().withTimeout(ofMillis(20)).incr("n")))
+                .hasMessageContainingAll("no room", "max_pending_commands");
+
+        server().thaw();
+        assertThat(List.of(holder.join(), client.sync().incr("n"))).containsExactly(1L, 2L);
+    }
+
+    @Test
+    void aCommandThatCanNeverFitSaysSoAndNamesTheOption() {
+        RedisClient client = connect(options().maxPendingBytes(100));
+        Command<Reply> large = Command.of("SET", "k", "x".repeat(100));
+
+        assertThat(List.of(
+                        notRun(QUEUE_FULL, () -> client.call(large)),
+                        notRun(QUEUE_FULL, client.callAsync(large)),
+                        notRun(QUEUE_FULL, () -> client.callAll(List.of(command("INCR n"), large)))))
+                .allSatisfy(failure -> assertThat(failure).hasMessageContaining("never fit in max_pending_bytes"));
+        assertThat(client.call("DBSIZE")).isEqualTo(integer(0));
+    }
+
+    @Test
+    void anAsyncPipelineOrATransactionThatCanNeverFitSaysSoAndNamesTheOption() {
+        RedisClient client = connect(target(answering().url()), options().maxPendingCommands(2));
+        var transaction = client.transaction();
+        transaction.incr("n");
+
+        assertThat(List.of(
+                        notRun(QUEUE_FULL, client.callAllAsync(commands("A", "B", "C"))),
+                        notRun(QUEUE_FULL, transaction::execute)))
+                .allSatisfy(failure -> assertThat(failure).hasMessageContaining("never fit in max_pending_commands"));
+    }
+
+    @Test
+    void aRequestBehindABackedUpSocketIsKnownNotToHaveRun() {
+        RedisClient client = connect(options().maxPendingBytes(100_000_000));
+        server().freeze();
+        var large = written(client.async(Codec.bytes()).set("k", new byte[32_000_000]));
+        var expiring = client.async().withTimeout(ofMinutes(1)).incr("n");
+        var patient = client.async().incr("n");
+
+        io.skip(ofMinutes(1));
+        server().thaw();
+
+        notRun(TIMEOUT, expiring);
+        assertThat(patient.join()).isOne();
+        assertThat(large).isCompleted();
+    }
+}

@@ -1,0 +1,127 @@
+package io.arknet.redis.internal.connection;
+
+import static io.arknet.redis.ErrorCode.DISCONNECTED;
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.arknet.redis.ClientOptions;
+import io.arknet.redis.Command;
+import io.arknet.redis.RedisFuture;
+import io.arknet.redis.Reply;
+import io.arknet.redis.internal.call.Batch;
+import io.arknet.redis.internal.call.Caller;
+import io.arknet.redis.internal.call.SingleRequest;
+import io.arknet.redis.internal.command.CommandSpec;
+import io.arknet.redis.support.ManualLoop;
+import io.arknet.redis.support.Replies;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+
+/** An outbox joined to a reply queue as a connection joins them, with the test as both the clock and the server. */
+abstract class HandDriven implements Wire {
+    static final Duration DRAIN = ofSeconds(7);
+    static final Duration DEADLINE = ofSeconds(5);
+    static final Duration TICK = ofMillis(1);
+    static final Failure LOST = new Failure(DISCONNECTED, "it was lost");
+
+    final ManualLoop loop = new ManualLoop();
+    final ClientOptions options =
+            ClientOptions.builder().maxPendingCommands(4).maxPendingBytes(200).build();
+    final Outbox outbox = new Outbox(loop, options);
+    final ReplyQueue replies = new ReplyQueue(loop, DRAIN, this::close);
+    final List<Request<?>> written = new ArrayList<>();
+    final List<Failure> closes = new ArrayList<>();
+    boolean writable = true;
+    int flushes;
+
+    @BeforeEach
+    void attach() {
+        outbox.attach(this);
+    }
+
+    @AfterEach
+    void theBudgetReturnsToZero() {
+        loop.rejectTasks(null);
+        replies.failAll(LOST);
+        outbox.terminate(LOST);
+        loop.runTasks();
+
+        assertThat(outbox.budget().commands()).isZero();
+        assertThat(outbox.budget().bytes()).isZero();
+        assertThat(loop.pendingTimers()).isZero();
+    }
+
+    /** Submits a command as an async caller does. */
+    Request<Reply> submit(String... command) {
+        return submit(DEADLINE, null, command);
+    }
+
+    /** Submits a command as a blocking caller does, but does not wait. */
+    Request<Reply> submitAwaited(String... command) {
+        return submit(DEADLINE, Thread.currentThread(), command);
+    }
+
+    Request<Reply> submit(Duration timeout, Thread waiter, String... command) {
+        Request<Reply> request = new SingleRequest<>(CommandSpec.raw(command), "host:1");
+        request.prepare(loop.now() + timeout.toNanos(), waiter);
+        outbox.submit(request);
+        return request;
+    }
+
+    RedisFuture<List<Reply>> submitPipeline(int size) {
+        Batch batch = new Batch(Collections.nCopies(size, Command.of("PING")));
+        return new Caller(outbox, loop, options, "host:1", false, DEADLINE.toNanos())
+                .submitPipeline(batch, batch::replies);
+    }
+
+    Request<Reply> send(String... command) {
+        Request<Reply> request = submit(command);
+        loop.runTasks();
+        return request;
+    }
+
+    void answer(long... numbers) {
+        for (long number : numbers) {
+            replies.onReply(Replies.reader(":" + number + "\r\n"));
+        }
+        outbox.pump();
+    }
+
+    void close(Failure failure) {
+        closes.add(failure);
+        replies.failAll(failure);
+        outbox.detach(new IOException("down"));
+    }
+
+    @Override
+    public boolean isWritable() {
+        return writable;
+    }
+
+    @Override
+    public void write(Request<?> request) {
+        written.add(request);
+        replies.add(request);
+    }
+
+    @Override
+    public void flush() {
+        flushes++;
+    }
+
+    @Override
+    public void sweep() {
+        replies.sweep();
+    }
+
+    @Override
+    public void failBlocked(Failure failure) {
+        replies.failBlocked(failure);
+    }
+}
