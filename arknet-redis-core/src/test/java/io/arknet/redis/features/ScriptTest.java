@@ -1,13 +1,14 @@
 package io.arknet.redis.features;
 
 import static io.arknet.redis.ErrorCode.PROTOCOL_ERROR;
+import static io.arknet.redis.ErrorCode.SERVER_ERROR;
 import static io.arknet.redis.support.Failures.mayHaveRun;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.arknet.redis.Queued;
 import io.arknet.redis.RedisBatch;
+import io.arknet.redis.RedisException;
 import io.arknet.redis.RedisFuture;
 import io.arknet.redis.Reply;
 import io.arknet.redis.Script;
@@ -104,10 +105,10 @@ class ScriptTest extends EveryServerTest {
         Script<Reply> liar = Script.of("redis.call('incr', KEYS[1]) return redis.error_reply(" + error + ")");
 
         for (String runs : List.of("1", "2")) {
-            Throwable failure = catchThrowable(() -> redis.eval(liar, N, "NOSCRIPT of my own"));
+            RedisException failure = mayHaveRun(SERVER_ERROR, () -> redis.eval(liar, N, "NOSCRIPT of my own"));
 
             assertThat(redis.get("n")).isEqualTo(runs);
-            assertThat(failure).isInstanceOf(ServerException.class).hasMessageContaining("NOSCRIPT");
+            assertThat(failure).hasMessageContaining("NOSCRIPT");
         }
     }
 
