@@ -76,6 +76,12 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>net.jqwik</groupId>
+      <artifactId>jqwik</artifactId>
+      <version>1.9.3</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>ch.qos.logback</groupId>
       <artifactId>logback-classic</artifactId>
       <scope>test</scope>
@@ -102,6 +108,8 @@
           <systemPropertyVariables>
             <!-- This allocator counts the bytes in use, so a leaked buffer shows without waiting for the GC. -->
             <io.netty.allocator.type>unpooled</io.netty.allocator.type>
+            <jqwik.database>${project.build.directory}/jqwik-database</jqwik.database>
+            <jqwik.reporting.onlyFailures>true</jqwik.reporting.onlyFailures>
           </systemPropertyVariables>
         </configuration>
       </plugin>
@@ -131,4 +139,36 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- For ./dev fuzz: adds Jazzer, which no test needs, and writes down the class path to run it with. -->
+    <profile>
+      <id>fuzz</id>
+      <dependencies>
+        <dependency>
+          <groupId>com.code-intelligence</groupId>
+          <artifactId>jazzer</artifactId>
+          <version>0.30.0</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>fuzz-class-path</id>
+                <phase>test-compile</phase>
+                <goals><goal>build-classpath</goal></goals>
+                <configuration>
+                  <outputFile>${project.build.directory}/fuzz/class-path.txt</outputFile>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>
