@@ -25,6 +25,7 @@ public final class ClientOptions {
     private final Duration connectTimeout;
     private final Duration commandTimeout;
     private final Duration drainTimeout;
+    private final Duration heartbeatInterval;
     private final ResponseLimits responseLimits;
     private final boolean reconnect;
     private final @Nullable TlsFile tlsCertificateAuthority;
@@ -42,6 +43,7 @@ public final class ClientOptions {
         connectTimeout = timeout("connect_timeout", builder.connectTimeout);
         commandTimeout = timeout("command_timeout", builder.commandTimeout);
         drainTimeout = timeout("drain_timeout", builder.drainTimeout);
+        heartbeatInterval = timeout("heartbeat_interval", builder.heartbeatInterval);
         responseLimits = builder.responseLimits.build();
         reconnect = builder.reconnect;
         tlsCertificateAuthority = file("tls_certificate_authority", builder.tlsCertificateAuthority);
@@ -78,6 +80,7 @@ public final class ClientOptions {
                 .connectTimeout(connectTimeout)
                 .commandTimeout(commandTimeout)
                 .drainTimeout(drainTimeout)
+                .heartbeatInterval(heartbeatInterval)
                 .responseLimits(responseLimits)
                 .reconnect(reconnect)
                 .tlsCertificateAuthority(tlsCertificateAuthority)
@@ -116,6 +119,11 @@ public final class ClientOptions {
     /** The wait for replies to abandoned requests, after which the connection closes. Default: 5 s. */
     public Duration drainTimeout() {
         return drainTimeout;
+    }
+
+    /** How long a connection may be idle before it is checked, by a PING and by TCP keep-alive. Default: 5 s. */
+    public Duration heartbeatInterval() {
+        return heartbeatInterval;
     }
 
     /** Bounds on what the server may send. Default: {@link ResponseLimits#defaults()}. */
@@ -166,7 +174,8 @@ public final class ClientOptions {
     public String toString() {
         return "ClientOptions[maxPendingCommands=" + maxPendingCommands + ", maxPendingBytes=" + maxPendingBytes
                 + ", maxPipelineResponseBytes=" + maxPipelineResponseBytes + ", connectTimeout=" + connectTimeout
-                + ", commandTimeout=" + commandTimeout + ", drainTimeout=" + drainTimeout + ", responseLimits="
+                + ", commandTimeout=" + commandTimeout + ", drainTimeout=" + drainTimeout + ", heartbeatInterval="
+                + heartbeatInterval + ", responseLimits="
                 + responseLimits + ", reconnect=" + reconnect + ", tls=" + tls + ", tlsCertificateAuthority="
                 + nameOf(tlsCertificateAuthority) + ", tlsCertificateFile=" + nameOf(tlsCertificateFile)
                 + ", tlsPrivateKeyFile=" + nameOf(tlsPrivateKeyFile) + ", tlsPrivateKeyPassword="
@@ -181,6 +190,7 @@ public final class ClientOptions {
         private Duration connectTimeout = Duration.ofSeconds(5);
         private Duration commandTimeout = Duration.ofSeconds(5);
         private Duration drainTimeout = Duration.ofSeconds(5);
+        private Duration heartbeatInterval = Duration.ofSeconds(5);
         private ResponseLimits.Builder responseLimits = ResponseLimits.builder();
         private boolean reconnect = true;
         private @Nullable TlsFile tlsCertificateAuthority;
@@ -225,6 +235,12 @@ public final class ClientOptions {
         /** Sets {@link ClientOptions#drainTimeout()}. */
         public Builder drainTimeout(Duration drainTimeout) {
             this.drainTimeout = drainTimeout;
+            return this;
+        }
+
+        /** Sets {@link ClientOptions#heartbeatInterval()}. */
+        public Builder heartbeatInterval(Duration heartbeatInterval) {
+            this.heartbeatInterval = heartbeatInterval;
             return this;
         }
 

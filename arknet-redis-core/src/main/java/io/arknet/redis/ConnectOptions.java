@@ -6,6 +6,7 @@ import static io.arknet.redis.OptionChecks.refusal;
 import static io.arknet.redis.OptionChecks.required;
 
 import java.util.Objects;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Which server to connect to, and as whom. Immutable. */
@@ -16,6 +17,7 @@ public final class ConnectOptions {
     private final int port;
     private final @Nullable String username;
     private final @Nullable String password;
+    private final @Nullable Supplier<Credentials> credentials;
     private final @Nullable String clientName;
     private final int database;
     private final Protocol protocol;
@@ -26,10 +28,14 @@ public final class ConnectOptions {
         port = positiveInt("port", builder.port, MAX_PORT);
         username = emptyToNull(builder.username);
         password = username == null ? emptyToNull(builder.password) : Objects.requireNonNullElse(builder.password, "");
+        credentials = builder.credentials;
         clientName = emptyToNull(builder.clientName);
         database = builder.database;
         protocol = required("protocol", builder.protocol);
         tls = builder.tls;
+        if (credentials != null && password != null) {
+            throw refusal("credentials", "has a supplier, so username and password must not be set too");
+        }
         if (database < 0) {
             throw refusal("database", "must not be negative, but is " + database);
         }
@@ -70,6 +76,7 @@ public final class ConnectOptions {
                 .port(port)
                 .username(username)
                 .password(password)
+                .credentials(credentials)
                 .clientName(clientName)
                 .database(database)
                 .protocol(protocol)
@@ -94,6 +101,11 @@ public final class ConnectOptions {
     /** The password, or null for no login; never null when there is a username. Default: null. */
     public @Nullable String password() {
         return password;
+    }
+
+    /** Where each login comes from, in place of a fixed username and password. Default: null. */
+    public @Nullable Supplier<Credentials> credentials() {
+        return credentials;
     }
 
     /** The name that {@code CLIENT LIST} shows: printable ASCII without spaces. Default: none. */
@@ -133,6 +145,7 @@ public final class ConnectOptions {
         private int port = 6379;
         private @Nullable String username;
         private @Nullable String password;
+        private @Nullable Supplier<Credentials> credentials;
         private @Nullable String clientName;
         private int database;
         private Protocol protocol = Protocol.RESP3;
@@ -161,6 +174,16 @@ public final class ConnectOptions {
         /** Sets {@link ConnectOptions#password()}. An empty one is sent only if there is a username. */
         public Builder password(@Nullable String password) {
             this.password = password;
+            return this;
+        }
+
+        /**
+         * Sets {@link ConnectOptions#credentials()}, for passwords that rotate. The supplier is asked off the IO thread
+         * for every handshake, which includes each reset of a pooled connection, so it should cache. It may block; it
+         * is interrupted after {@code connect_timeout}.
+         */
+        public Builder credentials(@Nullable Supplier<Credentials> credentials) {
+            this.credentials = credentials;
             return this;
         }
 

@@ -18,6 +18,7 @@ public final class PoolOptions {
     private final Duration acquireTimeout;
     private final Duration resetTimeout;
     private final ResetPolicy resetPolicy;
+    private final @Nullable Duration leaseWarningAfter;
     private final @Nullable TlsFile certificateAuthority;
     private final Consumer<ClientOptions.Builder> clientConfiguration;
 
@@ -27,6 +28,8 @@ public final class PoolOptions {
         acquireTimeout = timeout("acquire_timeout", builder.acquireTimeout);
         resetTimeout = timeout("reset_timeout", builder.resetTimeout);
         resetPolicy = required("reset_policy", builder.resetPolicy);
+        leaseWarningAfter =
+                builder.leaseWarningAfter == null ? null : timeout("lease_warning_after", builder.leaseWarningAfter);
         certificateAuthority = file("certificate_authority", builder.certificateAuthority);
         clientConfiguration = builder.clientConfiguration;
         overridden(ClientOptions.builder(), ClientOptions.Builder::buildPartial);
@@ -50,6 +53,7 @@ public final class PoolOptions {
                 .acquireTimeout(acquireTimeout)
                 .resetTimeout(resetTimeout)
                 .resetPolicy(resetPolicy)
+                .leaseWarningAfter(leaseWarningAfter)
                 .certificateAuthority(certificateAuthority)
                 .clientConfiguration(clientConfiguration);
     }
@@ -77,6 +81,11 @@ public final class PoolOptions {
     /** When a returned connection is reset. Default: always. */
     public ResetPolicy resetPolicy() {
         return resetPolicy;
+    }
+
+    /** How long a lease may be held before a warning is logged with the stack that took it. Default: none. */
+    public @Nullable Duration leaseWarningAfter() {
+        return leaseWarningAfter;
     }
 
     /** The PEM certificates that pooled connections trust in place of any others. Default: none. */
@@ -115,7 +124,8 @@ public final class PoolOptions {
     public String toString() {
         return "PoolOptions[maxConnections=" + maxConnections + ", maxWaiters=" + maxWaiters + ", acquireTimeout="
                 + acquireTimeout + ", resetTimeout=" + resetTimeout + ", resetPolicy=" + resetPolicy
-                + ", certificateAuthority=" + ClientOptions.nameOf(certificateAuthority) + "]";
+                + ", leaseWarningAfter=" + leaseWarningAfter + ", certificateAuthority="
+                + ClientOptions.nameOf(certificateAuthority) + "]";
     }
 
     /** Collects values, which {@link #build()} checks. */
@@ -125,6 +135,7 @@ public final class PoolOptions {
         private Duration acquireTimeout = Duration.ofSeconds(5);
         private Duration resetTimeout = Duration.ofSeconds(5);
         private ResetPolicy resetPolicy = ResetPolicy.ALWAYS;
+        private @Nullable Duration leaseWarningAfter;
         private @Nullable TlsFile certificateAuthority;
         private Consumer<ClientOptions.Builder> clientConfiguration = client -> {};
 
@@ -157,6 +168,12 @@ public final class PoolOptions {
         /** Sets {@link PoolOptions#resetPolicy()}. */
         public Builder resetPolicy(ResetPolicy resetPolicy) {
             this.resetPolicy = resetPolicy;
+            return this;
+        }
+
+        /** Sets {@link PoolOptions#leaseWarningAfter()}. Each acquisition then records its stack. */
+        public Builder leaseWarningAfter(@Nullable Duration leaseWarningAfter) {
+            this.leaseWarningAfter = leaseWarningAfter;
             return this;
         }
 

@@ -7,7 +7,7 @@ import io.arknet.redis.internal.loop.Callbacks;
 import io.arknet.redis.internal.loop.IoThread;
 import io.arknet.redis.internal.pubsub.Subscriptions;
 import io.arknet.redis.internal.routing.Standalone;
-import io.arknet.redis.internal.tls.TlsContext;
+import io.arknet.redis.internal.tls.TlsSource;
 import java.net.InetAddress;
 import java.time.Duration;
 import java.util.Objects;
@@ -109,7 +109,7 @@ public final class RedisClient extends CommandRunner implements AutoCloseable {
 
     private static RedisClient create(
             ConnectOptions target, ClientOptions options, Supplier<IoThread> thread, SocketDialer.Resolver resolver) {
-        TlsContext tls = SocketDialer.loadTls(target, options);
+        TlsSource tls = SocketDialer.loadTls(target, options);
         IoThread io = thread.get();
         SocketDialer dialer = new SocketDialer(io, target, options, tls, resolver);
         Subscriptions subscriptions = new Subscriptions(io, dialer, target.endpoint(), options);

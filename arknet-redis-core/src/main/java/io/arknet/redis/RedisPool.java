@@ -11,7 +11,7 @@ import io.arknet.redis.internal.loop.IoThread;
 import io.arknet.redis.internal.loop.Shutdown;
 import io.arknet.redis.internal.pool.ConnectionPool;
 import io.arknet.redis.internal.pool.PoolSetup;
-import io.arknet.redis.internal.tls.TlsContext;
+import io.arknet.redis.internal.tls.TlsSource;
 import java.net.InetAddress;
 import java.time.Duration;
 import java.util.Optional;
@@ -62,7 +62,7 @@ public final class RedisPool implements AutoCloseable {
     static RedisPool create(
             ConnectOptions target, ClientOptions client, PoolOptions options, Supplier<IoThread> thread) {
         ClientOptions effective = options.clientOptions(client);
-        TlsContext tls = SocketDialer.loadTls(target, effective);
+        TlsSource tls = SocketDialer.loadTls(target, effective);
         IoThread io = thread.get();
         var dialer = new SocketDialer(io, target, effective, tls, InetAddress::getAllByName);
         return new RedisPool(io, new PoolSetup(io, dialer, target.endpoint(), options, effective));

@@ -22,7 +22,8 @@ class ClientOptionsTest {
         assertThat(ClientOptions.defaults().toString())
                 .startsWith("ClientOptions[maxPendingCommands=1024, maxPendingBytes=16777216,"
                         + " maxPipelineResponseBytes=67108864, connectTimeout=PT5S, commandTimeout=PT5S,"
-                        + " drainTimeout=PT5S, responseLimits=ResponseLimits[maxBufferBytes=67108864,"
+                        + " drainTimeout=PT5S, heartbeatInterval=PT5S,"
+                        + " responseLimits=ResponseLimits[maxBufferBytes=67108864,"
                         + " maxMessageBytes=67108864, maxBulkBytes=67108864, maxLineBytes=65536, maxValues=1048576,"
                         + " maxDepth=64], reconnect=true, tls=false,");
     }

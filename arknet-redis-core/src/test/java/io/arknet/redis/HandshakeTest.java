@@ -255,7 +255,13 @@ class HandshakeTest extends ClientScenario {
 
         RedisClient client = connect(target().protocol(protocol).database(1));
 
-        assertThat(notRun(SERVER_ERROR, () -> client.sync().ping())).hasMessageContaining("LOADING");
+        // INFO is served while loading. It overtakes the PING, which is therefore not tried again.
+        var batch = client.pipeline();
+        Queued<String> ping = batch.ping();
+        batch.call(Command.of("INFO"));
+        batch.execute();
+
+        assertThat(notRun(SERVER_ERROR, ping::get)).hasMessageContaining("LOADING");
         assertThat(reload).isNotDone();
     }
 

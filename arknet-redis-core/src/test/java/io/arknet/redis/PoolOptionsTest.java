@@ -21,7 +21,7 @@ class PoolOptionsTest {
     void hasTheDocumentedDefaults() {
         assertThat(PoolOptions.defaults())
                 .hasToString("PoolOptions[maxConnections=8, maxWaiters=1024, acquireTimeout=PT5S, resetTimeout=PT5S,"
-                        + " resetPolicy=ALWAYS, certificateAuthority=null]");
+                        + " resetPolicy=ALWAYS, leaseWarningAfter=null, certificateAuthority=null]");
         assertThat(PoolOptions.defaults().clientOptions(CLIENT))
                 .usingRecursiveComparison()
                 .isEqualTo(CLIENT);

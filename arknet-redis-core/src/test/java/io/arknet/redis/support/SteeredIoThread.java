@@ -75,8 +75,8 @@ public final class SteeredIoThread extends IoThread {
     }
 
     @Override
-    public Channel newSocket() {
-        Channel socket = super.newSocket();
+    public Channel newSocket(Duration idle, Duration patience) {
+        Channel socket = super.newSocket(idle, patience);
         socket.pipeline().addLast(tap.get());
         return socket;
     }

@@ -88,6 +88,13 @@ public final class Batch {
         answered.setRelease(index + 1);
     }
 
+    /** For a batch that the server refused whole, and that goes again. */
+    void forgetReplies() {
+        answered.set(0);
+        errors = List.of();
+        retainedBytes = 0;
+    }
+
     /** Records why the remaining commands have no result, and returns the exception for the caller. */
     RedisException fail(RedisException cause) {
         RedisException reported = raw ? new PipelineException(cause, replies()) : cause;
@@ -127,7 +134,7 @@ public final class Batch {
     /** The replies of a raw pipeline so far. */
     public List<Reply> replies() {
         return slots.subList(0, answered.get()).stream()
-                .map(slot -> (Reply) slot.get())
+                .map(slot -> (Reply) slot.value())
                 .toList();
     }
 }

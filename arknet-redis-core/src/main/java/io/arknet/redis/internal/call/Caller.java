@@ -50,7 +50,9 @@ public record Caller(
     public <T> T runPipeline(Batch batch, Supplier<T> result) {
         var whole = new PipelineRequest<>(this, batch, 0, batch.size(), result);
         Failure refusal = Refusals.of(batch, onLease, false);
-        if (refusal == null && Budget.neverFits(whole.size(), whole.bytes(), options) != null) {
+        if (refusal == null
+                && Budget.neverFits(whole.size(), whole.bytes(), options) != null
+                && !Refusals.mustStayWhole(batch, onLease)) {
             Callbacks.requireMayBlock();
             refusal = PipelineFeeder.commandThatNeverFits(batch, options);
             if (refusal == null) {

@@ -1,10 +1,12 @@
 package io.arknet.redis.internal.call;
 
 import io.arknet.redis.ClientOptions;
+import io.arknet.redis.ErrorCode;
 import io.arknet.redis.RedisException;
 import io.arknet.redis.internal.connection.Budget;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.connection.Request;
+import io.arknet.redis.internal.connection.Wire;
 import io.arknet.redis.internal.resp.ReplyReader;
 import java.util.ArrayList;
 import java.util.List;
@@ -76,6 +78,7 @@ final class PipelineFeeder {
 
     private final class Part extends PipelineRequest<Boolean> {
         private final @Nullable Part previous;
+        private @Nullable Wire writtenOn;
 
         Part(int from, @Nullable Part previous) {
             super(caller, batch, from, endOfPart(from), () -> true);
@@ -89,8 +92,12 @@ final class PipelineFeeder {
 
         /** A part must not go out, on a new connection say, behind one that failed: the pipeline would have a hole. */
         @Override
-        protected boolean claim() {
-            boolean claimed = !followsFailure() && super.claim();
+        protected boolean claimFor(Wire wire) {
+            if (previous != null && !previous.isSettled() && previous.writtenOn != wire) {
+                fail(new Failure(ErrorCode.DISCONNECTED, "its connection was replaced part of the way through"));
+            }
+            writtenOn = wire;
+            boolean claimed = !followsFailure() && claim();
             if (claimed && submitted == 1 && !oneAtATime) {
                 submitNext();
             }

@@ -3,6 +3,7 @@ package io.arknet.redis.internal.call;
 import io.arknet.redis.RedisException;
 import io.arknet.redis.internal.command.CommandSpec;
 import io.arknet.redis.internal.connection.Failure;
+import io.arknet.redis.internal.connection.Refusal;
 import io.arknet.redis.internal.connection.Request;
 import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.resp.ReplyReader;
@@ -17,6 +18,8 @@ class PipelineRequest<T extends @Nullable Object> extends Request<T> {
     private final int size;
     private final long blockTime;
     private final Supplier<T> result;
+    /** Set while every command so far has been refused. */
+    private @Nullable Refusal refusal;
 
     PipelineRequest(Caller caller, Batch batch, int from, int to, Supplier<T> result) {
         super(batch.encodedSize(from, to));
@@ -48,7 +51,23 @@ class PipelineRequest<T extends @Nullable Object> extends Request<T> {
     }
 
     @Override
+    protected boolean claim() {
+        if (refusal() != null) {
+            batch.forgetReplies();
+        }
+        return super.claim();
+    }
+
+    @Override
+    protected @Nullable Refusal refusal() {
+        return size == batch.size() ? refusal : null;
+    }
+
+    @Override
     protected void accept(int index, ReplyReader reply) {
+        if (index == 0 || refusal != null) {
+            refusal = Refusal.of(command(index), reply);
+        }
         if (isSettled()) {
             return;
         }

@@ -54,6 +54,16 @@ final class Refusals {
         return null;
     }
 
+    /** Fed in parts, its writes and its WAITAOF would go on different connections. */
+    static boolean mustStayWhole(Batch batch, boolean onLease) {
+        for (int i = 0; i < batch.size() && !onLease; i++) {
+            if (batch.command(i).name().equals("WAITAOF")) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     private static Failure unsupported(CommandSpec<?> command, String why) {
         String name = command.name() + (CONTAINERS.contains(command.name()) ? " " + command.subcommand() : "");
         return new Failure(ErrorCode.UNSUPPORTED_COMMAND, name + " " + why);

@@ -3,6 +3,7 @@ package io.arknet.redis.internal.call;
 import io.arknet.redis.RedisException;
 import io.arknet.redis.internal.command.CommandSpec;
 import io.arknet.redis.internal.connection.Failure;
+import io.arknet.redis.internal.connection.Refusal;
 import io.arknet.redis.internal.connection.Request;
 import io.arknet.redis.internal.resp.ReplyReader;
 import org.jspecify.annotations.Nullable;
@@ -13,6 +14,7 @@ public class SingleRequest<T extends @Nullable Object> extends Request<T> {
     private final String endpoint;
     private @Nullable T value;
     private @Nullable RedisException error;
+    private @Nullable Refusal refusal;
 
     public SingleRequest(CommandSpec<T> command, String endpoint) {
         super(command.encodedSize());
@@ -37,6 +39,8 @@ public class SingleRequest<T extends @Nullable Object> extends Request<T> {
 
     @Override
     protected void accept(int index, ReplyReader reply) {
+        refusal = Refusal.of(command, reply);
+        error = null;
         if (!isSettled()) {
             try {
                 value = command.decode(reply, endpoint);
@@ -44,6 +48,11 @@ public class SingleRequest<T extends @Nullable Object> extends Request<T> {
                 error = e;
             }
         }
+    }
+
+    @Override
+    protected @Nullable Refusal refusal() {
+        return refusal;
     }
 
     @Override

@@ -30,7 +30,13 @@ final class Slot<T extends @Nullable Object> implements Queued<T> {
         return error;
     }
 
+    @Nullable
+    T value() {
+        return value;
+    }
+
     void decode(ReplyReader reply, String endpoint) {
+        error = null;
         try {
             value = command.decode(reply, endpoint);
         } catch (RedisException e) {

@@ -7,6 +7,7 @@ import io.arknet.redis.ServerException;
 import io.arknet.redis.internal.command.CommandSpec;
 import io.arknet.redis.internal.command.ServerErrors;
 import io.arknet.redis.internal.connection.Failure;
+import io.arknet.redis.internal.connection.Refusal;
 import io.arknet.redis.internal.connection.Request;
 import io.arknet.redis.internal.resp.ReplyReader;
 import io.arknet.redis.internal.resp.RespException;
@@ -23,6 +24,7 @@ public final class TransactionRequest extends Request<BatchResult> {
     private @Nullable String multiError;
     private @Nullable RedisException firstQueueingError;
     private @Nullable RedisException error;
+    private @Nullable Refusal refusal;
     private boolean aborted;
 
     TransactionRequest(Caller caller, Batch batch) {
@@ -44,6 +46,8 @@ public final class TransactionRequest extends Request<BatchResult> {
     @Override
     protected void accept(int index, ReplyReader reply) {
         if (index == 0) {
+            firstQueueingError = error = null;
+            refusal = null;
             multiError = reply.isError() ? ServerErrors.withoutArguments(reply.text()) : null;
         } else if (multiError != null) {
             // With no transaction open, the commands ran one by one, and these are their results.
@@ -53,6 +57,7 @@ public final class TransactionRequest extends Request<BatchResult> {
         } else if (index > batch.size()) {
             acceptExec(reply);
         } else if (reply.isError() && firstQueueingError == null) {
+            refusal = Refusal.in(reply); // A script's too: while queueing, it has not started.
             firstQueueingError = ServerErrors.exception(command(index).name(), caller.endpoint(), reply.text());
         }
     }
@@ -77,6 +82,12 @@ public final class TransactionRequest extends Request<BatchResult> {
                 batch.answer(reply.slice(), caller.endpoint());
             }
         }
+    }
+
+    /** Only if {@code EXEC} has confirmed that the transaction was discarded. */
+    @Override
+    protected @Nullable Refusal refusal() {
+        return error == null ? null : refusal;
     }
 
     private boolean retain(ReplyReader reply) {

@@ -13,6 +13,22 @@ public interface Connection extends Wire {
 
         default void onPush(ReplyReader push) {}
 
+        /** Whether a {@code PING} may be sent now. On a lease it could land inside the borrower's transaction. */
+        default boolean wantsHeartbeat() {
+            return false;
+        }
+
+        /** Replies are due, and nothing has been read for {@code command_timeout}. */
+        default void onSilent() {}
+
+        /** The server has given an error that only a replica gives. */
+        default void onReplica() {}
+
+        /** Whether a request of which the server certainly ran nothing should go back to its outbox. */
+        default boolean mayRetry(Request<?> request, Refusal refusal) {
+            return false;
+        }
+
         /** Called once, after everything pending has failed. */
         default void onClosed(Failure failure) {}
     }
@@ -29,8 +45,8 @@ public interface Connection extends Wire {
 
     boolean isOpen();
 
-    /** Whether no reply is due. */
-    boolean isIdle();
+    /** From now on abandoned requests hold no budget, and it closes as soon as only they are left. */
+    void stopDraining();
 
     /** Closes the socket and fails what is pending. Does nothing the second time. */
     void close(Failure failure);

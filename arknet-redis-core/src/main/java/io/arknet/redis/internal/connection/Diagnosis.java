@@ -98,6 +98,10 @@ record Diagnosis(ConnectOptions options, boolean tls) {
     }
 
     RedisException unreachable(Throwable cause) {
+        if (cause instanceof SocketDialer.NoCredentials) {
+            // Only as the cause: what a supplier throws may quote a secret.
+            return passing("the credentials supplier failed; see the cause", cause.getCause());
+        }
         if (cause instanceof UnknownHostException) {
             return passing("the name does not resolve; check host and DNS", cause);
         }
@@ -108,7 +112,10 @@ record Diagnosis(ConnectOptions options, boolean tls) {
 
     RedisException timedOut(Dial.Stage stage, @Nullable Throwable earlier) {
         String detail = switch (stage) {
-            case RESOLVING -> "while looking up the name; check host and DNS";
+            case RESOLVING ->
+                options.credentials() == null
+                        ? "while looking up the name; check host and DNS"
+                        : "while waiting for the name lookup or the credentials supplier; check both";
             case CONNECTING -> "before the server accepted; check host, port and firewalls";
             case SECURING -> "with no answer to the TLS greeting; " + TURN_TLS_OFF;
             case GREETING -> "with no answer to the handshake; the server may be stalled";

@@ -6,14 +6,8 @@ import io.arknet.redis.internal.loop.Alarm;
 import io.arknet.redis.internal.loop.IoThread;
 import io.netty.channel.Channel;
 import io.netty.handler.ssl.SslHandler;
-import io.netty.util.NetUtil;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.net.UnknownHostException;
-import java.util.ArrayDeque;
-import java.util.Arrays;
-import java.util.Deque;
-import java.util.concurrent.RejectedExecutionException;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -33,7 +27,6 @@ final class Dial {
     private final long deadline;
     private final Dialer.Outcome outcome;
     private final Alarm alarm;
-    private final Deque<InetSocketAddress> addresses = new ArrayDeque<>();
     private @Nullable Channel socket;
     private @Nullable Throwable lastError;
     private @Nullable Failure closed;
@@ -48,66 +41,48 @@ final class Dial {
         this.alarm = new Alarm(io, () -> fail(diagnosis.timedOut(stage(), lastError)));
     }
 
-    void start(String host, int port, SocketDialer.Resolver resolver) {
+    void start() {
         step(() -> {
             alarm.ringBy(deadline);
-            InetAddress literal = NetUtil.createInetAddressFromIpAddressString(host);
-            if (literal != null && host.indexOf('%') < 0) {
-                connect(new InetAddress[] {literal}, port);
-            } else {
-                io.offload(() -> resolve(host, port, resolver));
-            }
+            dialer.plan(
+                    deadline,
+                    (plan, thrown) -> step(() -> {
+                        if (plan == null) {
+                            fail(diagnosis.unreachable(Objects.requireNonNull(thrown)));
+                        } else {
+                            connect(plan, 0);
+                        }
+                    }));
         });
     }
 
-    private void resolve(String host, int port, SocketDialer.Resolver resolver) {
-        Runnable next;
-        try {
-            InetAddress[] found = resolver.resolve(host);
-            next = () -> connect(found, port);
-        } catch (UnknownHostException | RuntimeException e) {
-            next = () -> fail(diagnosis.unreachable(e));
-        }
-        Runnable result = next;
-        try {
-            io.execute(() -> step(result));
-        } catch (RejectedExecutionException stopped) {
-            // The owner has closed and no longer waits for the outcome.
-        }
-    }
-
-    private void connect(InetAddress[] found, int port) {
-        Arrays.stream(found).forEach(address -> addresses.add(new InetSocketAddress(address, port)));
-        connectNext();
-    }
-
-    private void connectNext() {
+    private void connect(SocketDialer.Plan plan, int index) {
+        int left = plan.addresses().size() - index;
         // An equal share each, so that one silent address cannot use up the others' time.
-        long share = TimeUnit.NANOSECONDS.toMillis(deadline - io.now()) / addresses.size();
-        InetSocketAddress address = addresses.remove();
-        Channel attempt = io.newSocket();
+        long share = TimeUnit.NANOSECONDS.toMillis(deadline - io.now()) / left;
+        InetSocketAddress address =
+                new InetSocketAddress(plan.addresses().get(index), plan.login().port());
+        Channel attempt = dialer.newSocket(left == 1 ? 0 : (int) Math.max(1, Math.min(share, Integer.MAX_VALUE)));
         socket = attempt;
-        SocketDialer.configure(
-                attempt, addresses.isEmpty() ? 0 : (int) Math.max(1, Math.min(share, Integer.MAX_VALUE)));
         io.register(attempt);
         attempt.connect(address)
                 .addListener(connected -> step(() -> {
                     if (connected.isSuccess()) {
-                        greet(attempt);
+                        greet(attempt, plan);
                         return;
                     }
                     attempt.close();
                     lastError = connected.cause();
-                    if (addresses.isEmpty()) {
+                    if (left == 1) {
                         fail(diagnosis.unreachable(connected.cause()));
                     } else {
-                        connectNext();
+                        connect(plan, index + 1);
                     }
                 }));
     }
 
-    private void greet(Channel connected) {
-        Connection connection = dialer.open(connected);
+    private void greet(Channel connected, SocketDialer.Plan plan) {
+        Connection connection = dialer.open(connected, plan.tls());
         connection.listen(new Connection.Listener() {
             @Override
             public void onClosed(Failure failure) {
@@ -116,6 +91,7 @@ final class Dial {
         });
         dialer.greet(
                 connection,
+                plan.login(),
                 false,
                 (server, failure) -> step(() -> {
                     if (failure != null) {

@@ -100,7 +100,7 @@ final class Handshake extends Request<ServerInfo> {
 
     private boolean confirms(String step, Reply reply) {
         if (step.equals("HELLO")) {
-            server = new ServerInfo(field(reply, "server"), field(reply, "version"));
+            server = new ServerInfo(field(reply, "server"), field(reply, "version"), roleIn(reply));
             return reply instanceof Reply.Map;
         }
         String expected = switch (step) {
@@ -109,6 +109,11 @@ final class Handshake extends Request<ServerInfo> {
             default -> "OK";
         };
         return reply instanceof Reply.SimpleString status && status.value().equals(expected);
+    }
+
+    private static Role roleIn(Reply hello) {
+        String role = field(hello, "role");
+        return role == null ? Role.UNKNOWN : role.equals("master") ? Role.PRIMARY : Role.REPLICA;
     }
 
     private static @Nullable String field(Reply hello, String name) {

@@ -43,6 +43,7 @@ public final class Outbox implements RequestSink {
 
     private final Deque<Request<?>> awaitingRoom = new ArrayDeque<>();
     private final Deque<Request<?>> admitted = new ArrayDeque<>();
+    private final Retries retries = new Retries();
     private final Alarm alarm;
     private long earliestDeadline = Deadlines.NEVER;
     private @Nullable Wire wire;
@@ -97,22 +98,31 @@ public final class Outbox implements RequestSink {
         return budget;
     }
 
+    public ClientOptions options() {
+        return options;
+    }
+
     public void attach(Wire ready) {
         wire = ready;
         outage = null;
+        retries.moveToFrontOf(admitted);
         pump();
     }
 
     /** Keeps requests here until the next {@link #attach}. */
-    public void detach(Throwable why) {
+    public void detach(@Nullable Throwable why) {
         wire = null;
         noteOutage(why);
-        pump();
     }
 
     /** Gives requests that time out unwritten a cause, or takes it away. */
     public void noteOutage(@Nullable Throwable why) {
         outage = why;
+    }
+
+    /** A request has run, or may have, so async ones that were refused before it cannot be tried again. */
+    public void noteOvertaken() {
+        retries.overtake();
     }
 
     /** How many requests are ready to be written. */
@@ -124,8 +134,9 @@ public final class Outbox implements RequestSink {
     public void pump() {
         take(inbox.takeAll());
         admitWaiting();
+        retryIfDue();
         writeAdmitted();
-        if (admitted.isEmpty() && awaitingRoom.isEmpty()) {
+        if (admitted.isEmpty() && awaitingRoom.isEmpty() && retries.requests().isEmpty()) {
             earliestDeadline = Deadlines.NEVER;
             reportIfIdle();
         } else {
@@ -163,16 +174,22 @@ public final class Outbox implements RequestSink {
         sweep();
     }
 
-    /** Takes a request that the server did not run, to be written again by the next {@link #pump}. */
+    /** Takes a request that the server did not run, to be written again by a later {@link #pump}. */
     void takeBack(Request<?> request) {
-        admitted.add(request);
+        if (request.needsResending()) {
+            admitted.add(request);
+        } else {
+            retries.add(request, loop.now());
+        }
         earliestDeadline = Math.min(earliestDeadline, request.deadline());
     }
 
     Failure timeoutOf(Request<?> request) {
         String reason;
         if (request.isWritten()) {
-            reason = "no reply came in time; see the server's SLOWLOG and the network, or raise command_timeout";
+            reason = "no reply came in time; see SLOWLOG and the network, or raise command_timeout or the call's own";
+        } else if (request.refusal() != null) {
+            reason = "the server kept refusing it with " + request.refusal() + "; check that this is a ready primary";
         } else if (outage != null) {
             reason = "no connection could be made in time; check that the server is up and reachable";
         } else if (request.isAdmitted()) {
@@ -239,7 +256,13 @@ public final class Outbox implements RequestSink {
     }
 
     private boolean tryAdmit(Request<?> request) {
-        return budget.tryAcquire(request.size(), request.bytes()) && request.admit();
+        if (!budget.tryAcquire(request.size(), request.bytes())) {
+            return false;
+        }
+        if (!request.admit()) {
+            budget.release(request.size(), request.bytes());
+        }
+        return true;
     }
 
     private void admitWaiting() {
@@ -256,9 +279,20 @@ public final class Outbox implements RequestSink {
         }
     }
 
+    private void retryIfDue() {
+        if (wire == null || retries.requests().isEmpty()) {
+            return;
+        }
+        if (loop.now() < retries.due()) {
+            alarm.ringBy(retries.due());
+        } else if (!retries.holdsUpOthers() || wire.isIdle()) {
+            retries.moveToFrontOf(admitted);
+        }
+    }
+
     private void writeAdmitted() {
         Wire target = wire;
-        if (target == null || admitted.isEmpty()) {
+        if (target == null || admitted.isEmpty() || retries.holdsUpOthers()) {
             return;
         }
         long now = loop.now();
@@ -268,7 +302,7 @@ public final class Outbox implements RequestSink {
                 request.fail(timeoutOf(request));
                 requestSweep(); // Its room may be what another is waiting for.
                 now = loop.now();
-            } else if (request.claim()) {
+            } else if (request.claimFor(target)) {
                 target.write(request);
             }
         }
@@ -288,6 +322,7 @@ public final class Outbox implements RequestSink {
         }
         admitted.removeIf(Request::isSettled);
         awaitingRoom.removeIf(Request::isSettled);
+        retries.dropSettled();
         alarm.cancel();
         if (wire != null) {
             wire.sweep();
@@ -296,7 +331,8 @@ public final class Outbox implements RequestSink {
     }
 
     private List<Request<?>> unwritten() {
-        List<Request<?>> all = new ArrayList<>(admitted);
+        List<Request<?>> all = new ArrayList<>(retries.requests());
+        all.addAll(admitted);
         all.addAll(awaitingRoom);
         return all;
     }

@@ -12,7 +12,6 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,23 +21,36 @@ import org.jspecify.annotations.Nullable;
  * stays, keeps its budget, and has its replies dropped; if they take too long, the connection has to go.
  */
 final class ReplyQueue {
+    /** The connection whose queue it is. */
+    interface Owner {
+        void close(Failure failure);
+
+        Connection.Listener listener();
+    }
+
     private final Deque<Request<?>> pending = new ArrayDeque<>();
     private final Loop loop;
     private final Duration drainTimeout;
-    private final Consumer<Failure> closeConnection;
+    private final Owner owner;
     private final Alarm alarm;
     /** How many replies the first request has had. */
     private int answered;
 
-    ReplyQueue(Loop loop, Duration drainTimeout, Consumer<Failure> closeConnection) {
+    private boolean draining = true;
+
+    ReplyQueue(Loop loop, Duration drainTimeout, Owner owner) {
         this.loop = loop;
         this.drainTimeout = drainTimeout;
-        this.closeConnection = closeConnection;
+        this.owner = owner;
         this.alarm = new Alarm(loop, this::sweep);
     }
 
     boolean isEmpty() {
         return pending.isEmpty();
+    }
+
+    boolean isBlocked() {
+        return !pending.isEmpty() && pending.element().blocks();
     }
 
     /** The command that the next reply answers. */
@@ -61,6 +73,10 @@ final class ReplyQueue {
                             ErrorCode.DISCONNECTED,
                             "the server said \"" + ServerErrors.withoutArguments(reply.text()) + "\" unasked")
                     : unasked();
+        }
+        Refusal refusal = Refusal.in(reply);
+        if (refusal != null && refusal.marksReplica()) {
+            owner.listener().onReplica();
         }
         request.accept(answered, reply);
         advance(request);
@@ -94,28 +110,45 @@ final class ReplyQueue {
                 alarm.ringBy(request.deadline());
             } else if (request.blocks()) {
                 // Left open, it could still pop an element that nobody would get.
-                closeConnection.accept(disconnected("a blocking command on it was abandoned"));
+                owner.close(disconnected("a blocking command on it was abandoned"));
                 return;
             } else if (request.drainDeadline <= now) {
-                closeConnection.accept(disconnected("the reply to an abandoned request did not come within "
+                owner.close(disconnected("the reply to an abandoned request did not come within "
                         + "drain_timeout; the server or the network has stalled"));
                 return;
             } else {
                 beginDraining(request);
             }
         }
+        if (!draining) {
+            dropAbandoned();
+        }
+    }
+
+    void stopDraining() {
+        draining = false;
+        sweep();
+    }
+
+    private void dropAbandoned() {
+        pending.stream().filter(Request::isSettled).forEach(Request::releaseBudget);
+        if (pending.stream().allMatch(Request::isSettled)) {
+            owner.close(disconnected("it went silent"));
+        } else {
+            owner.listener().onProgress();
+        }
     }
 
     void failBlocked(Failure failure) {
         if (pending.stream().anyMatch(Request::blocks)) {
-            closeConnection.accept(failure);
+            owner.close(failure);
         }
     }
 
     void failAll(Failure failure) {
         alarm.cancel();
         for (Request<?> request = pending.poll(); request != null; request = pending.poll()) {
-            request.releaseBudget();
+            request.leaveWire();
             request.fail(failure);
         }
     }
@@ -124,14 +157,19 @@ final class ReplyQueue {
         if (++answered == request.size()) {
             answered = 0;
             pending.remove();
-            if (!request.needsResending() || !request.resend()) {
+            if (!goesAgain(request) || !request.resend()) {
                 // Before the callbacks, so that they find room for their next call.
-                request.releaseBudget();
+                request.leaveWire();
                 request.finish();
             }
         } else if (request.isSettled()) {
             beginDraining(request);
         }
+    }
+
+    private boolean goesAgain(Request<?> request) {
+        Refusal refusal = request.refusal();
+        return request.needsResending() || (refusal != null && owner.listener().mayRetry(request, refusal));
     }
 
     private void beginDraining(Request<?> request) {

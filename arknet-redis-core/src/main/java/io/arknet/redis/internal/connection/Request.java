@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * <ul>
  *   <li>{@code SETTLED} is set once, by whoever gets to complete the future.
  *   <li>{@code WRITTEN} can be set only before that. So a request settled without it is never written, and the winner
- *       knows for certain whether it may have run.
+ *       knows for certain whether it may have run. It is cleared only on the server's word that nothing ran.
  *   <li>{@code ADMITTED} means that it holds budget. If it settles unwritten, the winner gives that back. Otherwise
  *       the {@link ReplyQueue} does, when the last reply has come or the connection has closed.
  * </ul>
@@ -91,6 +91,11 @@ public abstract class Request<T extends @Nullable Object> extends GuardedFuture<
         return false;
     }
 
+    /** Asked after the last reply: the refusal that proves that none of it ran, if it could be tried again. */
+    protected @Nullable Refusal refusal() {
+        return null;
+    }
+
     /** How long the server may hold it; see {@link BlockTime}. */
     public long blockTime() {
         return BlockTime.NONE;
@@ -123,7 +128,7 @@ public abstract class Request<T extends @Nullable Object> extends GuardedFuture<
         return deadline;
     }
 
-    final boolean isAwaited() {
+    public final boolean isAwaited() {
         return waiter != null;
     }
 
@@ -147,18 +152,19 @@ public abstract class Request<T extends @Nullable Object> extends GuardedFuture<
         return (state & FAILED) != 0;
     }
 
-    /** Records that budget was taken for it. If it has settled meanwhile, the budget goes straight back. */
+    /** Records that budget was taken for it. False if it has settled meanwhile. */
     final boolean admit() {
-        if (setUnlessSettled(ADMITTED)) {
-            return true;
-        }
-        releaseBudget();
-        return false;
+        return setUnlessSettled(ADMITTED);
     }
 
     /** Takes the right to write it. */
     protected boolean claim() {
         return setUnlessSettled(WRITTEN);
+    }
+
+    /** As {@link #claim}, for a request to which it matters where it goes. */
+    protected boolean claimFor(Wire wire) {
+        return claim();
     }
 
     /** Makes it unwritten again and gives it back to its outbox, budget and all, unless it has settled. */
@@ -170,8 +176,17 @@ public abstract class Request<T extends @Nullable Object> extends GuardedFuture<
         return true;
     }
 
-    final void releaseBudget() {
+    /** It has left its connection for good, having run for all we know. */
+    final void leaveWire() {
+        releaseBudget();
         if (outbox != null) {
+            outbox.noteOvertaken();
+        }
+    }
+
+    /** Does nothing the second time. */
+    final void releaseBudget() {
+        if (outbox != null && (STATE.getAndUpdate(this, bits -> bits & ~ADMITTED) & ADMITTED) != 0) {
             outbox.budget().release(size(), bytes);
         }
     }

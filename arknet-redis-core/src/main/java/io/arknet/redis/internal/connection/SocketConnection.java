@@ -2,6 +2,7 @@ package io.arknet.redis.internal.connection;
 
 import io.arknet.redis.ClientOptions;
 import io.arknet.redis.ErrorCode;
+import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.loop.Loop;
 import io.arknet.redis.internal.resp.ReplyReader;
 import io.arknet.redis.internal.resp.RespException;
@@ -12,6 +13,7 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.handler.codec.DecoderException;
+import java.time.Duration;
 import java.util.HashSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +23,8 @@ import org.jspecify.annotations.Nullable;
  * since a half-written request or half-handled reply would shift every later reply to the wrong caller.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // Failed writes arrive in exceptionCaught; a close cannot be retried.
-final class SocketConnection extends ChannelInboundHandlerAdapter implements Connection, RespParser.Listener {
+final class SocketConnection extends ChannelInboundHandlerAdapter
+        implements Connection, RespParser.Listener, ReplyQueue.Owner, Watchdog.Subject {
     private static final Connection.Listener NOBODY = new Connection.Listener() {};
 
     private final Loop loop;
@@ -29,6 +32,8 @@ final class SocketConnection extends ChannelInboundHandlerAdapter implements Con
     private final RespWriter writer = new RespWriter(this::send);
     private final RespParser parser;
     private final ReplyQueue replies;
+    private final Watchdog watchdog;
+    private final Duration commandTimeout;
     private Connection.Listener listener = NOBODY;
     private final Set<String> scriptsSent = new HashSet<>();
     private @Nullable Sorter sorter;
@@ -38,12 +43,19 @@ final class SocketConnection extends ChannelInboundHandlerAdapter implements Con
         this.loop = loop;
         this.channel = channel;
         this.parser = new RespParser(options.responseLimits(), this);
-        this.replies = new ReplyQueue(loop, options.drainTimeout(), this::close);
+        this.replies = new ReplyQueue(loop, options.drainTimeout(), this);
+        this.watchdog = new Watchdog(loop, options, this);
+        this.commandTimeout = options.commandTimeout();
     }
 
     @Override
     public void listen(Connection.Listener owner) {
         listener = owner;
+    }
+
+    @Override
+    public Connection.Listener listener() {
+        return listener;
     }
 
     @Override
@@ -61,6 +73,28 @@ final class SocketConnection extends ChannelInboundHandlerAdapter implements Con
         return replies.isEmpty();
     }
 
+    @Override
+    public boolean isBlocked() {
+        return replies.isBlocked();
+    }
+
+    @Override
+    public void onIdleTooLong() {
+        if (listener.wantsHeartbeat()) {
+            new Errand("PING").sendOn(this, Deadlines.after(loop.now(), commandTimeout));
+        }
+    }
+
+    @Override
+    public void onSilent() {
+        listener.onSilent();
+    }
+
+    @Override
+    public void stopDraining() {
+        replies.stopDraining();
+    }
+
     /** False while the socket is backed up: a request that stays unwritten can still be known not to have run. */
     @Override
     public boolean isWritable() {
@@ -73,10 +107,14 @@ final class SocketConnection extends ChannelInboundHandlerAdapter implements Con
     @Override
     public void write(Request<?> request) {
         try {
+            boolean wasIdle = replies.isEmpty();
             replies.add(request);
             if (!open) {
                 replies.failAll(new Failure(ErrorCode.DISCONNECTED, "the connection has closed"));
                 return;
+            }
+            if (wasIdle) {
+                watchdog.restart();
             }
             request.writeTo(writer, scriptsSent);
         } catch (Throwable thrown) {
@@ -117,6 +155,7 @@ final class SocketConnection extends ChannelInboundHandlerAdapter implements Con
         }
         open = false;
         parser.stop();
+        watchdog.stop();
         try {
             channel.close();
         } finally {
@@ -141,6 +180,9 @@ final class SocketConnection extends ChannelInboundHandlerAdapter implements Con
 
     @Override
     public void channelReadComplete(ChannelHandlerContext context) {
+        if (open) {
+            watchdog.restart();
+        }
         listener.onProgress();
     }
 

@@ -2,18 +2,24 @@ package io.arknet.redis.internal.connection;
 
 import io.arknet.redis.ClientOptions;
 import io.arknet.redis.ConnectOptions;
+import io.arknet.redis.Credentials;
 import io.arknet.redis.ErrorCode;
 import io.arknet.redis.RedisException;
 import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.loop.IoThread;
 import io.arknet.redis.internal.tls.TlsContext;
+import io.arknet.redis.internal.tls.TlsSource;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.WriteBufferWaterMark;
 import io.netty.handler.ssl.SslHandler;
+import io.netty.util.NetUtil;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
+import java.util.List;
+import java.util.Objects;
 import java.util.function.BiConsumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Dials one endpoint over TCP, with TLS if the options ask for it. */
@@ -23,18 +29,32 @@ public final class SocketDialer implements Dialer {
         InetAddress[] resolve(String host) throws UnknownHostException;
     }
 
+    /** What one attempt needs that may take time to get. The login has its credentials filled in. */
+    record Plan(
+            List<InetAddress> addresses,
+            ConnectOptions login,
+            @Nullable TlsContext tls) {}
+
+    static final class NoCredentials extends RuntimeException {
+        private static final long serialVersionUID = 1L;
+
+        NoCredentials(Throwable cause) {
+            super("The credentials supplier failed", cause);
+        }
+    }
+
     private static final WriteBufferWaterMark WRITE_BUFFER = new WriteBufferWaterMark(128 * 1024, 256 * 1024);
     private static final long CLOSE_NOTIFY_MILLIS = 100;
 
     private final IoThread io;
     private final ConnectOptions target;
     private final ClientOptions options;
-    private final @Nullable TlsContext tls;
+    private final @Nullable TlsSource tls;
     private final Resolver resolver;
     private final Diagnosis diagnosis;
 
     public SocketDialer(
-            IoThread io, ConnectOptions target, ClientOptions options, @Nullable TlsContext tls, Resolver resolver) {
+            IoThread io, ConnectOptions target, ClientOptions options, @Nullable TlsSource tls, Resolver resolver) {
         this.io = io;
         this.target = target;
         this.options = options;
@@ -44,51 +64,99 @@ public final class SocketDialer implements Dialer {
     }
 
     /** Reads the TLS files, if TLS is on. Do this before starting a thread, so that a bad file leaves none behind. */
-    public static @Nullable TlsContext loadTls(ConnectOptions target, ClientOptions options) {
-        return target.tls() || options.tls() ? TlsContext.load(options) : null;
+    public static @Nullable TlsSource loadTls(ConnectOptions target, ClientOptions options) {
+        return target.tls() || options.tls() ? new TlsSource(options) : null;
     }
 
     @Override
     public void dial(long since, Outcome outcome) {
         Dial dial = new Dial(io, this, diagnosis, Deadlines.after(since, options.connectTimeout()), outcome);
-        io.execute(() -> dial.start(target.host(), target.port(), resolver));
+        io.execute(dial::start);
+    }
+
+    /** Makes a plan, on a helper thread unless there is nothing to wait for. */
+    void plan(long deadline, BiConsumer<@Nullable Plan, @Nullable Throwable> outcome) {
+        InetAddress literal =
+                target.host().contains("%") ? null : NetUtil.createInetAddressFromIpAddressString(target.host());
+        if (literal != null && tls == null && target.credentials() == null) {
+            outcome.accept(new Plan(List.of(literal), target, null), null);
+            return;
+        }
+        io.offload(
+                () -> new Plan(
+                        literal == null ? List.of(resolver.resolve(target.host())) : List.of(literal),
+                        login(),
+                        tls == null ? null : tls.current()),
+                deadline,
+                outcome);
+    }
+
+    private ConnectOptions login() {
+        Supplier<Credentials> supplier = target.credentials();
+        if (supplier == null) {
+            return target;
+        }
+        try {
+            Credentials supplied = Objects.requireNonNull(supplier.get(), "The supplier returned null");
+            return target.toBuilder()
+                    .credentials(null)
+                    .username(supplied.username())
+                    .password(supplied.password())
+                    .build();
+        } catch (Throwable thrown) {
+            throw new NoCredentials(thrown);
+        }
     }
 
     @Override
     public void reset(Connection connection, Runnable whenClean) {
-        greet(connection, true, (server, failure) -> {
+        BiConsumer<@Nullable ServerInfo, @Nullable RedisException> outcome = (server, failure) -> {
             if (failure == null) {
                 whenClean.run();
             } else {
                 connection.close(new Failure(ErrorCode.HANDSHAKE_FAILED, "the reset failed", failure));
+            }
+        };
+        if (target.credentials() == null) {
+            greet(connection, target, true, outcome);
+            return;
+        }
+        io.offload(this::login, Deadlines.after(io.now(), options.connectTimeout()), (login, thrown) -> {
+            if (login == null) {
+                outcome.accept(null, diagnosis.unreachable(Objects.requireNonNull(thrown)));
+            } else {
+                greet(connection, login, true, outcome);
             }
         });
     }
 
     /** Sends the handshake. The outcome comes in a task of its own, once the input read with it has been handled. */
     @SuppressWarnings("FutureReturnValueIgnored") // The callback only hands over.
-    void greet(Connection connection, boolean reset, BiConsumer<ServerInfo, @Nullable RedisException> outcome) {
-        Handshake handshake = new Handshake(target, reset, diagnosis);
+    void greet(
+            Connection connection,
+            ConnectOptions login,
+            boolean reset,
+            BiConsumer<ServerInfo, @Nullable RedisException> outcome) {
+        Handshake handshake = new Handshake(login, reset, new Diagnosis(login, tls != null));
         handshake.whenComplete((server, failure) -> io.execute(() -> outcome.accept(server, (RedisException) failure)));
-        handshake.claim();
-        connection.write(handshake);
-        connection.flush();
+        handshake.sendOn(connection, Deadlines.NEVER);
     }
 
-    /** Sets up a socket that is not yet connected. */
-    static void configure(Channel socket, int connectTimeoutMillis) {
+    /** A socket that is not yet connected. */
+    Channel newSocket(int connectTimeoutMillis) {
+        Channel socket = io.newSocket(options.heartbeatInterval(), options.commandTimeout());
         socket.config().setOption(ChannelOption.TCP_NODELAY, true);
-        socket.config().setOption(ChannelOption.SO_KEEPALIVE, true);
         socket.config().setWriteBufferWaterMark(WRITE_BUFFER);
         socket.config().setConnectTimeoutMillis(connectTimeoutMillis);
+        return socket;
     }
 
     /** Makes a connection of a connected socket. With TLS, nothing written leaves before the peer is verified. */
-    Connection open(Channel socket) {
+    Connection open(Channel socket, @Nullable TlsContext context) {
         SocketConnection connection = new SocketConnection(io, socket, options);
         socket.pipeline().addLast(connection);
-        if (tls != null) {
-            SslHandler handler = new SslHandler(tls.newEngine(target.host(), target.port()));
+        if (context != null) {
+            SslHandler handler = new SslHandler(context.newEngine(target.host(), target.port()));
             handler.setHandshakeTimeoutMillis(0); // connect_timeout covers it.
             handler.setCloseNotifyFlushTimeoutMillis(CLOSE_NOTIFY_MILLIS);
             socket.pipeline().addFirst(handler);

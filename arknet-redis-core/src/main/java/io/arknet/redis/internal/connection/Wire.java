@@ -5,6 +5,9 @@ public interface Wire {
     /** Whether a request can be written now. When that changes, the wire has its outbox {@link Outbox#pump}. */
     boolean isWritable();
 
+    /** Whether nothing written is still unanswered that a later request could overtake. */
+    boolean isIdle();
+
     /** Takes a claimed request, and from then on answers for its completion and its budget. */
     void write(Request<?> request);
 

@@ -8,13 +8,22 @@ import io.netty.channel.ChannelFuture;
 import io.netty.channel.SingleThreadIoEventLoop;
 import io.netty.util.concurrent.FastThreadLocalThread;
 import io.netty.util.concurrent.ScheduledFuture;
+import java.time.Duration;
+import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** A client's or pool's one IO thread, and the short-lived helpers that do its blocking chores. */
 public class IoThread implements Loop {
@@ -65,8 +74,37 @@ public class IoThread implements Loop {
         helpers.execute(task);
     }
 
-    public Channel newSocket() {
-        return Transport.BEST.sockets().get();
+    /** Gets a value on another thread and reports here. Past the deadline it is interrupted, and nothing is reported. */
+    public <T> void offload(Callable<T> work, long deadline, BiConsumer<@Nullable T, @Nullable Throwable> outcome) {
+        FutureTask<T> task = new FutureTask<>(work);
+        Runnable cancelTimer = schedule(() -> task.cancel(true), deadline - now());
+        offload(() -> {
+            task.run();
+            try {
+                execute(() -> {
+                    cancelTimer.run();
+                    report(task, outcome);
+                });
+            } catch (RejectedExecutionException stopped) {
+                // The owner has closed and no longer waits for the outcome.
+            }
+        });
+    }
+
+    private static <T> void report(Future<T> done, BiConsumer<@Nullable T, @Nullable Throwable> outcome) {
+        if (done.isCancelled()) {
+            return;
+        }
+        try {
+            outcome.accept(done.get(), null);
+        } catch (ExecutionException | InterruptedException e) {
+            outcome.accept(null, Objects.requireNonNullElse(e.getCause(), e));
+        }
+    }
+
+    /** A socket whose peer the kernel probes after the idle time, and gives up on after about the patience. */
+    public Channel newSocket(Duration idle, Duration patience) {
+        return Transport.BEST.newSocket(idle, patience);
     }
 
     public ChannelFuture register(Channel socket) {

@@ -11,6 +11,7 @@ final class Acquisition<L> extends GuardedFuture<@Nullable L> {
     private final boolean mayQueue;
     private final Function<Loan, L> toLease;
     private final Runnable onWithdrawn;
+    private @Nullable Throwable origin;
 
     Acquisition(long deadline, boolean mayQueue, Function<Loan, L> toLease, Runnable onWithdrawn) {
         this.deadline = deadline;
@@ -26,6 +27,17 @@ final class Acquisition<L> extends GuardedFuture<@Nullable L> {
     /** If not, it completes with null instead of waiting for another's lease to come back. */
     boolean mayQueue() {
         return mayQueue;
+    }
+
+    /** Called on the acquiring thread, before it is queued. */
+    void recordOrigin() {
+        origin = new Throwable(
+                "The lease was taken here, on thread " + Thread.currentThread().getName());
+    }
+
+    @Nullable
+    Throwable origin() {
+        return origin;
     }
 
     /** False if it was withdrawn first, in which case nobody has seen the loan. */

@@ -6,6 +6,7 @@ import io.arknet.redis.RedisException;
 import io.arknet.redis.internal.connection.Connection;
 import io.arknet.redis.internal.connection.Dialer;
 import io.arknet.redis.internal.connection.Failure;
+import io.arknet.redis.internal.connection.Role;
 import io.arknet.redis.internal.connection.ServerInfo;
 import io.arknet.redis.internal.loop.Alarm;
 import io.arknet.redis.internal.loop.Loop;
@@ -48,6 +49,7 @@ public final class ConnectionPool implements Dialer.Outcome, Shutdown.Target {
     private volatile boolean closed;
     private volatile int waiting;
     private volatile int opening;
+    private Role expectedRole = Role.UNKNOWN;
     private boolean passing;
     private boolean resetFailureLogged;
     private @Nullable Runnable whenEmpty;
@@ -61,6 +63,9 @@ public final class ConnectionPool implements Dialer.Outcome, Shutdown.Target {
     /** For any thread. Unless it may queue, the result is null when it would have to wait for another's lease. */
     public <L> CompletableFuture<@Nullable L> acquire(long deadline, boolean mayQueue, Function<Loan, L> toLease) {
         Acquisition<L> waiter = new Acquisition<>(deadline, mayQueue, toLease, this::noteWithdrawal);
+        if (setup.pool().leaseWarningAfter() != null) {
+            waiter.recordOrigin();
+        }
         try {
             if (!closed) {
                 loop.execute(() -> enqueue(waiter));
@@ -139,6 +144,13 @@ public final class ConnectionPool implements Dialer.Outcome, Shutdown.Target {
                             "A returned connection could not be reset and was closed. If the server lacks RESET, "
                                     + "reset_policy: when_dirty saves reconnecting. Logged once. {}",
                             why.getMessage());
+        }
+    }
+
+    /** Unless a replica is meant, the name may lead elsewhere by now, so no present connection is lent again. */
+    void noteReplica() {
+        if (expectedRole != Role.REPLICA) {
+            connections.forEach(PooledConnection::retire);
         }
     }
 
@@ -242,7 +254,7 @@ public final class ConnectionPool implements Dialer.Outcome, Shutdown.Target {
 
     private void lendIdle() {
         for (PooledConnection connection : connections) {
-            while (connection.state() == State.IDLE && !waiters.isEmpty()) {
+            while (connection.isReady() && !waiters.isEmpty()) {
                 connection.lendTo(removeFirstWaiter());
             }
         }
@@ -270,6 +282,7 @@ public final class ConnectionPool implements Dialer.Outcome, Shutdown.Target {
     @Override
     public void onReady(Connection connection, ServerInfo server) {
         addOpening(-1);
+        expectedRole = expectedRole.expectedAfter(server.role());
         PooledConnection pooled = new PooledConnection(this, setup, connection);
         connections.add(pooled);
         connection.listen(pooled);

@@ -3,13 +3,17 @@ package io.arknet.redis.internal.pool;
 import io.arknet.redis.ErrorCode;
 import io.arknet.redis.RedisException;
 import io.arknet.redis.ResetPolicy;
+import io.arknet.redis.internal.call.TransactionRequest;
 import io.arknet.redis.internal.connection.Connection;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.connection.Outbox;
+import io.arknet.redis.internal.connection.Refusal;
+import io.arknet.redis.internal.connection.Request;
 import io.arknet.redis.internal.loop.Alarm;
 import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.resp.ReplyReader;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** One connection's way round the pool: idle, leased, returning, idle again. Runs on the IO thread. */
 final class PooledConnection implements Connection.Listener {
@@ -30,6 +34,9 @@ final class PooledConnection implements Connection.Listener {
     private final PoolSetup setup;
     private final Connection connection;
     private final Alarm resetAlarm;
+    private final Alarm overdueAlarm;
+    private @Nullable Throwable origin;
+    private boolean retired;
     private volatile State state = State.IDLE;
     private @Nullable Loan loan;
 
@@ -38,10 +45,23 @@ final class PooledConnection implements Connection.Listener {
         this.setup = setup;
         this.connection = connection;
         this.resetAlarm = new Alarm(setup.loop(), () -> dispose(RESET_TIMED_OUT));
+        this.overdueAlarm = new Alarm(setup.loop(), this::reportOverdue);
     }
 
     State state() {
         return state;
+    }
+
+    /** Idle, and not in the middle of a heartbeat, which may be about to show that it is dead. */
+    boolean isReady() {
+        return state == State.IDLE && connection.isIdle();
+    }
+
+    void retire() {
+        retired = true;
+        if (state == State.IDLE) {
+            doom();
+        }
     }
 
     /** Leaves it for the next pass to close. The one change that another thread may make, when a return fails. */
@@ -57,6 +77,19 @@ final class PooledConnection implements Connection.Listener {
         if (!waiter.grant(offered)) {
             loan = null;
             state = State.IDLE;
+        } else if (setup.pool().leaseWarningAfter() != null) {
+            origin = waiter.origin();
+            overdueAlarm.ringBy(Deadlines.after(setup.loop().now(), setup.pool().leaseWarningAfter()));
+        }
+    }
+
+    private void reportOverdue() {
+        if (state == State.LEASED) {
+            LoggerFactory.getLogger("io.arknet.redis.RedisPool")
+                    .warn(
+                            "A lease on {} has been held for more than lease_warning_after; is it never returned?",
+                            setup.endpoint(),
+                            origin);
         }
     }
 
@@ -96,7 +129,7 @@ final class PooledConnection implements Connection.Listener {
             return; // The connection has closed meanwhile.
         }
         endLoan(Loan.RETURNED);
-        if (!finished.isReusable() || pool.isClosed()) {
+        if (!finished.isReusable() || retired || pool.isClosed()) {
             doom();
             pool.pass();
         } else if (finished.isDirty() || setup.pool().resetPolicy() == ResetPolicy.ALWAYS) {
@@ -109,7 +142,7 @@ final class PooledConnection implements Connection.Listener {
     private void rest() {
         resetAlarm.cancel();
         if (state == State.RETURNING && connection.isOpen()) {
-            state = State.IDLE;
+            state = retired ? State.DOOMED : State.IDLE;
             pool.pass();
         }
     }
@@ -131,6 +164,8 @@ final class PooledConnection implements Connection.Listener {
     private void endLoan(Failure why) {
         Loan current = loan;
         loan = null;
+        origin = null;
+        overdueAlarm.cancel();
         if (current != null) {
             current.pushHandler().end();
             current.outbox().terminate(why);
@@ -142,6 +177,31 @@ final class PooledConnection implements Connection.Listener {
         if (loan != null) {
             loan.outbox().pump();
         }
+        if (state == State.IDLE || retired) {
+            pool.pass();
+        }
+    }
+
+    @Override
+    public boolean wantsHeartbeat() {
+        return state == State.IDLE;
+    }
+
+    @Override
+    public void onSilent() {
+        retire();
+        pool.pass();
+    }
+
+    @Override
+    public void onReplica() {
+        pool.noteReplica();
+    }
+
+    /** Never a transaction: its discarding has cleared the borrower's watch. */
+    @Override
+    public boolean mayRetry(Request<?> request, Refusal refusal) {
+        return refusal != Refusal.READONLY && !retired && !(request instanceof TransactionRequest);
     }
 
     @Override

@@ -230,6 +230,11 @@ public final class Subscriptions implements Service, RequestSink, Link.Observer 
 
     @Override
     public void onLost(RedisException why) {
+        Connection lost = connection;
+        if (lost != null && lost.isOpen()) {
+            // A silent one must not confirm a subscription that its replacement knows nothing of.
+            lost.close(new Failure(ErrorCode.DISCONNECTED, "the connection went silent", why));
+        }
         connection = null;
         if (!subscribers.isEmpty()) {
             LoggerFactory.getLogger("io.arknet.redis.RedisPubSub").warn("Subscriptions paused. {}", why.getMessage());

@@ -5,7 +5,9 @@ import io.arknet.redis.internal.connection.Connection;
 import io.arknet.redis.internal.connection.Dialer;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.connection.Outbox;
+import io.arknet.redis.internal.connection.Refusal;
 import io.arknet.redis.internal.connection.Request;
+import io.arknet.redis.internal.connection.Role;
 import io.arknet.redis.internal.connection.ServerInfo;
 import io.arknet.redis.internal.connection.Wire;
 import io.arknet.redis.internal.loop.Alarm;
@@ -17,6 +19,8 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
  * Gives each blocking command a connection to itself, opened on demand and kept for a while for the next. Their number
@@ -29,6 +33,7 @@ final class BlockingConnections implements Wire, Dialer.Outcome {
     private final Loop loop;
     private final Dialer dialer;
     private final Outbox outbox;
+    private final Supplier<Role> expectedRole;
     private final Set<Lane> busy = new LinkedHashSet<>();
     /** Most recently used first, so that the surplus ages at the other end. */
     private final Deque<Lane> idle = new ArrayDeque<>();
@@ -41,7 +46,8 @@ final class BlockingConnections implements Wire, Dialer.Outcome {
     private boolean paused;
     private boolean terminated;
 
-    BlockingConnections(Loop loop, Dialer dialer, Outbox outbox) {
+    BlockingConnections(Loop loop, Dialer dialer, Outbox outbox, Supplier<Role> expectedRole) {
+        this.expectedRole = expectedRole;
         this.loop = loop;
         this.dialer = dialer;
         this.outbox = outbox;
@@ -55,6 +61,12 @@ final class BlockingConnections implements Wire, Dialer.Outcome {
     @Override
     public boolean isWritable() {
         return !idle.isEmpty();
+    }
+
+    /** Blocking commands keep no order among themselves. */
+    @Override
+    public boolean isIdle() {
+        return true;
     }
 
     @Override
@@ -90,8 +102,15 @@ final class BlockingConnections implements Wire, Dialer.Outcome {
     void terminate(Failure failure) {
         terminated = true;
         outbox.terminate(failure);
-        failBlocked(failure);
-        List.copyOf(idle).forEach(lane -> lane.connection.close(failure));
+        closeOpenedBefore(Deadlines.NEVER, failure);
+    }
+
+    /** A blocked connection cannot be asked for a sign of life, so it shares the fate of one that can. */
+    void closeOpenedBefore(long time, Failure failure) {
+        Stream.concat(busy.stream(), idle.stream())
+                .filter(lane -> lane.openedAt < time)
+                .toList()
+                .forEach(lane -> lane.connection.close(failure));
     }
 
     @Override
@@ -101,8 +120,7 @@ final class BlockingConnections implements Wire, Dialer.Outcome {
             connection.close(Failure.CANCELLED);
             return;
         }
-        failing = false;
-        backoff.reset();
+        failing = server.role() == Role.REPLICA && expectedRole.get() == Role.PRIMARY;
         outbox.noteOutage(null);
         Lane lane = new Lane(connection);
         connection.listen(lane);
@@ -112,8 +130,12 @@ final class BlockingConnections implements Wire, Dialer.Outcome {
     @Override
     public void onFailed(RedisException failure) {
         dialling--;
-        failing = true;
         outbox.noteOutage(failure);
+        pauseDialling();
+    }
+
+    private void pauseDialling() {
+        failing = true;
         if (!paused) {
             paused = true;
             redial.ringBy(loop.now() + backoff.next());
@@ -138,7 +160,9 @@ final class BlockingConnections implements Wire, Dialer.Outcome {
 
     private final class Lane implements Connection.Listener {
         private final Connection connection;
+        private final long openedAt = loop.now();
         private long expiry;
+        private boolean demoted;
 
         Lane(Connection connection) {
             this.connection = connection;
@@ -146,9 +170,36 @@ final class BlockingConnections implements Wire, Dialer.Outcome {
 
         @Override
         public void onProgress() {
-            if (connection.isIdle() && busy.remove(this)) {
+            if (demoted && connection.isIdle()) {
+                pauseDialling();
+                List.copyOf(idle).forEach(lane -> lane.connection.close(Failure.CANCELLED));
+                connection.close(Failure.CANCELLED);
+            } else if (connection.isIdle() && busy.remove(this)) {
+                backoff.reset();
                 rest(this);
             }
+        }
+
+        @Override
+        public boolean wantsHeartbeat() {
+            return true;
+        }
+
+        @Override
+        public void onSilent() {
+            if (idle.contains(this)) {
+                connection.close(Failure.CANCELLED);
+            }
+        }
+
+        @Override
+        public void onReplica() {
+            demoted = expectedRole.get() != Role.REPLICA;
+        }
+
+        @Override
+        public boolean mayRetry(Request<?> request, Refusal refusal) {
+            return refusal != Refusal.READONLY || expectedRole.get() == Role.PRIMARY;
         }
 
         @Override

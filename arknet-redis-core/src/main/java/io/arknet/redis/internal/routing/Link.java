@@ -1,32 +1,53 @@
 package io.arknet.redis.internal.routing;
 
+import io.arknet.redis.ErrorCode;
 import io.arknet.redis.RedisException;
 import io.arknet.redis.internal.connection.Connection;
 import io.arknet.redis.internal.connection.Dialer;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.connection.Outbox;
+import io.arknet.redis.internal.connection.Refusal;
+import io.arknet.redis.internal.connection.Request;
+import io.arknet.redis.internal.connection.Role;
 import io.arknet.redis.internal.connection.ServerInfo;
 import io.arknet.redis.internal.loop.Alarm;
 import io.arknet.redis.internal.loop.Loop;
 import io.arknet.redis.internal.resp.ReplyReader;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps an outbox supplied with a connection, dialling again whenever one is lost, until it is terminated. What was
- * written on the old connection has failed with it; only what never left the outbox goes out on the new one.
+ * Keeps an outbox supplied with a working connection until it is terminated. A connection is replaced in three cases:
+ *
+ * <ul>
+ *   <li>It closes. What was written on it has failed; what never left the outbox goes out on the next.
+ *   <li>It goes silent. It takes nothing new, but stays open for as long as someone waits for a reply on it.
+ *   <li>Its server turns out to be a replica. It stays in use, for reads, while the name is dialled again. Once that
+ *       finds something else, it finishes what it has before the new one gets anything, so that order is kept.
+ * </ul>
  */
-public final class Link implements Dialer.Outcome, Connection.Listener {
+public final class Link implements Dialer.Outcome {
     /** Hears of the link's life, on the IO thread. */
     public interface Observer {
         /** Called before anything from the outbox is written. */
         void onConnected(Connection connection, ServerInfo server);
 
+        /** The connection takes no more requests, though it may still be open for replies. */
         void onLost(RedisException why);
 
         void onDialFailed(RedisException why);
 
         void onPush(ReplyReader push);
+
+        /** A connection never spoke again after it was found silent at this time. */
+        default void onPeerDead(long foundSilentAt) {}
     }
+
+    private static final long PROBE_INTERVAL = TimeUnit.MILLISECONDS.toNanos(500);
+    /** A replica from the start is most likely meant, but the client may also have started in mid-failover. */
+    private static final long PROBE_INTERVAL_FOR_REPLICA = TimeUnit.SECONDS.toNanos(30);
 
     private final Loop loop;
     private final Dialer dialer;
@@ -35,8 +56,12 @@ public final class Link implements Dialer.Outcome, Connection.Listener {
     private final Observer observer;
     private final Backoff backoff = new Backoff();
     private final Alarm redial;
-    private @Nullable Connection connection;
-    private long connectedAt;
+    private final List<Line> silent = new ArrayList<>();
+    private @Nullable Line current;
+    private @Nullable Line predecessor;
+    private Role expectedRole = Role.UNKNOWN;
+    private long nextProbe;
+    private boolean dialling;
     private boolean terminated;
 
     public Link(Loop loop, Dialer dialer, Outbox outbox, String endpoint, Observer observer) {
@@ -49,7 +74,8 @@ public final class Link implements Dialer.Outcome, Connection.Listener {
     }
 
     public void dial(long since) {
-        if (!terminated) {
+        if (!terminated && !dialling) {
+            dialling = true;
             dialer.dial(since, this);
         }
     }
@@ -57,66 +83,166 @@ public final class Link implements Dialer.Outcome, Connection.Listener {
     public void terminate(Failure failure) {
         terminated = true;
         redial.cancel();
-        if (connection != null) {
-            connection.close(failure);
+        List<@Nullable Line> lines = new ArrayList<>(silent);
+        lines.add(predecessor);
+        lines.add(current);
+        outbox.detach(null);
+        for (Line line : lines) {
+            if (line != null) {
+                line.connection.close(failure);
+            }
         }
         outbox.terminate(failure);
     }
 
+    Role expectedRole() {
+        return expectedRole;
+    }
+
     @Override
     public void onReady(Connection ready, ServerInfo server) {
-        if (terminated) {
+        dialling = false;
+        if (terminated || (current != null && server.role() == Role.REPLICA)) {
             ready.close(Failure.CANCELLED);
             return;
         }
-        connection = ready;
-        connectedAt = loop.now();
-        ready.listen(this);
+        Line demoted = current;
+        if (demoted != null) {
+            predecessor = demoted;
+            lose(new Failure(ErrorCode.DISCONNECTED, "its server is a replica now"));
+        }
+        redial.cancel();
+        expectedRole = expectedRole.expectedAfter(server.role());
+        if (expectedRole == Role.REPLICA) {
+            nextProbe = loop.now() + PROBE_INTERVAL_FOR_REPLICA;
+        }
+        current = new Line(ready);
+        ready.listen(current);
         observer.onConnected(ready, server);
-        if (ready.isOpen()) {
-            outbox.attach(ready);
+        // Another connection is being answered, so the silent ones' abandoned replies are not worth their budget.
+        List.copyOf(silent).forEach(line -> line.connection.stopDraining());
+        if (demoted != null) {
+            demoted.onProgress();
+        } else {
+            resume();
         }
     }
 
     @Override
     public void onFailed(RedisException failure) {
-        if (!terminated) {
-            outbox.noteOutage(failure);
+        dialling = false;
+        if (!terminated && current == null) {
             observer.onDialFailed(failure);
-            awaitNextAttempt(failure);
+            outbox.noteOutage(failure);
+            redialLater();
         }
     }
 
-    @Override
-    public void onClosed(Failure failure) {
-        connection = null;
-        if (terminated) {
-            return;
+    private void resume() {
+        if (!terminated && current != null && predecessor == null) {
+            outbox.attach(current.connection);
         }
+    }
+
+    private void lose(Failure failure) {
         // A server that accepts and then drops every connection must not be redialled in a tight loop.
-        if (loop.now() - connectedAt > Backoff.LONGEST) {
+        if (current != null && loop.now() - current.since > Backoff.LONGEST) {
             backoff.reset();
         }
+        current = null;
         String message = "The connection to " + endpoint + " was lost: " + failure.reason() + ".";
         RedisException loss = new RedisException(failure.code(), false, message, failure.cause());
-        awaitNextAttempt(loss);
+        outbox.detach(loss);
         observer.onLost(loss);
+        redialLater();
     }
 
-    private void awaitNextAttempt(RedisException why) {
+    private void redialLater() {
         if (!terminated) {
             redial.ringBy(loop.now() + backoff.next());
-            outbox.detach(why);
         }
     }
 
-    @Override
-    public void onProgress() {
-        outbox.pump();
-    }
+    /** One of the link's connections. */
+    private final class Line implements Connection.Listener {
+        private final Connection connection;
+        private final long since = loop.now();
+        private long foundSilentAt;
 
-    @Override
-    public void onPush(ReplyReader push) {
-        observer.onPush(push);
+        Line(Connection connection) {
+            this.connection = connection;
+        }
+
+        @Override
+        public void onProgress() {
+            if (this != current && connection.isIdle()) {
+                silent.remove(this);
+                connection.close(Failure.CANCELLED);
+            }
+            outbox.pump();
+        }
+
+        @Override
+        public void onPush(ReplyReader push) {
+            if (this == current) {
+                observer.onPush(push);
+            }
+        }
+
+        @Override
+        public boolean wantsHeartbeat() {
+            return this == current;
+        }
+
+        @Override
+        public void onSilent() {
+            if (!outbox.options().reconnect() || silent.contains(this)) {
+                return;
+            }
+            silent.add(this);
+            foundSilentAt = loop.now();
+            outbox.noteOvertaken(); // What is stuck on it may yet run.
+            leave(new Failure(ErrorCode.TIMEOUT, "it has been silent for command_timeout while replies are due"));
+        }
+
+        @Override
+        public void onReplica() {
+            if (this == current && predecessor == null && outbox.options().reconnect() && loop.now() >= nextProbe) {
+                nextProbe = loop.now() + (expectedRole == Role.REPLICA ? PROBE_INTERVAL_FOR_REPLICA : PROBE_INTERVAL);
+                dial(loop.now());
+            }
+        }
+
+        @Override
+        public boolean mayRetry(Request<?> request, Refusal refusal) {
+            if (silent.contains(this) && !request.isAwaited()) {
+                return false; // Later requests have gone out on another connection.
+            }
+            return refusal != Refusal.READONLY
+                    || switch (expectedRole) {
+                        case PRIMARY -> outbox.options().reconnect();
+                        case REPLICA -> false;
+                        // RESP2 does not say, so one new connection has to show whether the replica is meant.
+                        case UNKNOWN -> dialling || this != current;
+                    };
+        }
+
+        @Override
+        public void onClosed(Failure failure) {
+            if (silent.remove(this) && !terminated) {
+                observer.onPeerDead(foundSilentAt);
+            }
+            leave(failure);
+            outbox.pump();
+        }
+
+        private void leave(Failure failure) {
+            if (this == predecessor) {
+                predecessor = null;
+                resume();
+            } else if (this == current && !terminated) {
+                lose(failure);
+            }
+        }
     }
 }

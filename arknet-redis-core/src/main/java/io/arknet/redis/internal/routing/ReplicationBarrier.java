@@ -1,8 +1,7 @@
 package io.arknet.redis.internal.routing;
 
 import io.arknet.redis.ErrorCode;
-import io.arknet.redis.RedisException;
-import io.arknet.redis.internal.command.CommandSpec;
+import io.arknet.redis.internal.connection.Errand;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.connection.Request;
 import io.arknet.redis.internal.resp.ReplyReader;
@@ -14,13 +13,11 @@ import io.arknet.redis.internal.resp.ReplyReader;
  * success at once. An empty message is the one thing that reaches them without touching data, and once they have it,
  * they have all that came before.
  */
-final class ReplicationBarrier extends Request<Void> {
-    private static final CommandSpec<?> PUBLISH = CommandSpec.raw("PUBLISH", "__arknet__:wait", "");
-
+final class ReplicationBarrier extends Errand {
     private final Request<?> guarded;
 
     ReplicationBarrier(Request<?> guarded) {
-        super(0);
+        super("PUBLISH", "__arknet__:wait", "");
         this.guarded = guarded;
     }
 
@@ -34,16 +31,6 @@ final class ReplicationBarrier extends Request<Void> {
     }
 
     @Override
-    public int size() {
-        return 1;
-    }
-
-    @Override
-    public CommandSpec<?> command(int index) {
-        return PUBLISH;
-    }
-
-    @Override
     protected void accept(int index, ReplyReader reply) {
         // A pipeline's WAIT still covers that pipeline's own writes, which is what it is there for.
         if (reply.isError() && guarded.size() == 1) {
@@ -52,15 +39,5 @@ final class ReplicationBarrier extends Request<Void> {
                     "on its own it must first publish to __arknet__:wait, which the server refused (" + reply.text()
                             + "); allow that, or put it in one pipeline or lease with the writes"));
         }
-    }
-
-    @Override
-    protected void finish() {
-        succeed(null);
-    }
-
-    @Override
-    protected RedisException exception(Failure failure, boolean written) {
-        return failure.toException("WAIT", "the server", written);
     }
 }

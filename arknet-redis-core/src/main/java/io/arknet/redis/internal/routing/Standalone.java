@@ -44,7 +44,7 @@ public final class Standalone implements RequestSink, Link.Observer, Shutdown.Ta
         sharedOutbox = new Outbox(io, options);
         blockingOutbox = new Outbox(io, options);
         link = new Link(io, dialer, sharedOutbox, target.endpoint(), this);
-        blocking = new BlockingConnections(io, dialer, blockingOutbox);
+        blocking = new BlockingConnections(io, dialer, blockingOutbox, link::expectedRole);
         reporter = new ConnectionReporter(target.endpoint());
         shutdown = new Shutdown(io, this);
     }
@@ -110,6 +110,12 @@ public final class Standalone implements RequestSink, Link.Observer, Shutdown.Ta
     @Override
     public void onPush(ReplyReader push) {
         pushHandler.deliver(push);
+    }
+
+    @Override
+    public void onPeerDead(long foundSilentAt) {
+        blocking.closeOpenedBefore(
+                foundSilentAt, new Failure(ErrorCode.DISCONNECTED, "the server went silent; check it and the network"));
     }
 
     private void endUnlessReconnecting(RedisException why) {

@@ -24,7 +24,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 
 /** An outbox joined to a reply queue as a connection joins them, with the test as both the clock and the server. */
-abstract class HandDriven implements Wire {
+abstract class HandDriven implements Wire, ReplyQueue.Owner {
     static final Duration DRAIN = ofSeconds(7);
     static final Duration DEADLINE = ofSeconds(5);
     static final Duration TICK = ofMillis(1);
@@ -34,7 +34,7 @@ abstract class HandDriven implements Wire {
     final ClientOptions options =
             ClientOptions.builder().maxPendingCommands(4).maxPendingBytes(200).build();
     final Outbox outbox = new Outbox(loop, options);
-    final ReplyQueue replies = new ReplyQueue(loop, DRAIN, this::close);
+    final ReplyQueue replies = new ReplyQueue(loop, DRAIN, this);
     final List<Request<?>> written = new ArrayList<>();
     final List<Failure> closes = new ArrayList<>();
     boolean writable = true;
@@ -93,10 +93,27 @@ abstract class HandDriven implements Wire {
         outbox.pump();
     }
 
-    void close(Failure failure) {
+    @Override
+    public void close(Failure failure) {
         closes.add(failure);
         replies.failAll(failure);
         outbox.detach(new IOException("down"));
+        outbox.pump();
+    }
+
+    @Override
+    public Connection.Listener listener() {
+        return new Connection.Listener() {
+            @Override
+            public boolean mayRetry(Request<?> request, Refusal refusal) {
+                return true;
+            }
+        };
+    }
+
+    @Override
+    public boolean isIdle() {
+        return replies.isEmpty();
     }
 
     @Override

@@ -109,6 +109,9 @@ final class FakeDialer implements Dialer {
         public void sortWith(Sorter sorter) {}
 
         @Override
+        public void stopDraining() {}
+
+        @Override
         public void flush() {}
 
         @Override

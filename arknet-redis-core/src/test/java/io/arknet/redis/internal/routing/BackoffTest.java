@@ -28,6 +28,7 @@ class BackoffTest implements Dialer, Link.Observer {
     private final ManualLoop loop = new ManualLoop();
     private final Link link = new Link(loop, this, new Outbox(loop, ClientOptions.defaults()), "host:1", this);
     private final List<Long> pauses = new ArrayList<>();
+    private Connection.Listener owner;
     private long lastAttempt;
     private Runnable attempt = () -> link.onFailed(LOST.toException("Connecting", "host:1", false));
 
@@ -48,7 +49,7 @@ class BackoffTest implements Dialer, Link.Observer {
     void aServerThatDropsEachNewConnectionIsNotRedialledInATightLoop() {
         attempt = () -> {
             accept();
-            link.onClosed(LOST);
+            owner.onClosed(LOST);
         };
         link.dial(0);
 
@@ -65,7 +66,7 @@ class BackoffTest implements Dialer, Link.Observer {
         loop.advance(ofMinutes(1));
         pauses.clear();
 
-        link.onClosed(LOST);
+        owner.onClosed(LOST);
         loop.advance(ofMillis(10));
 
         assertThat(pauses).hasSize(1);
@@ -73,7 +74,12 @@ class BackoffTest implements Dialer, Link.Observer {
 
     private void accept() {
         Object inert = Proxy.newProxyInstance(
-                getClass().getClassLoader(), new Class<?>[] {Connection.class}, (proxy, method, values) -> true);
+                getClass().getClassLoader(), new Class<?>[] {Connection.class}, (proxy, method, values) -> {
+                    if (method.getName().equals("listen")) {
+                        owner = (Connection.Listener) values[0];
+                    }
+                    return true;
+                });
         link.onReady((Connection) inert, ServerInfo.UNKNOWN);
     }
 

@@ -1,0 +1,67 @@
+package io.arknet.redis.internal.connection;
+
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Requests that the server refused without running them, waiting to be tried again.
+ *
+ * <p>A caller who waits has nothing behind its request, so that one can always go again. An async caller may have, and
+ * we cannot tell whose the later requests are. So while an async request is here, nothing new is written; it goes
+ * again, first, if everything written behind it is refused too, and it fails with its refusal as soon as one is not.
+ */
+final class Retries {
+    private static final long PAUSE = TimeUnit.MILLISECONDS.toNanos(50);
+
+    private final List<Request<?>> requests = new ArrayList<>();
+    private boolean holdsUpOthers;
+    private long due;
+
+    void add(Request<?> request, long now) {
+        if (requests.isEmpty()) {
+            due = now + PAUSE;
+        }
+        requests.add(request);
+        holdsUpOthers |= !request.isAwaited();
+    }
+
+    List<Request<?>> requests() {
+        return requests;
+    }
+
+    boolean holdsUpOthers() {
+        return holdsUpOthers;
+    }
+
+    long due() {
+        return due;
+    }
+
+    /** A later request has run, or may have. */
+    void overtake() {
+        if (holdsUpOthers) {
+            for (Request<?> request : requests) {
+                if (!request.isAwaited()) {
+                    request.releaseBudget();
+                    request.finish();
+                }
+            }
+            dropSettled();
+        }
+    }
+
+    void dropSettled() {
+        requests.removeIf(Request::isSettled);
+        holdsUpOthers = !requests.stream().allMatch(Request::isAwaited);
+    }
+
+    void moveToFrontOf(Deque<Request<?>> queue) {
+        for (int i = requests.size() - 1; i >= 0; i--) {
+            queue.addFirst(requests.get(i));
+        }
+        requests.clear();
+        holdsUpOthers = false;
+    }
+}

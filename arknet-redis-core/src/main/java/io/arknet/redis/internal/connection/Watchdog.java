@@ -1,0 +1,68 @@
+package io.arknet.redis.internal.connection;
+
+import io.arknet.redis.ClientOptions;
+import io.arknet.redis.internal.loop.Alarm;
+import io.arknet.redis.internal.loop.Deadlines;
+import io.arknet.redis.internal.loop.Loop;
+
+/**
+ * Notices a peer that has gone without closing the socket. Any byte read is a sign of life, an error reply included. A
+ * connection that is owed replies must show one within {@code command_timeout}; an idle one is given something to owe.
+ */
+final class Watchdog {
+    /** The connection that is watched. */
+    interface Subject {
+        boolean isIdle();
+
+        /** Whether the server is holding a blocking command, so that silence means nothing. */
+        boolean isBlocked();
+
+        void onIdleTooLong();
+
+        /** May be called again while the silence lasts. */
+        void onSilent();
+    }
+
+    private final Loop loop;
+    private final ClientOptions options;
+    private final Subject subject;
+    private final Alarm alarm;
+    private long quietSince;
+
+    Watchdog(Loop loop, ClientOptions options, Subject subject) {
+        this.loop = loop;
+        this.options = options;
+        this.subject = subject;
+        this.alarm = new Alarm(loop, this::check);
+    }
+
+    /** Restarts the clock: something was read, or an idle connection is now owed a reply. */
+    void restart() {
+        quietSince = loop.now();
+        alarm.ringBy(limit());
+    }
+
+    void stop() {
+        alarm.cancel();
+    }
+
+    private long limit() {
+        return Deadlines.after(quietSince, subject.isIdle() ? options.heartbeatInterval() : options.commandTimeout());
+    }
+
+    private void check() {
+        if (subject.isBlocked()) {
+            return;
+        }
+        if (loop.now() < limit()) {
+            alarm.ringBy(limit());
+            return;
+        }
+        restart(); // First, because the subject may stop us.
+        if (subject.isIdle()) {
+            subject.onIdleTooLong();
+        } else {
+            subject.onSilent();
+        }
+    }
+}

@@ -1,0 +1,60 @@
+package io.arknet.redis.internal.tls;
+
+import io.arknet.redis.ClientOptions;
+import io.arknet.redis.TlsFile;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.slf4j.LoggerFactory;
+
+/** Gives each new connection the TLS files as they are now, or the last set that loaded. Thread-safe. */
+public final class TlsSource {
+    /** The contents last seen, whether or not they loaded, and the last context that did. */
+    private record Loaded(List<ByteBuffer> contents, TlsContext context) {}
+
+    private final ClientOptions options;
+    private volatile Loaded loaded;
+
+    /** @throws IllegalArgumentException if a file does not load */
+    public TlsSource(ClientOptions options) {
+        this.options = options;
+        this.loaded = new Loaded(contents(), TlsContext.load(options));
+    }
+
+    /** Reads the files, so it may block. While they are unchanged the context is too, with its session cache. */
+    public TlsContext current() {
+        Loaded last = loaded;
+        List<ByteBuffer> contents = contents();
+        if (contents.equals(last.contents())) {
+            return last.context();
+        }
+        TlsContext context = last.context();
+        try {
+            context = TlsContext.load(options);
+        } catch (IllegalArgumentException e) {
+            LoggerFactory.getLogger("io.arknet.redis.RedisClient")
+                    .warn(
+                            "The TLS files have changed and do not load, so the last good ones stay in use: {}",
+                            e.getMessage());
+        }
+        loaded = new Loaded(contents, context);
+        return context;
+    }
+
+    private List<ByteBuffer> contents() {
+        return Stream.of(options.tlsCertificateAuthority(), options.tlsCertificateFile(), options.tlsPrivateKeyFile())
+                .filter(Objects::nonNull)
+                .map(TlsSource::contentOf)
+                .toList();
+    }
+
+    private static ByteBuffer contentOf(TlsFile file) {
+        try {
+            return ByteBuffer.wrap(file.read());
+        } catch (IOException e) {
+            return ByteBuffer.allocate(0); // Loading says what is wrong.
+        }
+    }
+}
