@@ -14,6 +14,7 @@
     <module>arknet-redis-testkit</module>
     <module>arknet-redis-core</module>
     <module>arknet-redis-spring-boot-starter</module>
+    <module>arknet-redis-spring-data</module>
     <module>sample-app</module>
     <module>benchmarks</module>
   </modules>
@@ -45,6 +46,11 @@
       <dependency>
         <groupId>io.arknet</groupId>
         <artifactId>arknet-redis-spring-boot-starter</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.arknet</groupId>
+        <artifactId>arknet-redis-spring-data</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
