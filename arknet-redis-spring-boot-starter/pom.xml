@@ -25,11 +25,10 @@
       <artifactId>spring-boot-health</artifactId>
       <optional>true</optional>
     </dependency>
-    <!-- Boot's Health class carries these annotations, and the compiler warns if it cannot see them. -->
     <dependency>
-      <groupId>com.fasterxml.jackson.core</groupId>
-      <artifactId>jackson-annotations</artifactId>
-      <scope>provided</scope>
+      <groupId>tools.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+      <optional>true</optional>
     </dependency>
     <dependency>
       <groupId>io.arknet</groupId>
@@ -39,6 +38,11 @@
     <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-starter-test</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-jackson</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -24,6 +24,7 @@ arknet:
     pool_options:                 # connections that one caller has to itself, for WATCH and MULTI
       max_connections: 8
       acquire_timeout: 5s
+      # lease_warning_after: 30s  # logs the stack that took a lease which is held this long
       client_configuration:       # client_options again, overridden field by field
         command_timeout: 3s
 

@@ -57,6 +57,7 @@ record ArknetRedisProperties(
      * @param connectTimeout One deadline over DNS, TCP, TLS and the handshake.
      * @param commandTimeout Time from a command's submission until its whole reply is delivered.
      * @param drainTimeout Wait for replies to abandoned requests, after which the connection closes.
+     * @param heartbeatInterval Idle time after which a connection is checked, by a PING and by TCP keep-alive.
      * @param reconnect Whether the client opens a new connection when it loses one. A lease never does.
      * @param tls Whether to use TLS with the JVM's trust store. Any other TLS option, or rediss://, also turns TLS on.
      * @param tlsCertificateAuthority Path or resource location of the PEM certificates to trust.
@@ -72,6 +73,7 @@ record ArknetRedisProperties(
             @DefaultValue("5s") @Nullable Duration connectTimeout,
             @DefaultValue("5s") @Nullable Duration commandTimeout,
             @DefaultValue("5s") @Nullable Duration drainTimeout,
+            @DefaultValue("5s") @Nullable Duration heartbeatInterval,
             @DefaultValue("true") @Nullable Boolean reconnect,
             @DefaultValue("false") @Nullable Boolean tls,
             @Nullable String tlsCertificateAuthority,
@@ -113,6 +115,7 @@ record ArknetRedisProperties(
      * @param acquireTimeout One deadline over queueing, connecting and the handshake.
      * @param resetTimeout One deadline over a returned lease's outstanding replies, RESET and the new handshake.
      * @param resetPolicy When a returned connection is reset: always, or only if a command may have changed its state.
+     * @param leaseWarningAfter Time that a lease may be held before a warning is logged with the stack that took it.
      * @param certificateAuthority Path or resource location of the PEM certificates that pooled connections trust in
      *     place of any others.
      */
@@ -122,6 +125,7 @@ record ArknetRedisProperties(
             @DefaultValue("5s") @Nullable Duration acquireTimeout,
             @DefaultValue("5s") @Nullable Duration resetTimeout,
             @DefaultValue("always") @Nullable ResetPolicy resetPolicy,
+            @Nullable Duration leaseWarningAfter,
             @Nullable String certificateAuthority,
             Client clientConfiguration) {}
 

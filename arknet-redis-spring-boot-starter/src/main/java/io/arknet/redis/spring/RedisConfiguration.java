@@ -79,6 +79,7 @@ final class RedisConfiguration {
         ifSet.from(pool.acquireTimeout()).to(builder::acquireTimeout);
         ifSet.from(pool.resetTimeout()).to(builder::resetTimeout);
         ifSet.from(pool.resetPolicy()).to(builder::resetPolicy);
+        ifSet.from(pool.leaseWarningAfter()).to(builder::leaseWarningAfter);
         ifSet.from(pool.certificateAuthority()).as(this::file).to(builder::certificateAuthority);
         builder.clientConfiguration(pooled -> apply(pool.clientConfiguration(), pooled));
         PoolOptions options = checked(builder::build, name -> POOL + name);
@@ -138,6 +139,7 @@ final class RedisConfiguration {
         ifSet.from(client.connectTimeout()).to(builder::connectTimeout);
         ifSet.from(client.commandTimeout()).to(builder::commandTimeout);
         ifSet.from(client.drainTimeout()).to(builder::drainTimeout);
+        ifSet.from(client.heartbeatInterval()).to(builder::heartbeatInterval);
         ifSet.from(client.reconnect()).to(builder::reconnect);
         ifSet.from(client.tls()).to(builder::tls);
         ifSet.from(client.tlsCertificateAuthority()).as(this::file).to(builder::tlsCertificateAuthority);

@@ -2,14 +2,22 @@ package io.arknet.redis.spring;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.arknet.redis.ClientOptions;
+import io.arknet.redis.ConnectOptions;
+import io.arknet.redis.PoolOptions;
 import io.arknet.redis.Protocol;
 import io.arknet.redis.ResetPolicy;
 import io.arknet.redis.spring.Sources.Options;
+import java.lang.reflect.Method;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -19,6 +27,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
+import org.springframework.core.ResolvableType;
 import org.springframework.util.unit.DataSize;
 
 @ExtendWith(OutputCaptureExtension.class)
@@ -57,7 +66,7 @@ class OptionNamesTest {
         Object standard = Options.ofTheCore().get(option);
         if (standard instanceof Boolean flag) {
             return !flag;
-        } else if (standard instanceof Duration) {
+        } else if (standard instanceof Duration || option.endsWith("lease_warning_after")) {
             return Duration.ofMillis(unique);
         } else if (standard instanceof DataSize) {
             return DataSize.ofKilobytes(unique);
@@ -87,6 +96,38 @@ class OptionNamesTest {
         assertThat(rest.connect().host()).isEqualTo("cache");
         assertThat(rest.pooled().tlsCertificateAuthority().name()).isEqualTo("ca.pem");
         assertThat(output).doesNotContain("WARN");
+    }
+
+    @Test
+    void everyOptionOfTheCoresBuildersIsAProperty() {
+        Set<String> core = new HashSet<>(settersOf("", ConnectOptions.Builder.class));
+        // A supplier cannot be written in a file, and TLS is asked for by rediss:// or client_options.tls.
+        core.removeAll(Set.of("credentials", "tls"));
+        core.addAll(settersOf("clientOptions.", ClientOptions.Builder.class));
+        core.addAll(settersOf("poolOptions.", PoolOptions.Builder.class));
+        core.addAll(Set.of("enabled", "url", "failFast", "shutdownTimeout"));
+
+        assertThat(PropertyReader.options()).map(Sources::camelCase).containsExactlyInAnyOrderElementsOf(core);
+    }
+
+    /** A setter that takes a consumer of another builder stands for that builder's options. */
+    private static Set<String> settersOf(String path, Class<?> builder) {
+        Set<String> options = new HashSet<>();
+        Set<String> groups = new HashSet<>();
+        for (Method method : builder.getMethods()) {
+            if (method.getReturnType() != builder) {
+                continue;
+            }
+            String name = path + method.getName();
+            options.add(name);
+            if (List.of(method.getParameterTypes()).contains(Consumer.class)) {
+                groups.add(name);
+                options.addAll(settersOf(
+                        name + ".", ResolvableType.forMethodParameter(method, 0).resolveGeneric(0)));
+            }
+        }
+        options.removeAll(groups);
+        return options;
     }
 
     @Test
