@@ -56,6 +56,11 @@
       <artifactId>reactor-core</artifactId>
       <optional>true</optional>
     </dependency>
+    <dependency>
+      <groupId>com.github.ben-manes.caffeine</groupId>
+      <artifactId>caffeine</artifactId>
+      <optional>true</optional>
+    </dependency>
 
     <!-- Only so that the reactor builds the generator first. -->
     <dependency>

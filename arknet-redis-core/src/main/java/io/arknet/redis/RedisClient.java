@@ -1,11 +1,14 @@
 package io.arknet.redis;
 
+import io.arknet.redis.internal.cache.Caches;
+import io.arknet.redis.internal.cache.LocalCache;
 import io.arknet.redis.internal.call.Caller;
 import io.arknet.redis.internal.command.Codecs;
 import io.arknet.redis.internal.connection.SocketDialer;
 import io.arknet.redis.internal.loop.Callbacks;
 import io.arknet.redis.internal.loop.IoThread;
 import io.arknet.redis.internal.pubsub.Subscriptions;
+import io.arknet.redis.internal.routing.Services;
 import io.arknet.redis.internal.routing.Standalone;
 import io.arknet.redis.internal.tls.TlsSource;
 import java.net.InetAddress;
@@ -31,20 +34,20 @@ public final class RedisClient extends CommandRunner implements AutoCloseable {
     /** How long {@link #closeAndWait()} lets accepted requests finish. */
     public static final Duration DEFAULT_GRACE = Duration.ofSeconds(10);
 
+    private final Caller caller;
     private final ConnectOptions target;
-    private final ClientOptions options;
     private final Standalone router;
     private final Subscriptions subscriptions;
-    private final Caller subscribing;
+    private final Caches caches;
 
     private RedisClient(
-            IoThread io, Standalone router, Subscriptions subscriptions, ConnectOptions target, ClientOptions options) {
-        super(new Caller(router, io, options, target.endpoint(), false, 0), router.pushHandler());
+            Caller caller, ConnectOptions target, Standalone router, Subscriptions subscriptions, Caches caches) {
+        super(caller, router.pushHandler());
+        this.caller = caller;
         this.target = target;
-        this.options = options;
         this.router = router;
         this.subscriptions = subscriptions;
-        this.subscribing = new Caller(subscriptions, io, options, target.endpoint(), false, 0);
+        this.caches = caches;
     }
 
     /** Connects to a {@code redis://} or {@code rediss://} URL with default options. */
@@ -113,8 +116,12 @@ public final class RedisClient extends CommandRunner implements AutoCloseable {
         IoThread io = thread.get();
         SocketDialer dialer = new SocketDialer(io, target, options, tls, resolver);
         Subscriptions subscriptions = new Subscriptions(io, dialer, target.endpoint(), options);
-        Standalone router = new Standalone(io, dialer, target, options, subscriptions);
-        return new RedisClient(io, router, subscriptions, target, options);
+        Caches caches = new Caches();
+        Standalone router = new Standalone(io, dialer, target, options, new Services(caches, subscriptions));
+        router.pushHandler().observe(caches::onPush);
+        router.reporter().addListener(caches::onConnectionEvent);
+        var caller = new Caller(request -> caches.submit(request, router), io, options, target.endpoint(), false, 0);
+        return new RedisClient(caller, target, router, subscriptions, caches);
     }
 
     private RedisClient begin() {
@@ -151,7 +158,28 @@ public final class RedisClient extends CommandRunner implements AutoCloseable {
 
     public <K, V> RedisPubSub<K, V> pubSub(Codec<K> channels, Codec<V> payloads) {
         return new RedisPubSub<>(
-                subscribing, subscriptions, new Codecs<>(channels, payloads), RedisPubSub.DEFAULT_BUFFER_BYTES);
+                caller.withSink(subscriptions),
+                subscriptions,
+                new Codecs<>(channels, payloads),
+                RedisPubSub.DEFAULT_BUFFER_BYTES);
+    }
+
+    /** As {@link #cached(CacheOptions)} with {@link CacheOptions#defaults()}. */
+    public CachedClient cached() {
+        return cached(CacheOptions.defaults());
+    }
+
+    /**
+     * This client with a local cache in front. Equal options give the same cache. It needs Caffeine on the classpath.
+     *
+     * @throws IllegalStateException under RESP2, in which the server cannot report changes on this connection
+     */
+    public CachedClient cached(CacheOptions bounds) {
+        if (target.protocol() != Protocol.RESP3) {
+            throw new IllegalStateException("A local cache needs protocol: resp3");
+        }
+        LocalCache cache = caches.get(bounds, caller, router);
+        return new CachedClient(caller.withSink(cache), router.pushHandler(), cache);
     }
 
     public ConnectOptions connectOptions() {
@@ -159,7 +187,7 @@ public final class RedisClient extends CommandRunner implements AutoCloseable {
     }
 
     public ClientOptions options() {
-        return options;
+        return caller.options();
     }
 
     public ClientStatus status() {

@@ -47,6 +47,7 @@ class ArchitectureTest {
                     RedisReactiveCommands.class,
                     RedisBatch.class,
                     RedisPubSub.class,
+                    CachedClient.class,
                     Optimistic.class)
             .or(resideInAPackage(ROOT).and(simpleNameEndingWith("Methods")));
 
@@ -75,6 +76,7 @@ class ArchitectureTest {
         layers = add(layers, "pool", internal("pool"), "values loop resp command connection call definitions");
         layers = add(layers, "routing", internal("routing"), "values loop resp command connection call");
         layers = add(layers, "pubsub", internal("pubsub"), "values loop resp command connection call routing");
+        layers = add(layers, "cache", internal("cache"), "values loop resp command connection call routing");
         layers = layers.layer("client").definedBy(CLIENT).whereLayer("client").mayNotBeAccessedByAnyLayer();
 
         layers.ensureAllClassesAreContainedInArchitecture().check(CORE);

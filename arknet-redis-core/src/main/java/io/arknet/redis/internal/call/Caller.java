@@ -24,6 +24,10 @@ import org.jspecify.annotations.Nullable;
 public record Caller(
         RequestSink sink, Loop loop, ClientOptions options, String endpoint, boolean onLease, long ownTimeout) {
 
+    public Caller withSink(RequestSink other) {
+        return new Caller(other, loop, options, endpoint, onLease, ownTimeout);
+    }
+
     public Caller withTimeout(Duration timeout) {
         return new Caller(sink, loop, options, endpoint, onLease, Deadlines.positive(timeout));
     }

@@ -50,6 +50,18 @@ public class SingleRequest<T extends @Nullable Object> extends Request<T> {
         }
     }
 
+    /** Completes it with a reply that came for another request. */
+    public void answerWith(ReplyReader reply) {
+        accept(0, reply);
+        finish();
+    }
+
+    /** Fails it as the request that it waited for did. */
+    public void failLike(RedisException shared) {
+        fail(new RedisException(
+                shared.code(), shared.mayHaveRun(), String.valueOf(shared.getMessage()), shared.getCause()));
+    }
+
     @Override
     protected @Nullable Refusal refusal() {
         return refusal;

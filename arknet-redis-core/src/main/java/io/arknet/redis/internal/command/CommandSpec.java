@@ -113,6 +113,20 @@ public final class CommandSpec<T extends @Nullable Object> implements Command<T>
         return (flags & READ_ONLY) != 0;
     }
 
+    public int argumentCount() {
+        return count;
+    }
+
+    /** Not a copy. */
+    public byte[] argument(int position) {
+        return arguments[position];
+    }
+
+    /** The position of its key, or a negative number unless it has exactly one. */
+    public int onlyKey() {
+        return otherKeys == null ? firstKey : NO_KEY;
+    }
+
     /** The first argument in upper case, or nothing. */
     public String subcommand() {
         return count < 2 ? "" : firstWord(arguments[1]);

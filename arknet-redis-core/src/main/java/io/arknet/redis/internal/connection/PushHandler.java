@@ -9,7 +9,13 @@ import org.jspecify.annotations.Nullable;
 /** Holds the user's push handler, until its owner ends. */
 public final class PushHandler {
     private volatile @Nullable Consumer<? super Reply.Push> handler;
+    private volatile Consumer<ReplyReader> observer = push -> {};
     private volatile boolean ended;
+
+    /** Shows every push to the client itself, ahead of the user's handler. */
+    public void observe(Consumer<ReplyReader> internal) {
+        observer = internal;
+    }
 
     public void set(@Nullable Consumer<? super Reply.Push> replacement) {
         handler = replacement;
@@ -24,9 +30,10 @@ public final class PushHandler {
     }
 
     public void deliver(ReplyReader push) {
+        observer.accept(push);
         Consumer<? super Reply.Push> current = handler;
         if (current != null) {
-            Callbacks.deliver(current, (Reply.Push) push.reply());
+            Callbacks.deliver(current, (Reply.Push) push.rewind().reply());
         }
     }
 }

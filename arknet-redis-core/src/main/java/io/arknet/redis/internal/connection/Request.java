@@ -48,6 +48,7 @@ public abstract class Request<T extends @Nullable Object> extends GuardedFuture<
     private long deadline = Deadlines.NEVER;
     private @Nullable Thread waiter;
     private @Nullable Outbox outbox;
+    private @Nullable Runnable beforeCompletion;
 
     /** The {@link Inbox}'s link. */
     @Nullable
@@ -111,6 +112,11 @@ public abstract class Request<T extends @Nullable Object> extends GuardedFuture<
         this.waiter = waiter;
     }
 
+    /** Sets what runs when it has been on the wire and leaves it, ahead of its callbacks. Call before submission. */
+    public final void beforeCompletion(Runnable action) {
+        beforeCompletion = action;
+    }
+
     /** Writes one of the client's own requests at once, past any outbox and budget. */
     public final void sendOn(Connection connection, long replyDeadline) {
         prepare(replyDeadline, null);
@@ -124,7 +130,7 @@ public abstract class Request<T extends @Nullable Object> extends GuardedFuture<
         return bytes;
     }
 
-    final long deadline() {
+    public final long deadline() {
         return deadline;
     }
 
@@ -178,6 +184,9 @@ public abstract class Request<T extends @Nullable Object> extends GuardedFuture<
 
     /** It has left its connection for good, having run for all we know. */
     final void leaveWire() {
+        if (beforeCompletion != null) {
+            beforeCompletion.run();
+        }
         releaseBudget();
         if (outbox != null) {
             outbox.noteOvertaken();

@@ -55,6 +55,16 @@ public final class ReplyReader {
         return new ReplyReader().reset(Arrays.copyOfRange(buffer, start, end), 0, end - start, push, values);
     }
 
+    /** Another cursor over a {@link #copy}, for another thread. */
+    public ReplyReader share() {
+        return new ReplyReader().reset(buffer, start, end, ownPush, values);
+    }
+
+    /** The message's length in bytes. */
+    public int size() {
+        return end - start;
+    }
+
     /** Takes the next value as a message of its own. */
     public ReplyReader slice() {
         int from = position;

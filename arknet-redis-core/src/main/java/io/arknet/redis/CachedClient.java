@@ -1,0 +1,35 @@
+package io.arknet.redis;
+
+import io.arknet.redis.internal.cache.LocalCache;
+import io.arknet.redis.internal.call.Caller;
+import io.arknet.redis.internal.connection.PushHandler;
+
+/**
+ * A client's views with a local cache in front: typed reads of one key, such as {@code get} and {@code hgetall}, are
+ * answered from memory until the server reports a change. Everything else, batches included, goes to the server.
+ *
+ * <p>The client reads its own writes at once, whichever of its views made them. Others' writes, those on a pool's
+ * leases too, show when the server's notice arrives. A reply is kept no longer than its key's time to live or {@link
+ * CacheOptions#maxAge()}, and the cache empties when the connection is lost or goes silent. Concurrent misses of the
+ * same read share one request. Each hit is decoded afresh, so callers never share an object; an async hit is complete
+ * when it is returned.
+ *
+ * <p>It ends with its client, and needs no closing.
+ */
+public final class CachedClient extends CommandRunner {
+    private final LocalCache cache;
+
+    CachedClient(Caller caller, PushHandler pushHandler, LocalCache cache) {
+        super(caller, pushHandler);
+        this.cache = cache;
+    }
+
+    public CacheStats stats() {
+        return cache.stats();
+    }
+
+    /** Forgets everything held locally. The server is not touched. */
+    public void clear() {
+        cache.clear();
+    }
+}

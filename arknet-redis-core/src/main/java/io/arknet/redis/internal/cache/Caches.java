@@ -1,0 +1,117 @@
+package io.arknet.redis.internal.cache;
+
+import io.arknet.redis.CacheOptions;
+import io.arknet.redis.Codec;
+import io.arknet.redis.ConnectionEvent;
+import io.arknet.redis.internal.call.Caller;
+import io.arknet.redis.internal.command.CommandSpec;
+import io.arknet.redis.internal.connection.Failure;
+import io.arknet.redis.internal.connection.Request;
+import io.arknet.redis.internal.connection.RequestSink;
+import io.arknet.redis.internal.resp.ReplyReader;
+import io.arknet.redis.internal.routing.Service;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** A client's local caches, usually none or one, and everything that tells them of a change. */
+public final class Caches implements Service {
+    private final Map<CacheOptions, LocalCache> caches = new ConcurrentHashMap<>();
+    private volatile boolean closed;
+
+    public LocalCache get(CacheOptions options, Caller client, RequestSink server) {
+        return caches.computeIfAbsent(options, same -> new LocalCache(options, client, server, () -> closed));
+    }
+
+    /**
+     * Passes any request of the client on, forgetting the keys that it writes; the server's notice would come only
+     * after the reply. They are forgotten once it is queued, for a caller who reads without waiting, and again before
+     * it completes, for a read that reached the server ahead of it in between.
+     */
+    public void submit(Request<?> request, RequestSink server) {
+        if (caches.isEmpty() || !mayWrite(request)) {
+            server.submit(request);
+            return;
+        }
+        Runnable forget = () -> forgetKeysOf(request);
+        request.beforeCompletion(forget);
+        server.submit(request);
+        forget.run();
+    }
+
+    private static boolean mayWrite(Request<?> request) {
+        for (int i = 0; i < request.size(); i++) {
+            if (!request.command(i).isReadOnly()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private void forgetKeysOf(Request<?> request) {
+        for (int i = 0; i < request.size(); i++) {
+            CommandSpec<?> command = request.command(i);
+            switch (command.name()) {
+                case "FLUSHALL", "FLUSHDB", "SWAPDB" -> clear();
+                default -> forgetKeysOf(command);
+            }
+        }
+    }
+
+    private void forgetKeysOf(CommandSpec<?> command) {
+        if (command.isRaw()) {
+            // It declares no keys, so any argument may be one.
+            for (int i = 1; i < command.argumentCount(); i++) {
+                forget(command.argument(i));
+            }
+        } else if (!command.isReadOnly()) {
+            command.keyPositions().forEach(position -> forget(command.argument(position)));
+        }
+    }
+
+    public void onPush(ReplyReader push) {
+        if (caches.isEmpty()
+                || push.count() != 2
+                || push.isAggregate()
+                || !push.text().equals("invalidate")) {
+            return;
+        }
+        if (push.skipNull()) {
+            clear(); // Some database has been flushed.
+            return;
+        }
+        for (int keys = push.count(); keys > 0; keys--) {
+            forget(push.bulk(Codec.bytes()));
+        }
+    }
+
+    private void forget(byte[] key) {
+        caches.values().forEach(cache -> cache.forget(key));
+    }
+
+    /** Changes that happen while the connection is gone or silent are never reported. */
+    public void onConnectionEvent(ConnectionEvent event) {
+        if (event instanceof ConnectionEvent.Lost) {
+            clear();
+        }
+    }
+
+    private void clear() {
+        caches.values().forEach(LocalCache::clear);
+    }
+
+    @Override
+    public void refuse(Failure failure) {
+        closed = true;
+    }
+
+    @Override
+    public void drain(Failure failure, Runnable whenIdle) {
+        whenIdle.run();
+    }
+
+    @Override
+    public void terminate(Failure failure) {
+        closed = true;
+        clear();
+    }
+}

@@ -1,0 +1,83 @@
+package io.arknet.redis.internal.cache;
+
+import io.arknet.redis.Codec;
+import io.arknet.redis.RedisException;
+import io.arknet.redis.internal.command.CommandSpec;
+import io.arknet.redis.internal.connection.Failure;
+import io.arknet.redis.internal.connection.Refusal;
+import io.arknet.redis.internal.connection.Request;
+import io.arknet.redis.internal.resp.ReplyReader;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A read that the server is to track, with its key's time to live. Turning tracking on each time is nearly free, and
+ * leaves no state to restore after a reconnect. The time is asked for last, so that a change to it is tracked too.
+ */
+final class Fetch extends Request<Fetch.Result> {
+    /**
+     * @param refused whether the server turned the read away for now
+     * @param trackingError why the server will not report changes, if it will not
+     * @param millisToLive as {@code PTTL} gives it, or 0 if that failed
+     */
+    record Result(
+            ReplyReader reply, boolean refused, @Nullable String trackingError, long millisToLive) {}
+
+    private static final CommandSpec<?> TRACKING = CommandSpec.raw("CLIENT", "TRACKING", "ON", "OPTIN");
+    private static final CommandSpec<?> CACHING = CommandSpec.raw("CLIENT", "CACHING", "YES");
+    private static final byte[] PTTL = Codec.utf8().encode("PTTL");
+    private static final int READ = 2;
+
+    private final List<CommandSpec<?>> commands;
+    private final String endpoint;
+    private @Nullable ReplyReader reply;
+    private @Nullable String trackingError;
+    private long millisToLive;
+
+    Fetch(CommandSpec<?> read, String endpoint) {
+        this(List.of(TRACKING, CACHING, read, timeToLiveOf(read)), endpoint);
+    }
+
+    private Fetch(List<CommandSpec<?>> commands, String endpoint) {
+        super(commands.stream().mapToLong(CommandSpec::encodedSize).sum());
+        this.commands = commands;
+        this.endpoint = endpoint;
+    }
+
+    private static CommandSpec<?> timeToLiveOf(CommandSpec<?> read) {
+        return CommandSpec.raw(List.of(PTTL, read.argument(read.onlyKey())), Codec.bytes());
+    }
+
+    @Override
+    public int size() {
+        return commands.size();
+    }
+
+    @Override
+    public CommandSpec<?> command(int index) {
+        return commands.get(index);
+    }
+
+    @Override
+    protected void accept(int index, ReplyReader in) {
+        if (index == READ) {
+            reply = in.copy();
+        } else if (!in.isError()) {
+            millisToLive = index > READ ? in.integer() : 0;
+        } else if (trackingError == null) {
+            trackingError = in.text();
+        }
+    }
+
+    @Override
+    protected void finish() {
+        if (reply != null) {
+            succeed(new Result(reply, Refusal.in(reply) != null, trackingError, millisToLive));
+        }
+    }
+
+    @Override
+    protected RedisException exception(Failure failure, boolean written) {
+        return failure.toException(command(READ).name(), endpoint, written);
+    }
+}
