@@ -142,8 +142,9 @@ class SmallHeapTest {
     void aReplyThatOutgrowsTheHeapFailsAndLeavesTheClientUsable(String head, String unit, int times, String tail)
             throws IOException {
         answerWith(session -> flood(session, head, unit, times, tail));
-        assertThat(client.call("READ")).contains("heap");
+        assertThat(client.call("READ")).startsWith("RESPONSE_LIMIT").contains("heap (-Xmx)");
         assertUsable();
+        assertThat(server.connections()).isEqualTo(1);
     }
 
     static Stream<Arguments> repliesThatFit() {

@@ -189,6 +189,10 @@ public final class CommandSpec<T extends @Nullable Object> implements Command<T>
         }
         try {
             return decoder.decode(in);
+        } catch (OutOfMemoryError noRoom) {
+            String message = name + " on " + endpoint + " ran, but its decoded reply exceeds the free heap (-Xmx); "
+                    + "read less at once or raise the limit. The connection is unharmed.";
+            throw new RedisException(ErrorCode.RESPONSE_LIMIT, true, message, noRoom);
         } catch (Throwable thrown) {
             String message = name + " on " + endpoint + " ran, but its reply could not be decoded; "
                     + "check that the codec suits the stored value. The connection is unharmed.";

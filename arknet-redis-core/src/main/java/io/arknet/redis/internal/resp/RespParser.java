@@ -78,7 +78,16 @@ public final class RespParser {
             return;
         }
         int length = input.remaining();
-        makeRoom(length);
+        try {
+            makeRoom(length);
+        } catch (OutOfMemoryError noRoom) {
+            if (position == messageStart) {
+                throw noRoom; // No part of a reply is held, so dropping one would free nothing.
+            }
+            oversized("the free heap (-Xmx)");
+            messageStart = position;
+            makeRoom(length);
+        }
         input.get(buffer, end, length);
         end += length;
 
@@ -270,16 +279,19 @@ public final class RespParser {
     }
 
     private void oversized(String option, int limit) {
-        if (dropping) {
-            return;
+        if (!dropping) {
+            oversized(describe(option, limit));
         }
+    }
+
+    private void oversized(String limit) {
         for (int level = 0; level < depth; level++) {
             if (openTypes[level] == '>') {
-                throw fatalLimit(option, limit); // No request could report a dropped push.
+                throw fatalLimit(limit); // No request could report a dropped push.
             }
         }
         dropping = true;
-        listener.onOversized(describe(option, limit));
+        listener.onOversized(limit);
     }
 
     private static void require(boolean condition, String otherwise) {
@@ -293,7 +305,11 @@ public final class RespParser {
     }
 
     private static RespException fatalLimit(String option, int limit) {
-        return new RespException(ErrorCode.RESPONSE_LIMIT, "the server's message exceeds " + describe(option, limit));
+        return fatalLimit(describe(option, limit));
+    }
+
+    private static RespException fatalLimit(String limit) {
+        return new RespException(ErrorCode.RESPONSE_LIMIT, "the server's message exceeds " + limit);
     }
 
     private static String describe(String option, int limit) {
