@@ -14,7 +14,6 @@ import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.library.Architectures.LayeredArchitecture;
-import io.arknet.redis.internal.command.NamedValues;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.lang.reflect.Constructor;
@@ -51,16 +50,12 @@ class ArchitectureTest {
                     Optimistic.class)
             .or(resideInAPackage(ROOT).and(simpleNameEndingWith("Methods")));
 
-    /** What decoders and value types share. */
-    private static final DescribedPredicate<JavaClass> TEXT_HELPERS = belongToAnyOf(NamedValues.class);
-
     private static final DescribedPredicate<JavaClass> RESP = internal("resp").or(belongToAnyOf(Codec.class));
     private static final DescribedPredicate<JavaClass> COMMAND =
-            internal("command").or(belongToAnyOf(Command.class)).and(not(TEXT_HELPERS));
+            internal("command").or(belongToAnyOf(Command.class));
     private static final DescribedPredicate<JavaClass> VALUES = resideInAnyPackage(
                     ROOT, ROOT + ".args", ROOT + ".result")
-            .and(not(CLIENT.or(RESP).or(COMMAND)))
-            .or(TEXT_HELPERS);
+            .and(not(CLIENT.or(RESP).or(COMMAND)));
 
     @Test
     void eachLayerUsesOnlyThoseBelowIt() {

@@ -1,8 +1,9 @@
 package io.arknet.redis.result;
 
-import io.arknet.redis.internal.command.NamedValues;
+import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +19,8 @@ import org.jspecify.annotations.Nullable;
  *     {@code module}, has one line for each value.
  */
 public record InfoReport(Map<String, Map<String, String>> sections) {
+    private static final Pattern PART = Pattern.compile("(?:^|,)([^,=]+)=([^,]*)");
+
     /** The fields of a section, named in any case, or none if it is not in the report. */
     public Map<String, String> section(String name) {
         return sections.getOrDefault(name.toLowerCase(Locale.ROOT), Map.of());
@@ -47,6 +50,10 @@ public record InfoReport(Map<String, Map<String, String>> sections) {
     /** The parts of a field such as {@code db0:keys=2,expires=0}, or none if it is not in the report. */
     public Map<String, String> getMap(String field) {
         String value = get(field);
-        return value == null ? Map.of() : NamedValues.parse(value, ",");
+        Map<String, String> parts = new LinkedHashMap<>();
+        if (value != null) {
+            PART.matcher(value).results().forEach(part -> parts.put(part.group(1), part.group(2)));
+        }
+        return parts;
     }
 }

@@ -20,6 +20,8 @@ import io.arknet.redis.internal.command.Codecs;
 import io.arknet.redis.internal.command.Decoder;
 import io.arknet.redis.internal.resp.ReplyReader;
 import io.arknet.redis.result.FunctionLibrary;
+import io.arknet.redis.result.FunctionStats;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -147,6 +149,11 @@ public final class ScriptCommands<K, V> extends Definitions<K, V> {
                 .returns(list(ScriptCommands::library));
     }
 
+    /** Returns what is loaded, and which function is running. It is answered while the server is busy with one. */
+    public Command<FunctionStats> functionStats() {
+        return write("FUNCTION", "STATS").returns(ScriptCommands::stats);
+    }
+
     /** Returns all libraries in the form that {@code functionRestore} takes. */
     public Command<byte[]> functionDump() {
         return write("FUNCTION", "DUMP").returns(BYTES);
@@ -159,6 +166,33 @@ public final class ScriptCommands<K, V> extends Definitions<K, V> {
 
     private Arguments<K, V> invoke(Arguments<K, V> command, String what, List<K> keys, V[] arguments) {
         return command.arg(what).arg(keys.size()).keys(keys).values(arguments);
+    }
+
+    private static FunctionStats stats(ReplyReader in) {
+        FunctionStats.Running running = null;
+        Map<String, FunctionStats.Engine> engines = Map.of();
+        for (int fields = in.count() / 2; fields > 0; fields--) {
+            switch (in.text()) {
+                case "running_script" -> running = in.skipNull() ? null : running(in);
+                case "engines" -> engines = next(map(TEXT, ScriptCommands::engine), in);
+                default -> in.skip();
+            }
+        }
+        return new FunctionStats(running, engines);
+    }
+
+    private static FunctionStats.Running running(ReplyReader in) {
+        Map<String, Reply> fields = next(map(TEXT, REPLY), in);
+        return new FunctionStats.Running(
+                requireNonNull(fields.get("name")).asString(),
+                Duration.ofMillis(requireNonNull(fields.get("duration_ms")).asLong()));
+    }
+
+    private static FunctionStats.Engine engine(ReplyReader in) {
+        Map<String, Reply> fields = next(map(TEXT, REPLY), in);
+        return new FunctionStats.Engine(
+                requireNonNull(fields.get("libraries_count")).asLong(),
+                requireNonNull(fields.get("functions_count")).asLong());
     }
 
     private static FunctionLibrary library(ReplyReader in) {
