@@ -1,0 +1,73 @@
+package io.arknet.redis.data;
+
+import static java.util.Objects.requireNonNull;
+
+import io.arknet.redis.RedisClient;
+import io.arknet.redis.RedisException;
+import io.arknet.redis.RedisPool;
+import org.jspecify.annotations.Nullable;
+import org.springframework.dao.DataAccessException;
+import org.springframework.dao.InvalidDataAccessApiUsageException;
+import org.springframework.data.redis.connection.RedisClusterConnection;
+import org.springframework.data.redis.connection.RedisConnection;
+import org.springframework.data.redis.connection.RedisConnectionFactory;
+import org.springframework.data.redis.connection.RedisSentinelConnection;
+
+/**
+ * Runs Spring Data Redis's templates, repositories and listener containers on a {@link RedisClient}. Thread-safe.
+ *
+ * <p>A connection from it opens no socket. Its calls, pipelines and transactions go on the client's shared connection.
+ * Only one that changes a connection's state, with {@code WATCH} or {@code SELECT} for example, takes a lease from the
+ * pool, which it returns when closed at the latest.
+ *
+ * <p>Failures are Spring's {@link DataAccessException}s, with the {@link RedisException} among their causes. Ask that
+ * whether the command {@linkplain RedisException#mayHaveRun() may have run}.
+ */
+public final class ArknetConnectionFactory implements RedisConnectionFactory {
+    private final RedisClient client;
+    private final RedisPool pool;
+
+    /** Uses a client and a pool for the same server and database. Closing them remains the caller's job. */
+    public ArknetConnectionFactory(RedisClient client, RedisPool pool) {
+        this.client = requireNonNull(client, "The client is null");
+        this.pool = requireNonNull(pool, "The pool is null");
+    }
+
+    /** The client whose connection is shared. */
+    public RedisClient client() {
+        return client;
+    }
+
+    /** The pool that leases come from. */
+    public RedisPool pool() {
+        return pool;
+    }
+
+    @Override
+    public RedisConnection getConnection() {
+        return new ArknetConnection(client, pool);
+    }
+
+    @Override
+    public boolean getConvertPipelineAndTxResults() {
+        return true;
+    }
+
+    @Override
+    public RedisClusterConnection getClusterConnection() {
+        throw new InvalidDataAccessApiUsageException("Cluster is not configured");
+    }
+
+    @Override
+    public RedisSentinelConnection getSentinelConnection() {
+        throw Failures.noSentinels();
+    }
+
+    @Override
+    public @Nullable DataAccessException translateExceptionIfPossible(RuntimeException exception) {
+        if (exception instanceof RedisException failure) {
+            return Failures.translate(failure);
+        }
+        return exception instanceof DataAccessException translated ? translated : null;
+    }
+}

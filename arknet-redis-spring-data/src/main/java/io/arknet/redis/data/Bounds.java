@@ -1,0 +1,62 @@
+package io.arknet.redis.data;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Optional;
+import java.util.function.Function;
+import org.springframework.data.domain.Range;
+import org.springframework.data.redis.connection.Limit;
+
+/** Spring's ranges and limits as the client's. */
+final class Bounds {
+    private Bounds() {}
+
+    static io.arknet.redis.args.Range<Number> scores(Range<? extends Number> range) {
+        return convert(range, score -> (Number) score);
+    }
+
+    /** Spring's older range type puts text, too, into a range that is declared to hold bytes. */
+    static io.arknet.redis.args.Range<byte[]> members(Range<?> range) {
+        return convert(
+                range,
+                member -> member instanceof byte[] bytes
+                        ? bytes
+                        : member.toString().getBytes(UTF_8));
+    }
+
+    static String firstId(Range<?> range) {
+        return id(range.getLowerBound(), "-");
+    }
+
+    static String lastId(Range<?> range) {
+        return id(range.getUpperBound(), "+");
+    }
+
+    static io.arknet.redis.args.Limit limit(Limit limit) {
+        return limit.isUnlimited()
+                ? io.arknet.redis.args.Limit.of(0, -1)
+                : io.arknet.redis.args.Limit.of(limit.getOffset(), limit.getCount());
+    }
+
+    private static <T> io.arknet.redis.args.Range<T> convert(Range<?> range, Function<Object, T> end) {
+        Range.Bound<?> lower = range.getLowerBound();
+        Range.Bound<?> upper = range.getUpperBound();
+        return new io.arknet.redis.args.Range<>(
+                value(lower).map(end).orElse(null),
+                lower.isInclusive(),
+                value(upper).map(end).orElse(null),
+                upper.isInclusive());
+    }
+
+    private static String id(Range.Bound<?> bound, String unbounded) {
+        return value(bound).map(id -> (bound.isInclusive() ? "" : "(") + id).orElse(unbounded);
+    }
+
+    /** As text, "-", "+" and nothing stand for no bound. */
+    private static Optional<Object> value(Range.Bound<?> bound) {
+        return bound.getValue()
+                .map(Object.class::cast)
+                .filter(value ->
+                        !(value instanceof String text && (text.isBlank() || text.equals("-") || text.equals("+"))));
+    }
+}

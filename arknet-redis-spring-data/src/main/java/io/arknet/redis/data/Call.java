@@ -1,0 +1,35 @@
+package io.arknet.redis.data;
+
+import io.arknet.redis.Command;
+import io.arknet.redis.Queued;
+import io.arknet.redis.RedisBatch;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A command that waits in a pipeline or transaction, and how its result becomes Spring's.
+ *
+ * @param converter null for a command whose success Spring leaves out of the results
+ */
+record Call<T extends @Nullable Object>(
+        Command<T> command, @Nullable Function<T, ? extends @Nullable Object> converter) {
+    /** Adds a call's result to a list, or throws its failure. Only for after the batch has run. */
+    interface Outcome {
+        void addTo(List<@Nullable Object> results);
+    }
+
+    static List<Outcome> addAll(List<Call<?>> calls, RedisBatch<?, ?> batch) {
+        return calls.stream().map(call -> call.addTo(batch)).toList();
+    }
+
+    private Outcome addTo(RedisBatch<?, ?> batch) {
+        Queued<T> queued = batch.call(command);
+        return results -> {
+            T result = queued.get();
+            if (converter != null) {
+                results.add(converter.apply(result));
+            }
+        };
+    }
+}

@@ -1,0 +1,106 @@
+package io.arknet.redis.data;
+
+import io.arknet.redis.CommandRunner;
+import io.arknet.redis.ErrorCode;
+import io.arknet.redis.RedisBatch;
+import io.arknet.redis.RedisException;
+import io.arknet.redis.ServerException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.springframework.dao.DataAccessException;
+import org.springframework.data.redis.connection.RedisPipelineException;
+
+/**
+ * What was called since {@code openPipeline()}, as steps that run one after the other: batches of plain calls, and
+ * transactions. A command's error takes its result's place. Any other failure ends the pipeline there.
+ */
+final class Pipeline {
+    /** Each batch has its own deadline and its own limit on replies, so neither bounds the pipeline's length. */
+    private static final int CALLS_PER_BATCH = 4096;
+
+    private final List<Consumer<CommandRunner>> steps = new ArrayList<>();
+    private final List<@Nullable Object> results = new ArrayList<>();
+    private @Nullable List<Call<?>> openBatch;
+    private @Nullable DataAccessException firstError;
+
+    void add(Call<?> call) {
+        if (openBatch == null || openBatch.size() == CALLS_PER_BATCH) {
+            List<Call<?>> calls = new ArrayList<>();
+            steps.add(runner -> runBatch(calls, runner));
+            openBatch = calls;
+        }
+        openBatch.add(call);
+    }
+
+    void add(Transaction transaction) {
+        addStep(runner -> results.add(transaction.run(runner)));
+    }
+
+    /** Adds something that runs by itself, once all before it has been answered. */
+    void addStep(Consumer<CommandRunner> step) {
+        openBatch = null;
+        steps.add(runner -> {
+            try {
+                step.accept(runner);
+            } catch (ServerException e) {
+                note(Failures.translate(e));
+            } catch (DataAccessException e) {
+                note(e);
+            }
+        });
+    }
+
+    List<@Nullable Object> run(CommandRunner runner) {
+        try {
+            steps.forEach(step -> step.accept(runner));
+        } catch (RedisException failure) {
+            // This wins over an earlier command's error: it says whether the calls without a result may have run.
+            throw failed(Failures.translate(failure));
+        }
+        if (firstError != null) {
+            throw failed(firstError);
+        }
+        return results;
+    }
+
+    private void runBatch(List<Call<?>> calls, CommandRunner runner) {
+        RedisBatch<?, ?> batch = runner.pipeline();
+        List<Call.Outcome> outcomes = Call.addAll(calls, batch);
+        try {
+            batch.execute();
+        } catch (RedisException failure) {
+            collect(outcomes, failure.code());
+            throw failure;
+        }
+        collect(outcomes, null);
+    }
+
+    /** Takes the results up to the first call that the batch's own failure, if any, left without one. */
+    private void collect(List<Call.Outcome> outcomes, @Nullable ErrorCode batchFailure) {
+        for (Call.Outcome outcome : outcomes) {
+            try {
+                outcome.addTo(results);
+            } catch (RedisException e) {
+                if (e.code() == batchFailure) {
+                    return;
+                }
+                note(Failures.translate(e));
+            } catch (DataAccessException e) {
+                note(e);
+            }
+        }
+    }
+
+    private void note(DataAccessException error) {
+        results.add(error);
+        if (firstError == null) {
+            firstError = error;
+        }
+    }
+
+    private RedisPipelineException failed(DataAccessException cause) {
+        return new RedisPipelineException("The pipeline failed: " + cause.getMessage(), cause, results);
+    }
+}

@@ -1,0 +1,231 @@
+package io.arknet.redis.data;
+
+import static java.util.Objects.requireNonNull;
+
+import io.arknet.redis.Command;
+import io.arknet.redis.CommandRunner;
+import io.arknet.redis.Lease;
+import io.arknet.redis.RedisClient;
+import io.arknet.redis.RedisException;
+import io.arknet.redis.RedisPool;
+import io.arknet.redis.ServerException;
+import io.arknet.redis.internal.definitions.ConnectionCommands;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.springframework.dao.InvalidDataAccessApiUsageException;
+import org.springframework.data.redis.RedisSystemException;
+
+/**
+ * The state of one Spring connection, which decides when and where a command runs: at once or with its pipeline or
+ * transaction, and on the shared connection or a lease. For one thread at a time.
+ */
+final class Session {
+    private static final ConnectionCommands<byte[], byte[]> CONNECTION = new ConnectionCommands<>(CommandGroup.BYTES);
+
+    private final RedisClient client;
+    private final RedisPool pool;
+    private @Nullable Pipeline pipeline;
+    private @Nullable Transaction transaction;
+    private @Nullable Lease lease;
+    private boolean watching;
+    private boolean keepsLease;
+    private boolean closed;
+
+    Session(RedisClient client, RedisPool pool) {
+        this.client = client;
+        this.pool = pool;
+    }
+
+    CommandRunner runner() {
+        return lease == null ? client : lease;
+    }
+
+    boolean isPipelined() {
+        return pipeline != null;
+    }
+
+    boolean isQueueing() {
+        return transaction != null;
+    }
+
+    /** Whether calls wait for a pipeline or transaction, and so return null. */
+    boolean defers() {
+        return pipeline != null || transaction != null;
+    }
+
+    boolean isClosed() {
+        return closed;
+    }
+
+    /** Runs a command at once, whatever is open. */
+    <T extends @Nullable Object> T runNow(Command<T> command) {
+        try {
+            return runner().call(command);
+        } catch (RedisException e) {
+            throw Failures.translate(e);
+        }
+    }
+
+    <T extends @Nullable Object, R extends @Nullable Object> @Nullable R call(
+            Command<T> command, Function<T, R> converter) {
+        if (defers()) {
+            defer(new Call<>(command, converter));
+            return null;
+        }
+        return converter.apply(runNow(command));
+    }
+
+    /** For a command whose success is not among a pipeline's or transaction's results. */
+    <T extends @Nullable Object> void callUnreported(Command<T> command) {
+        if (defers()) {
+            defer(new Call<>(command, null));
+        } else {
+            runNow(command);
+        }
+    }
+
+    /** Runs something that has no result and cannot share a batch: now, or at its place in the pipeline. */
+    void runAlone(Consumer<CommandRunner> step) {
+        if (pipeline != null) {
+            pipeline.addStep(step);
+            return;
+        }
+        try {
+            step.accept(runner());
+        } catch (RedisException e) {
+            throw Failures.translate(e);
+        }
+    }
+
+    void openPipeline() {
+        if (pipeline == null) {
+            pipeline = new Pipeline();
+        }
+    }
+
+    List<@Nullable Object> closePipeline() {
+        Pipeline ending = pipeline;
+        pipeline = null;
+        try {
+            return ending == null ? new ArrayList<>() : ending.run(runner());
+        } finally {
+            returnUnneededLease();
+        }
+    }
+
+    void multi() {
+        if (transaction == null) {
+            transaction = new Transaction();
+        }
+    }
+
+    @Nullable
+    List<@Nullable Object> exec() {
+        Transaction ending = transaction;
+        if (ending == null) {
+            refuseWithoutMulti("EXEC");
+            return null;
+        }
+        transaction = null;
+        watching = false;
+        if (pipeline != null) {
+            pipeline.add(ending);
+            return null;
+        }
+        try {
+            return ending.run(runner());
+        } catch (RedisException e) {
+            throw Failures.translate(e);
+        } finally {
+            returnUnneededLease();
+        }
+    }
+
+    void discard() {
+        if (transaction == null) {
+            refuseWithoutMulti("DISCARD");
+        } else {
+            transaction = null;
+            unwatch();
+        }
+    }
+
+    void watch(byte[][] keys) {
+        if (transaction != null) {
+            throw new InvalidDataAccessApiUsageException("WATCH must come before MULTI");
+        }
+        Command<Void> watch = CommandGroup.build(() -> CONNECTION.watch(keys));
+        takeLease();
+        watching = true;
+        callUnreported(watch);
+    }
+
+    void unwatch() {
+        // Inside MULTI the server would queue it, to run when EXEC has already checked the keys.
+        if (watching && transaction == null) {
+            watching = false;
+            if (keepsLease || pipeline != null) {
+                callUnreported(CONNECTION.unwatch());
+            }
+            returnUnneededLease();
+        }
+    }
+
+    /** Moves to a lease until closed, for a command that leaves state on its connection. */
+    void keepLease() {
+        takeLease();
+        keepsLease = true;
+    }
+
+    /** Sends what an open pipeline holds, which its caller takes for written, and drops an open transaction. */
+    void close() {
+        closed = true;
+        transaction = null;
+        try {
+            if (pipeline != null) {
+                closePipeline();
+            }
+        } finally {
+            // It stays the runner: a later call must fail, not carry on in another database or without its WATCH.
+            if (lease != null) {
+                lease.release();
+            }
+        }
+    }
+
+    private void defer(Call<?> call) {
+        if (transaction != null) {
+            transaction.add(call);
+        } else {
+            requireNonNull(pipeline).add(call);
+        }
+    }
+
+    private void refuseWithoutMulti(String command) {
+        runAlone(runner -> {
+            String error = "ERR " + command + " without MULTI";
+            throw new ServerException(error, false, error, null);
+        });
+    }
+
+    private void takeLease() {
+        if (closed) {
+            throw new RedisSystemException("The connection is closed, by close() or by closing a cursor", null);
+        }
+        try {
+            lease = lease == null ? pool.acquire() : lease;
+        } catch (RedisException e) {
+            throw Failures.translate(e);
+        }
+    }
+
+    private void returnUnneededLease() {
+        if (lease != null && !watching && !keepsLease && !defers()) {
+            lease.release();
+            lease = null;
+        }
+    }
+}

@@ -1,0 +1,118 @@
+package io.arknet.redis.data;
+
+import static io.arknet.redis.data.CustomCommand.read;
+
+import io.arknet.redis.Reply;
+import io.arknet.redis.internal.definitions.SetCommands;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.springframework.data.redis.connection.RedisSetCommands;
+import org.springframework.data.redis.core.Cursor;
+import org.springframework.data.redis.core.ScanOptions;
+
+/** Commands on sets. */
+final class SetGroup extends CommandGroup implements RedisSetCommands {
+    private static final SetCommands<byte[], byte[]> SETS = new SetCommands<>(BYTES);
+
+    SetGroup(Session session) {
+        super(session);
+    }
+
+    @Override
+    public @Nullable Long sAdd(byte[] key, byte[]... members) {
+        return call(() -> SETS.sadd(key, members));
+    }
+
+    @Override
+    public @Nullable Long sRem(byte[] key, byte[]... members) {
+        return call(() -> SETS.srem(key, members));
+    }
+
+    @Override
+    public byte @Nullable [] sPop(byte[] key) {
+        return call(() -> SETS.spop(key));
+    }
+
+    @Override
+    public @Nullable List<byte[]> sPop(byte[] key, long count) {
+        return call(() -> SETS.spop(key, count), ArrayList::new);
+    }
+
+    @Override
+    public @Nullable Boolean sMove(byte[] source, byte[] destination, byte[] member) {
+        return call(() -> SETS.smove(source, destination, member));
+    }
+
+    @Override
+    public @Nullable Long sCard(byte[] key) {
+        return call(() -> SETS.scard(key));
+    }
+
+    @Override
+    public @Nullable Boolean sIsMember(byte[] key, byte[] member) {
+        return call(() -> SETS.sismember(key, member));
+    }
+
+    @Override
+    public @Nullable List<Boolean> sMIsMember(byte[] key, byte[]... members) {
+        return call(() -> SETS.smismember(key, members));
+    }
+
+    @Override
+    public @Nullable Set<byte[]> sDiff(byte[]... keys) {
+        return call(() -> SETS.sdiff(keys));
+    }
+
+    @Override
+    public @Nullable Long sDiffStore(byte[] destination, byte[]... keys) {
+        return call(() -> SETS.sdiffstore(destination, keys));
+    }
+
+    @Override
+    public @Nullable Set<byte[]> sInter(byte[]... keys) {
+        return call(() -> SETS.sinter(keys));
+    }
+
+    @Override
+    public @Nullable Long sInterStore(byte[] destination, byte[]... keys) {
+        return call(() -> SETS.sinterstore(destination, keys));
+    }
+
+    @Override
+    public @Nullable Long sInterCard(byte[]... keys) {
+        return call(() -> SETS.sintercard(keys));
+    }
+
+    @Override
+    public @Nullable Set<byte[]> sUnion(byte[]... keys) {
+        return call(() -> SETS.sunion(keys));
+    }
+
+    @Override
+    public @Nullable Long sUnionStore(byte[] destination, byte[]... keys) {
+        return call(() -> SETS.sunionstore(destination, keys));
+    }
+
+    @Override
+    public @Nullable Set<byte[]> sMembers(byte[] key) {
+        return call(() -> SETS.smembers(key));
+    }
+
+    @Override
+    public byte @Nullable [] sRandMember(byte[] key) {
+        return call(() -> SETS.srandmember(key));
+    }
+
+    @Override
+    public @Nullable List<byte[]> sRandMember(byte[] key, long count) {
+        return call(() -> SETS.srandmember(key, count));
+    }
+
+    @Override
+    public Cursor<byte[]> sScan(byte[] key, @Nullable ScanOptions options) {
+        return PagedCursor.open(
+                session, () -> read("SSCAN").key(key), options, page -> each(page.asList(), Reply::asBytes));
+    }
+}
