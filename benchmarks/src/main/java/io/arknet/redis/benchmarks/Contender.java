@@ -1,41 +1,62 @@
 package io.arknet.redis.benchmarks;
 
-import static io.arknet.redis.benchmarks.Style.ALONE;
-import static io.arknet.redis.benchmarks.Style.PIPELINED;
-import static io.arknet.redis.benchmarks.Style.SHARED;
-
+import io.arknet.redis.ResetPolicy;
 import java.net.URI;
-import java.util.Set;
-import java.util.function.BiFunction;
+import java.util.Locale;
 
-/** The clients that are measured, and the styles of workload that each takes part in. */
-@SuppressWarnings("ImmutableEnumChecker") // The sets are unmodifiable and the lambdas hold no state.
+/** Who is measured. */
 enum Contender {
-    ARKNET("arknet-redis", (server, style) -> new ArknetClient(server), Style.values()),
-    LETTUCE("Lettuce", LettuceClient::new, Style.values()),
-    JEDIS("Jedis", (server, style) -> JedisClient.unpooled(server), ALONE, PIPELINED),
-    JEDIS_POOL_8("Jedis, pool of 8", (server, style) -> JedisClient.pooled(server, 8), SHARED),
-    JEDIS_POOL_64("Jedis, pool of 64", (server, style) -> JedisClient.pooled(server, 64), SHARED);
+    ARKNET("arknet-redis", Role.OURS),
+    ARKNET_WHEN_DIRTY("arknet-redis, reset when dirty", Role.OURS),
+    LETTUCE("Lettuce", Role.PEER),
+    LETTUCE_MANUAL_FLUSH("Lettuce, manual flush", Role.PEER),
+    VERTX("Vert.x", Role.PEER),
+    JEDIS("Jedis", Role.PEER),
+    JEDIS_POOL_8("Jedis, pool of 8", Role.PEER),
+    JEDIS_POOL_64("Jedis, pool of 64", Role.PEER),
+    REDIS_BENCHMARK("redis-benchmark", Role.REFERENCE);
+
+    /** Each of ours is compared with the fastest peer. A reference is only shown. */
+    enum Role {
+        OURS,
+        PEER,
+        REFERENCE
+    }
 
     private final String title;
-    private final BiFunction<URI, Style, Client> connector;
-    private final Set<Style> styles;
+    private final Role role;
 
-    Contender(String title, BiFunction<URI, Style, Client> connector, Style... styles) {
+    Contender(String title, Role role) {
         this.title = title;
-        this.connector = connector;
-        this.styles = Set.of(styles);
+        this.role = role;
     }
 
     String title() {
         return title;
     }
 
-    boolean takesPartIn(Workload workload) {
-        return styles.contains(workload.style());
+    Role role() {
+        return role;
     }
 
+    /** How it is spelled on the command line. */
+    String option() {
+        return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+
+    /** A switch, because linking a lambda for each would count towards the time to the first reply. */
     Client connect(URI server, Style style) {
-        return connector.apply(server, style);
+        boolean leased = style == Style.LEASED;
+        return switch (this) {
+            case ARKNET -> leased ? new ArknetClient.Pool(server, ResetPolicy.ALWAYS) : new ArknetClient(server);
+            case ARKNET_WHEN_DIRTY -> new ArknetClient.Pool(server, ResetPolicy.WHEN_DIRTY);
+            case LETTUCE -> leased ? new LettuceClient.Pool(server) : new LettuceClient(server, style);
+            case LETTUCE_MANUAL_FLUSH -> new FlushingLettuceClient(server);
+            case VERTX -> new VertxClient(server);
+            case JEDIS -> new JedisClient(server);
+            case JEDIS_POOL_8 -> new JedisClient.Pool(server, 8);
+            case JEDIS_POOL_64 -> new JedisClient.Pool(server, 64);
+            case REDIS_BENCHMARK -> throw new IllegalArgumentException(title + " is a program, not a Java client");
+        };
     }
 }

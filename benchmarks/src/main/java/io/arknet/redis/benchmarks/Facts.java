@@ -18,27 +18,37 @@ import java.util.stream.Collectors;
 /** What a reader needs to know to judge a run or repeat it. */
 final class Facts {
     private static final Pattern LIBRARIES =
-            Pattern.compile("(arknet-redis-core|lettuce-core|jedis|netty-all)-.*\\.jar");
+            Pattern.compile("(arknet-redis-core|lettuce-core|jedis|vertx-redis-client|netty-all)-.*\\.jar");
 
     private Facts() {}
 
     static List<String> of(Options options, RedisServer server) {
+        Jdk virtual = options.virtualJdk();
+        boolean usedVirtual = options.workloads().stream()
+                .anyMatch(workload -> workload.traffic().style() == Style.VIRTUAL);
         return List.of(
-                "Method: %d interleaved round(s), each measurement %s s in a new JVM after a warm-up of %s"
+                ("Method: %d interleaved round(s) of %s s. Each client has one JVM per workload, idle during the others'"
+                                + " turns, and a warm-up of %s. The time to the first reply takes a new JVM each round.")
                         .formatted(
                                 options.rounds(),
                                 Options.inSeconds(options.window()),
                                 options.warmup().describe()),
                 "Machine: " + machine(),
-                "JVM: %s %s, `%s`"
+                "JVM: %s %s%s, `%s`"
                         .formatted(
                                 System.getProperty("java.vm.name"),
                                 Runtime.version(),
+                                usedVirtual && virtual != null
+                                        ? " (" + virtual.version() + " for virtual threads)"
+                                        : "",
                                 String.join(" ", options.jvmFlags())),
                 "Server: " + version(server) + " on the same machine, over loopback",
                 "Libraries: " + libraries(),
-                "Set-up: default options, except that Lettuce pipelines with auto-flush off and Jedis uses a pool"
-                        + " only where the row says so. On Linux, Lettuce runs on native epoll.");
+                "Set-up: default options, except that Lettuce pipelines with auto-flush off, Vert.x holds one"
+                        + " connection on one event loop, and Jedis uses a pool only where the row says so. On Linux,"
+                        + " Lettuce and Vert.x use a native transport. The peers' pools do not reset a connection.",
+                "Reference: redis-benchmark repeats one command on one connection, in pipelines as deep as the"
+                        + " workload. It waits for each whole pipeline, so a client that overlaps them can pass it.");
     }
 
     private static String machine() {
@@ -83,7 +93,7 @@ final class Facts {
                 .collect(Collectors.joining(", "));
     }
 
-    private static Optional<String> field(String text, String name) {
+    static Optional<String> field(String text, String name) {
         return text.lines()
                 .filter(line -> line.startsWith(name))
                 .map(line -> line.substring(line.indexOf(':') + 1).strip())

@@ -7,11 +7,13 @@ import io.lettuce.core.api.StatefulRedisConnection;
 import io.lettuce.core.api.async.RedisAsyncCommands;
 import io.lettuce.core.api.sync.RedisCommands;
 import io.lettuce.core.resource.EpollProvider;
+import io.lettuce.core.support.ConnectionPoolSupport;
 import java.net.URI;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CompletionStage;
+import java.util.Map;
 import java.util.concurrent.Future;
+import org.apache.commons.pool2.impl.GenericObjectPool;
+import org.apache.commons.pool2.impl.GenericObjectPoolConfig;
 import org.jspecify.annotations.Nullable;
 
 /** Lettuce on one shared connection. Like ours, it keeps its default command timeouts. */
@@ -38,28 +40,68 @@ final class LettuceClient implements Client {
     }
 
     @Override
-    public CompletionStage<String> getAsync(String key) {
-        return async.get(key);
+    public void getAsync(String key, Load.Callback callback) {
+        async.get(key).whenComplete(callback);
     }
 
     @Override
-    public List<@Nullable String> getPipelined(List<String> keys) {
-        List<RedisFuture<String>> queued = new ArrayList<>(keys.size());
-        for (String key : keys) {
-            queued.add(async.get(key));
-        }
+    public List<String> getPipelined(List<String> keys) {
+        List<RedisFuture<String>> queued = Client.each(keys, async::get);
         connection.flushCommands();
         // Replies come in order, so waiting for the last wakes this thread once, where waiting for each may not.
         Future<String> last = queued.get(queued.size() - 1);
         if (!LettuceFutures.awaitAll(connection.getTimeout(), last)) {
             throw new IllegalStateException("Lettuce's pipeline timed out");
         }
-        return Client.replies(queued, reply -> reply.toCompletableFuture().join());
+        return Client.each(queued, reply -> reply.toCompletableFuture().join());
+    }
+
+    @Override
+    public List<String> lrange(String key) {
+        return sync.lrange(key, 0, -1);
+    }
+
+    @Override
+    public Map<String, String> hgetall(String key) {
+        return sync.hgetall(key);
     }
 
     @Override
     public void close() {
         connection.close();
         client.shutdown();
+    }
+
+    static final class Pool implements Client {
+        private final RedisClient client;
+        private final GenericObjectPool<StatefulRedisConnection<String, String>> pool;
+
+        Pool(URI server) {
+            client = RedisClient.create(server.toString());
+            // Unwrapped connections are returned by hand, which saves two proxies on every call.
+            pool = ConnectionPoolSupport.createGenericObjectPool(
+                    client::connect, new GenericObjectPoolConfig<>(), false);
+        }
+
+        @Override
+        public @Nullable String getLeased(String key) {
+            StatefulRedisConnection<String, String> connection;
+            try {
+                connection = pool.borrowObject();
+            } catch (Exception e) {
+                throw new IllegalStateException("Lettuce's pool lent no connection", e);
+            }
+            try {
+                return connection.sync().get(key);
+            } finally {
+                pool.returnObject(connection);
+            }
+        }
+
+        @Override
+        public void close() {
+            pool.close();
+            client.shutdown();
+        }
     }
 }

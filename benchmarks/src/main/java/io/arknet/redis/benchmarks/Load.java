@@ -7,7 +7,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Phaser;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.BiConsumer;
@@ -25,7 +26,11 @@ import org.jspecify.annotations.Nullable;
 final class Load {
     private static final int STOP_SECONDS = 20;
 
+    /** Takes the reply to an async call, or its failure. */
+    interface Callback extends BiConsumer<@Nullable Object, @Nullable Throwable> {}
+
     private final int timeOneCallIn;
+    private final Executor newThreads;
     private final LongAdder operations = new LongAdder();
     private final Recorder latencies = new Recorder(Duration.ofHours(1).toNanos(), 3);
     private final BlockingQueue<Throwable> firstFailure = new ArrayBlockingQueue<>(1);
@@ -33,23 +38,34 @@ final class Load {
     private int startedLanes;
     private volatile boolean running = true;
 
-    Load(int timeOneCallIn) {
+    Load(int timeOneCallIn, Executor newThreads) {
         this.timeOneCallIn = timeOneCallIn;
+        this.newThreads = newThreads;
+    }
+
+    static void startDaemon(Runnable task) {
+        Thread thread = new Thread(task);
+        thread.setDaemon(true);
+        thread.start();
     }
 
     /** Starts threads that each make one blocking call after another. */
     <Q> void threads(int count, List<Call<Q>> calls, Function<Q, ? extends @Nullable Object> send) {
+        // Threads that were already calling would slow the start of the rest.
+        Phaser gate = new Phaser(1);
         for (int i = 0; i < count; i++) {
             Lane<Q> lane = new Lane<>(calls, i, count);
-            Thread thread = new Thread(() -> runBlocking(lane, send), "load-" + i);
-            thread.setDaemon(true);
             startedLanes++;
-            thread.start();
+            newThreads.execute(() -> {
+                gate.awaitAdvance(0);
+                runBlocking(lane, send);
+            });
         }
+        gate.arrive();
     }
 
     /** Starts async calls whose completions each issue the next. */
-    <Q> void inFlight(int count, List<Call<Q>> calls, Function<Q, CompletionStage<?>> send) {
+    <Q> void inFlight(int count, List<Call<Q>> calls, BiConsumer<Q, Callback> send) {
         for (int i = 0; i < count; i++) {
             Chain<Q> chain = new Chain<>(new Lane<>(calls, i, count), send);
             startedLanes++;
@@ -143,18 +159,18 @@ final class Load {
     }
 
     /** Drives a lane from completions. It is its own callback, so none is allocated per call. */
-    private final class Chain<Q> implements BiConsumer<@Nullable Object, @Nullable Throwable> {
+    private final class Chain<Q> implements Callback {
         private final Lane<Q> lane;
-        private final Function<Q, CompletionStage<?>> send;
+        private final BiConsumer<Q, Callback> send;
 
-        Chain(Lane<Q> lane, Function<Q, CompletionStage<?>> send) {
+        Chain(Lane<Q> lane, BiConsumer<Q, Callback> send) {
             this.lane = lane;
             this.send = send;
         }
 
         void issue() {
             if (running) {
-                send.apply(lane.begin()).whenComplete(this);
+                send.accept(lane.begin(), this);
             } else {
                 endedLanes.release();
             }

@@ -1,13 +1,15 @@
 package io.arknet.redis.benchmarks;
 
+import static java.util.Objects.requireNonNull;
+
 import io.arknet.redis.testkit.RedisServer;
 import java.io.IOException;
-import java.net.URI;
 import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
+import java.util.Map;
 
 /** Runs the benchmark. The report goes to standard output and to a file; progress goes to standard error. */
 public final class Main {
@@ -27,35 +29,53 @@ public final class Main {
             System.exit(2);
             return;
         }
-        String report;
+        List<String> facts;
         try (RedisServer server = RedisServer.builder().start()) {
-            options.workloads().forEach(workload -> workload.data().storeIn(server));
-            report = measure(options, server);
+            facts = Facts.of(options, server);
         }
+        Results results = new Results(options.workloads());
+        Progress progress = new Progress(options);
+        for (Workload workload : options.workloads()) {
+            try (Stage stage = new Stage(workload)) {
+                measure(Trial.of(workload, options.contenders()), stage, options, results, progress);
+            }
+        }
+        String report = new Report(results).markdown(facts);
         System.out.print("\n" + report);
         // Beside the jar, which is in the build directory wherever this was started from.
         Path jar = Path.of(
                 Main.class.getProtectionDomain().getCodeSource().getLocation().toURI());
-        System.err.println("\nWritten to " + Files.writeString(jar.resolveSibling("results.md"), report));
+        Path table = Files.writeString(jar.resolveSibling(options.outputName() + ".md"), report);
+        Path chart =
+                Files.writeString(jar.resolveSibling(options.outputName() + ".svg"), Chart.svg(results.comparisons()));
+        System.err.println("\nWritten to " + table + " and " + chart);
     }
 
     /** Throws at the first measurement that fails: a run with a wrong reply has no figures worth reading. */
-    static String measure(Options options, RedisServer server) throws IOException, InterruptedException {
-        List<String> facts = Facts.of(options, server);
-        List<Trial> trials = Trial.schedule(options);
-        Report report = new Report();
-        for (int i = 0; i < trials.size(); i++) {
-            Trial trial = trials.get(i);
-            Measurement measurement = Fork.run(trial, URI.create(server.url()), options);
-            report.add(trial, measurement);
-            System.err.printf(
-                    Locale.ROOT,
-                    "[%d/%d] %s: %,.0f ops/s%n",
-                    i + 1,
-                    trials.size(),
-                    trial.name(),
-                    measurement.opsPerSecond());
+    static void measure(List<Trial> trials, Stage stage, Options options, Results results, Progress progress)
+            throws IOException, InterruptedException {
+        Map<Trial, Runner> runners = new LinkedHashMap<>();
+        try {
+            for (Trial trial : trials) {
+                Runner runner = stage.runner(trial, options).orElse(null);
+                if (runner == null) {
+                    results.notRun(trial);
+                    progress.notRun(trial);
+                } else {
+                    runners.put(trial, runner);
+                    runner.warmUp();
+                    progress.warmed(trial);
+                }
+            }
+            for (int round = 1; round <= options.rounds(); round++) {
+                for (Trial trial : Trial.inRound(round, List.copyOf(runners.keySet()))) {
+                    Measurement measurement = requireNonNull(runners.get(trial)).measure();
+                    results.add(trial, measurement);
+                    progress.measured(trial, round, measurement);
+                }
+            }
+        } finally {
+            runners.values().forEach(Runner::close);
         }
-        return report.markdown(facts);
     }
 }

@@ -33,6 +33,11 @@ record Measurement(
                 (end.compileMillis() - start.compileMillis()) / 1e3 / seconds);
     }
 
+    /** For a program that shows only its speed. */
+    static Measurement ofSpeed(double opsPerSecond) {
+        return new Measurement(opsPerSecond, Double.NaN, Double.NaN, Double.NaN, Double.NaN, Double.NaN);
+    }
+
     static Measurement decode(String line) {
         double[] figures =
                 Arrays.stream(line.split(" ")).mapToDouble(Double::parseDouble).toArray();

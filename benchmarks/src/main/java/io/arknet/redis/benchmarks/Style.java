@@ -1,15 +1,21 @@
 package io.arknet.redis.benchmarks;
 
-/** How a workload uses a client. It decides who takes part, and lets each peer be set up its fastest way. */
+/** How a workload uses a client. It lets each peer be set up its fastest way. */
 enum Style {
     /** Many calls in flight and no thread waiting for them. */
     ASYNC(31),
     /** Blocking calls from several threads that share the client. */
     SHARED(7),
+    /** The same from virtual threads. */
+    VIRTUAL(7),
     /** Blocking calls from one thread. */
     ALONE(3),
     /** Blocking pipelines from one thread. */
-    PIPELINED(1);
+    PIPELINED(1),
+    /** One thread borrows a connection from a pool, makes one call and returns it. */
+    LEASED(3),
+    /** A new JVM connects and makes one call. */
+    FIRST_REPLY(1);
 
     private final int timeOneCallIn;
 

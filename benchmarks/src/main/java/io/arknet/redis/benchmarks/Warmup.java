@@ -3,6 +3,7 @@ package io.arknet.redis.benchmarks;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import javax.management.JMException;
 import javax.management.ObjectName;
 
@@ -12,17 +13,34 @@ import javax.management.ObjectName;
  */
 record Warmup(Duration least, Duration most) {
     private static final Duration STEP = Duration.ofSeconds(1);
+    private static final Duration LONGEST_BACKLOG = Duration.ofSeconds(5);
     private static final long QUIET_MILLIS_PER_STEP = 30;
 
-    interface Runner {
+    interface Step {
         void runFor(Duration time) throws InterruptedException;
     }
 
-    void run(Load load) throws InterruptedException {
-        run(load::runFor, new JitWatch());
+    /** Each step starts and stops a load, as a round does, so that doing so later throws away no compiled code. */
+    void run(Supplier<Load> loads) throws InterruptedException {
+        run(
+                time -> {
+                    Load load = loads.get();
+                    load.runFor(time);
+                    load.stop();
+                    awaitIdleCompiler();
+                },
+                new JitWatch());
     }
 
-    void run(Runner load, BooleanSupplier quietSinceLastAsked) throws InterruptedException {
+    /** Lets a crowded-out compiler catch up, so that it does not take a core during another client's turn. */
+    static void awaitIdleCompiler() throws InterruptedException {
+        long deadline = System.nanoTime() + LONGEST_BACKLOG.toNanos();
+        while (JitWatch.queue().contains("::") && deadline - System.nanoTime() > 0) {
+            Thread.sleep(20);
+        }
+    }
+
+    void run(Step load, BooleanSupplier quietSinceLastAsked) throws InterruptedException {
         Duration elapsed = Duration.ZERO;
         while (elapsed.compareTo(most) < 0) {
             Duration left = most.minus(elapsed);

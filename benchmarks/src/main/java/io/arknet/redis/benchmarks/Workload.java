@@ -1,60 +1,49 @@
 package io.arknet.redis.benchmarks;
 
-/** What is measured. */
-@SuppressWarnings("ImmutableEnumChecker") // The lambdas hold no state.
-enum Workload {
-    ASYNC_GET(
-            "Async GET, 512 in flight",
-            Style.ASYNC,
-            new Dataset(32),
-            (load, data, client) -> load.inFlight(512, data.gets(), client::getAsync)),
-    THREADS_64(
-            "Blocking GET, 64 threads",
-            Style.SHARED,
-            new Dataset(32),
-            (load, data, client) -> load.threads(64, data.gets(), client::get)),
-    ONE_THREAD(
-            "Blocking GET, one thread",
-            Style.ALONE,
-            new Dataset(32),
-            (load, data, client) -> load.threads(1, data.gets(), client::get)),
-    PIPELINE_100(
-            "Pipeline of 100 GETs",
-            Style.PIPELINED,
-            new Dataset(32),
-            (load, data, client) -> load.threads(1, data.pipelines(100), client::getPipelined));
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-    private interface Starter {
-        void start(Load load, Dataset data, Client client);
+/**
+ * What is measured, on whom, and what we aim for.
+ *
+ * @param name how it is spelled on the command line
+ * @param tenth the same at a tenth of the size, measured in the same rounds to show how our cost grows
+ */
+record Workload(
+        String name,
+        String title,
+        Traffic traffic,
+        Link link,
+        List<Contender> contenders,
+        List<Target> targets,
+        @Nullable Workload tenth) {
+
+    /** How clients reach the server. */
+    enum Link {
+        PLAIN,
+        TLS,
+        DELAYED
     }
 
-    private final String title;
-    private final Style style;
-    private final Dataset data;
-    private final Starter starter;
-
-    Workload(String title, Style style, Dataset data, Starter starter) {
-        this.title = title;
-        this.style = style;
-        this.data = data;
-        this.starter = starter;
+    Workload(String name, String title, Traffic traffic, List<Contender> contenders, Target... targets) {
+        this(name, title, traffic, Link.PLAIN, contenders, List.of(targets), null);
     }
 
-    String title() {
-        return title;
+    Workload over(Link other) {
+        return new Workload(name, title, traffic, other, contenders, targets, tenth);
     }
 
-    Style style() {
-        return style;
+    Workload tenTimes(Workload smaller) {
+        return new Workload(name, title, traffic, link, contenders, targets, smaller);
     }
 
-    Dataset data() {
-        return data;
+    Stream<Workload> withTenth() {
+        return Stream.concat(Stream.ofNullable(tenth), Stream.of(this));
     }
 
-    Load start(Client client) {
-        Load load = new Load(style.timeOneCallIn());
-        starter.start(load, data, client);
-        return load;
+    @Override
+    public String toString() {
+        return name;
     }
 }

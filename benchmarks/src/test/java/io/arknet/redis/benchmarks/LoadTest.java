@@ -1,7 +1,5 @@
 package io.arknet.redis.benchmarks;
 
-import static java.util.concurrent.CompletableFuture.completedFuture;
-import static java.util.concurrent.CompletableFuture.failedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -10,7 +8,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Queue;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -19,7 +16,7 @@ class LoadTest {
     private static final Duration UNTIL_IT_FAILS = Duration.ofSeconds(30);
 
     private final Dataset data = new Dataset(32);
-    private final Load load = new Load(5);
+    private final Load load = new Load(5, Load::startDaemon);
 
     @Test
     void everyKeyHasItsOwnValueOfTheStatedSize() {
@@ -41,7 +38,7 @@ class LoadTest {
 
     @Test
     void aPipelineWithTwoRepliesSwappedFailsTheLoad() {
-        List<Call<List<String>>> calls = data.pipelines(100);
+        List<Call<List<String>>> calls = Dataset.pipelines(data.gets(), 100);
         List<Object> swapped = new ArrayList<>((List<?>) calls.get(1).expected());
         Collections.swap(swapped, 98, 99);
         load.threads(
@@ -55,45 +52,42 @@ class LoadTest {
 
     @Test
     void aMissingAsyncReplyFailsTheLoad() {
-        load.inFlight(4, data.gets(), key -> completedFuture(null));
+        load.inFlight(4, data.gets(), (key, callback) -> callback.accept(null, null));
 
         assertFailsWith("but got null");
     }
 
     @Test
     void aFailedAsyncCallFailsTheLoad() {
-        load.inFlight(4, data.gets(), key -> failedFuture(new IllegalStateException("connection lost")));
+        load.inFlight(
+                4, data.gets(), (key, callback) -> callback.accept(null, new IllegalStateException("connection lost")));
 
         assertFailsWith("connection lost");
     }
 
     @Test
     void aWrongReplyAfterTheWindowStillFailsTheLoad() {
-        CompletableFuture<String> reply = new CompletableFuture<>();
-        load.inFlight(1, data.gets(), key -> reply);
-        reply.complete("late");
+        List<Load.Callback> waiting = new ArrayList<>();
+        load.inFlight(1, data.gets(), (key, callback) -> waiting.add(callback));
+        waiting.get(0).accept("late", null);
 
         assertThatThrownBy(load::stop).hasMessageContaining("but got late");
     }
 
     @Test
     void eachCompletionIssuesOneMoreCallAndAFixedShareIsTimed() {
-        record Sent(Call<Integer> call, CompletableFuture<Object> reply) {}
+        record Sent(Call<Integer> call, Load.Callback reply) {}
         List<Call<Integer>> calls = Stream.iterate(0, i -> i + 1)
                 .limit(25)
                 .map(i -> new Call<>(i, "v" + i, 1))
                 .toList();
         Queue<Sent> inFlight = new ConcurrentLinkedQueue<>();
-        load.inFlight(10, calls, request -> {
-            Sent sent = new Sent(calls.get(request), new CompletableFuture<>());
-            inFlight.add(sent);
-            return sent.reply();
-        });
+        load.inFlight(10, calls, (request, callback) -> inFlight.add(new Sent(calls.get(request), callback)));
 
         for (int i = 0; i < 100; i++) {
             assertThat(inFlight).extracting(Sent::call).hasSize(10).doesNotHaveDuplicates();
             Sent oldest = inFlight.remove();
-            oldest.reply().complete(oldest.call().expected());
+            oldest.reply().accept(oldest.call().expected(), null);
         }
 
         assertThat(load.operations()).isEqualTo(100);

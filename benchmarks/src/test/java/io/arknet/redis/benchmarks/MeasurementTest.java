@@ -36,7 +36,7 @@ class MeasurementTest {
 
     @Test
     void whatAThreadAllocatedStillCountsAfterItEnds() throws InterruptedException {
-        Load idle = new Load(1);
+        Load idle = new Load(1, Load::startDaemon);
         AtomicReference<byte[]> kept = new AtomicReference<>();
         Counters before = Counters.read(idle);
         Thread thread = new Thread(() -> kept.set(new byte[32 << 20]));

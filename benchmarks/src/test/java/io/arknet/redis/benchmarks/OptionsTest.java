@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.time.Duration;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -25,7 +26,7 @@ class OptionsTest {
                 "-Da=b,c",
                 "--jvm-flag=-Dd=e f");
 
-        assertThat(options.workloads()).containsExactly(Workload.ONE_THREAD, Workload.ASYNC_GET);
+        assertThat(options.workloads()).containsExactly(Workloads.named("one-thread"), Workloads.named("async-get"));
         assertThat(options.contenders()).containsExactly(Contender.JEDIS);
         assertThat(options.rounds()).isEqualTo(3);
         assertThat(options.window()).isEqualTo(Duration.ofMillis(250));
@@ -37,11 +38,12 @@ class OptionsTest {
     @CsvSource(delimiter = '|', textBlock = """
             --round 2                             | Unknown option --round
             --rounds                              | --rounds takes a number
+            --group all                           | --group takes targets or others
             --rounds 0                            | --rounds takes a number
             --seconds 0                           | --seconds must be more than 0
             --warmup -1                           | --warmup takes a number of seconds
             --jvm-flag Xlog                       | --jvm-flag takes a flag
-            --clients letuce                      | --clients takes some of arknet, lettuce
+            --clients letuce                      | --clients takes some of arknet,
             --clients jedis --workloads async-get | None of these --clients takes part
             """)
     void badArgumentsAreRefusedByName(String args, String message) {
@@ -51,21 +53,35 @@ class OptionsTest {
     }
 
     @Test
-    void roundsInterleaveAndRotateAndLeaveOutClientsWithoutTheApi() {
-        Options options = Options.parse("--workloads=async-get,one-thread", "--rounds=2");
+    void aGroupBringsItsOwnDefaultsWhereverItIsNamed() {
+        Options others = Options.parse("--seconds=2", "--group=others");
 
-        assertThat(Trial.schedule(options))
+        assertThat(others.workloads()).isEqualTo(Workloads.OTHERS);
+        assertThat(others.rounds()).isEqualTo(3);
+        assertThat(others.window()).isEqualTo(Duration.ofSeconds(2));
+        assertThat(others.outputName()).isEqualTo("others");
+        assertThat(Options.parse().rounds()).isEqualTo(5);
+        assertThat(Options.parse().outputName()).isEqualTo("targets");
+        assertThat(Options.parse("--clients=arknet").outputName()).isEqualTo("partial");
+    }
+
+    @Test
+    void roundsRotateAndLeaveOutClientsThatDoNotTakePart() {
+        List<Trial> trials = Options.parse("--workloads=async-get", "--clients=arknet,jedis,lettuce,vertx")
+                .trials();
+
+        assertThat(Trial.inRound(1, trials))
                 .extracting(Trial::name)
-                .containsExactly(
-                        "async-get_arknet_1",
-                        "async-get_lettuce_1",
-                        "one-thread_arknet_1",
-                        "one-thread_lettuce_1",
-                        "one-thread_jedis_1",
-                        "async-get_lettuce_2",
-                        "async-get_arknet_2",
-                        "one-thread_lettuce_2",
-                        "one-thread_jedis_2",
-                        "one-thread_arknet_2");
+                .containsExactly("async-get_arknet", "async-get_lettuce", "async-get_vertx");
+        assertThat(Trial.inRound(2, trials))
+                .extracting(Trial::name)
+                .containsExactly("async-get_lettuce", "async-get_vertx", "async-get_arknet");
+    }
+
+    @Test
+    void aTenfoldWorkloadSharesItsRoundsWithItsTenth() {
+        assertThat(Options.parse("--workloads=threads-x10").trials())
+                .extracting(Trial::name)
+                .containsExactly("threads-x1_arknet", "threads-x10_arknet");
     }
 }

@@ -1,54 +1,147 @@
 package io.arknet.redis.benchmarks;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import io.arknet.redis.testkit.RedisServer;
+import io.arknet.redis.benchmarks.Workload.Link;
 import java.net.URI;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.List;
-import org.junit.jupiter.api.BeforeEach;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class RealServerTest {
-    @RegisterExtension
-    static final RedisServer server = RedisServer.builder().build();
+    private static final Options BRIEF = Options.parse("--rounds=2", "--warmup=0.2", "--seconds=0.3");
 
-    @BeforeEach
-    void storeData() {
-        Arrays.stream(Workload.values()).forEach(workload -> workload.data().storeIn(server));
-    }
-
-    static List<Trial> everyPairing() {
-        return Trial.schedule(Options.parse("--rounds=1"));
+    /** Those that can run inside this JVM. */
+    static Stream<Workload> inProcess() {
+        return Workloads.all().stream()
+                .filter(workload ->
+                        workload.link() != Link.TLS && workload.traffic().style() != Style.VIRTUAL);
     }
 
     @ParameterizedTest
-    @MethodSource("everyPairing")
-    void everyClientGetsRightRepliesOnItsWorkloads(Trial trial) throws InterruptedException {
-        try (Client client = trial.contender()
-                .connect(URI.create(server.url()), trial.workload().style())) {
-            Load load = trial.workload().start(client);
-            try {
-                await().atMost(Duration.ofSeconds(30)).until(() -> load.operations() > 1000);
-            } finally {
-                load.stop();
+    @MethodSource("inProcess")
+    void everyClientGetsRightRepliesAndCanStartAgain(Workload workload) throws Exception {
+        try (Stage stage = new Stage(workload)) {
+            for (Trial trial : Trial.of(workload, BRIEF.contenders())) {
+                if (trial.contender() != Contender.REDIS_BENCHMARK) {
+                    runTwice(trial, stage.url());
+                }
             }
         }
     }
 
     @Test
-    void oneWrongValueFailsTheWholeRun() {
-        List<Call<String>> calls = Workload.ONE_THREAD.data().gets();
-        server.command("COPY", calls.get(8).request(), calls.get(7).request(), "REPLACE");
-        Options options = Options.parse("--workloads=one-thread", "--clients=jedis", "--warmup=60");
+    void aManuallyFlushedCallDoesNotWaitForOthers() throws Exception {
+        Traffic oneInFlight = Traffic.gets(Style.ASYNC, 1);
+        Workload workload = new Workload("lone", "Lone", oneInFlight, List.of());
+        try (Stage stage = new Stage(workload)) {
+            runTwice(new Trial(workload, Contender.LETTUCE_MANUAL_FLUSH), stage.url());
+        }
+    }
 
-        assertThatThrownBy(() -> Main.measure(options, server))
-                .hasMessageStartingWith("one-thread_jedis_1 failed")
-                .hasMessageContaining("Wrong reply to " + calls.get(7).request());
+    @Test
+    void aForkServesEveryRoundOnOneConnectionOverTls() throws Exception {
+        Workload workload = Workloads.named("tls-one-thread");
+        try (Stage stage = new Stage(workload);
+                Runner runner = stage.runner(new Trial(workload, Contender.JEDIS), BRIEF)
+                        .orElseThrow()) {
+            runner.warmUp();
+            String connection = idleClientId(stage);
+
+            assertThat(runner.measure().opsPerSecond()).isPositive();
+            assertThat(runner.measure().opsPerSecond()).isPositive();
+            assertThat(idleClientId(stage)).isEqualTo(connection);
+            long calls = getCalls(stage);
+            assertThat(getCalls(stage)).as("calls between rounds").isEqualTo(calls);
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"first-reply, ARKNET, get", "lrange, REDIS_BENCHMARK, lrange", "tls-one-thread, REDIS_BENCHMARK, get"})
+    void programsThatStartAfreshAreMeasuredInEveryRound(String name, Contender contender, String command)
+            throws Exception {
+        Workload workload = Workloads.named(name);
+        try (Stage stage = new Stage(workload)) {
+            Rounds rounds = measure(new Trial(workload, contender), stage, BRIEF)
+                    .of(workload, contender)
+                    .orElseThrow();
+
+            assertThat(rounds.measurements()).hasSize(2);
+            assertThat(rounds.throughputs().getMin()).isPositive().isFinite();
+            assertThat((String) stage.server().command("INFO", "commandstats")).contains("cmdstat_" + command + ":");
+        }
+    }
+
+    @Test
+    void withoutANewJdkTheReportSaysThatVirtualThreadsWereNotRun() throws Exception {
+        Workload workload = Workloads.named("virtual-1000");
+        Options noJdk =
+                new Options(List.of(workload), BRIEF.contenders(), 1, BRIEF.warmup(), BRIEF.window(), null, List.of());
+        try (Stage stage = new Stage(workload)) {
+            Results results = measure(new Trial(workload, Contender.ARKNET), stage, noJdk);
+
+            assertThat(new Report(results).markdown(List.of()))
+                    .contains(
+                            "3.00x the best peer |  | not run |",
+                            "Not run: GET, 1,000 virtual threads, for want of a JDK 21");
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"one-thread, 7", "first-reply, 0"})
+    void oneWrongValueFailsTheWholeRun(String name, int spoiled) throws Exception {
+        Workload workload = Workloads.named(name);
+        String key = workload.traffic().data().gets().get(spoiled).request();
+        try (Stage stage = new Stage(workload)) {
+            stage.server().command("SET", key, "wrong");
+
+            assertThatThrownBy(() -> measure(new Trial(workload, Contender.JEDIS), stage, Options.parse("--warmup=60")))
+                    .hasMessageContaining("Wrong reply to " + key);
+        }
+    }
+
+    private static Results measure(Trial trial, Stage stage, Options options) throws Exception {
+        Results results = new Results(List.of(trial.workload()));
+        Main.measure(List.of(trial), stage, options, results, new Progress(options));
+        return results;
+    }
+
+    private static void runTwice(Trial trial, URI server) throws InterruptedException {
+        Traffic traffic = trial.workload().traffic();
+        try (Client client = trial.contender().connect(server, traffic.style())) {
+            Supplier<Load> loads = traffic.on(client);
+            for (int i = 0; i < 2; i++) {
+                Load load = loads.get();
+                try {
+                    await(trial.name())
+                            .pollInterval(Duration.ofMillis(5))
+                            .atMost(Duration.ofSeconds(30))
+                            .until(() -> load.operations() > 3L * traffic.depth());
+                } finally {
+                    load.stop();
+                }
+            }
+        }
+    }
+
+    private static String idleClientId(Stage stage) {
+        String clients = (String) stage.server().command("CLIENT", "LIST");
+        return clients.lines()
+                .filter(line -> line.contains("cmd=get"))
+                .findFirst()
+                .orElseThrow()
+                .split(" ", 2)[0];
+    }
+
+    private static long getCalls(Stage stage) {
+        return Long.parseLong(Facts.field((String) stage.server().command("INFO", "stats"), "keyspace_hits")
+                .orElseThrow());
     }
 }

@@ -1,13 +1,26 @@
 package io.arknet.redis.benchmarks;
 
+import static io.arknet.redis.benchmarks.Contender.ARKNET;
+import static io.arknet.redis.benchmarks.Contender.ARKNET_WHEN_DIRTY;
+import static io.arknet.redis.benchmarks.Contender.JEDIS;
+import static io.arknet.redis.benchmarks.Contender.JEDIS_POOL_8;
+import static io.arknet.redis.benchmarks.Contender.LETTUCE;
+import static io.arknet.redis.benchmarks.Contender.LETTUCE_MANUAL_FLUSH;
+import static io.arknet.redis.benchmarks.Contender.REDIS_BENCHMARK;
+import static io.arknet.redis.benchmarks.Contender.VERTX;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.ByteArrayInputStream;
 import java.util.Arrays;
 import java.util.List;
+import javax.xml.parsers.DocumentBuilderFactory;
+import javax.xml.xpath.XPathFactory;
 import org.junit.jupiter.api.Test;
+import org.w3c.dom.Document;
 
 class ReportTest {
-    private final Report report = new Report();
+    private final Results results = new Results(Workloads.all());
 
     @Test
     void theMedianIsTheMiddleRoundOrTheMeanOfTheMiddleTwo() {
@@ -17,44 +30,103 @@ class ReportTest {
     }
 
     @Test
-    void theRatioIsOfMediansAndAboveOneWhenFaster() {
-        assertThat(rounds(400, 1, 500).ratioTo(rounds(100, 9000, 50))).isEqualTo(4);
+    void theBestPeerIsTheFastestByMedianAndNeverTheReference() {
+        add("one-thread", ARKNET, 2000, 9000, 1000);
+        add("one-thread", LETTUCE, 800, 800, 99_000);
+        add("one-thread", JEDIS, 4000, 3000, 5000);
+        add("one-thread", REDIS_BENCHMARK, 700_000, 700_000, 700_000);
+
+        assertThat(report())
+                .contains(
+                        "| GET, one thread | 2.0k ops/s (1.0k-9.0k) | Jedis | 4.0k ops/s (3.0k-5.0k) | 0.50x (0.20-3.00) | 700k ops/s |",
+                        "| GET, one thread | ops/s at least 2.00x Lettuce | 2.50x | met |",
+                        "| GET, one thread | ops/s at least 0.90x Jedis | 0.50x | **missed** |");
     }
 
     @Test
-    void eachColumnIsItsOwnMedianAndALossShowsAsPlainlyAsAWin() {
-        add(Workload.ONE_THREAD, Contender.JEDIS, new Measurement(4000, 1, 2, 3, 4, 0));
-        add(Workload.ONE_THREAD, Contender.LETTUCE, new Measurement(800, 5, 6, 7, 8, 0.5));
-        add(Workload.ONE_THREAD, Contender.ARKNET, new Measurement(2000, 30, 41, 0.25, 300, 0.09));
-        add(Workload.ONE_THREAD, Contender.ARKNET, new Measurement(9000, 20, 99, 0.75, 100, 0.02));
-        add(Workload.ONE_THREAD, Contender.ARKNET, new Measurement(1000, 10, 52, 0.5, 200, 0.01));
+    void aTargetAgainstTheBestPeerIsJudgedOnlyWhenAllHaveRun() {
+        add("async-get", ARKNET, 4800);
+        add("async-get", LETTUCE, 100);
+        add("async-get", VERTX, 200);
+        assertThat(report()).contains("| Async GET, 512 in flight | ops/s at least 5.00x the best peer |  | not run |");
 
-        assertThat(report.markdown(List.of("Server: some")).lines().skip(2))
-                .startsWith(
-                        "| Blocking GET, one thread | arknet-redis | 2,000 | 1,000 to 9,000 |  | 20.0 | 52.0 | 0.50 | 200 | 2% |",
-                        "| Blocking GET, one thread | Lettuce | 800 | 800 to 800 | 2.50x | 5.0 | 6.0 | 7.00 | 8 | 50% |",
-                        "| Blocking GET, one thread | Jedis | 4,000 | 4,000 to 4,000 | 0.50x | 1.0 | 2.0 | 3.00 | 4 | 0% |")
-                .endsWith("- Server: some");
+        add("async-get", LETTUCE_MANUAL_FLUSH, 1000);
+        assertThat(report()).contains("5.00x the best peer | 4.80x | **missed**, within noise |");
+    }
+
+    @Test
+    void lessIsBetterForLatencyHeapAndTime() {
+        add("threads-64", ARKNET, new Measurement(1000, 10, 60, 0.5, 200, 0.02));
+        add("threads-64", LETTUCE, new Measurement(1000, 90, 80, 1, 1, 0));
+        add("async-get", ARKNET, new Measurement(1, 1, 1, 1, 100, 0));
+        add("async-get", LETTUCE, new Measurement(1, 1, 1, 1, 500, 0));
+        add("first-reply", ARKNET, 4);
+        add("first-reply", LETTUCE, 1);
+
+        assertThat(report())
+                .contains(
+                        "| p99 at most 0.50x Lettuce | 0.75x | **missed** |",
+                        "| heap per op at most 0.33x Lettuce | 0.20x | met |",
+                        "| time at most 0.50x Lettuce | 0.25x | met |",
+                        "| GET, 64 threads | arknet-redis | 1.0k ops/s (1.0k-1.0k) |  | 10.0 | 60.0 | 0.50 | 200 | 2 |",
+                        "| main() to first reply | Lettuce | 1,000 ms (1,000-1,000) | 4.00x |  |  |  |  |  |");
+    }
+
+    @Test
+    void growthIsPerCommandOrPerByte() {
+        for (String pair : List.of("pipeline", "value")) {
+            add(pair + "-x1", ARKNET, new Measurement(1000, 0, 0, 2, 100, 0));
+            add(pair + "-x10", ARKNET, new Measurement(200, 0, 0, 6, 1000, 0));
+        }
+
+        assertThat(report())
+                .contains(
+                        "| Pipeline of 100 | Pipeline of 1,000 | command | 5.00x | 3.00x | 10.00x |",
+                        "| GET of 16 KiB | GET of 160 KiB | byte | 0.50x | 0.30x | 1.00x |");
     }
 
     @Test
     void thereIsNoRatioOnAWorkloadThatWeDidNotRun() {
-        add(Workload.ASYNC_GET, Contender.ARKNET, withThroughput(10));
-        add(Workload.ONE_THREAD, Contender.JEDIS, withThroughput(5));
+        add("one-thread", JEDIS, 5000);
 
-        assertThat(report.markdown(List.of())).contains("| Jedis | 5 | 5 to 5 |  |");
+        assertThat(report()).contains("| Jedis | 5.0k ops/s (5.0k-5.0k) |  |").doesNotContain("Against the best peer");
     }
 
-    private void add(Workload workload, Contender contender, Measurement measurement) {
-        report.add(new Trial(1, workload, contender), measurement);
+    @Test
+    void theChartDrawsALossAsLongAsTheSameWinOnTheOtherSide() throws Exception {
+        add("lease", ARKNET, 250);
+        add("lease", ARKNET_WHEN_DIRTY, 4000);
+        add("lease", JEDIS_POOL_8, 1000);
+        Document chart = DocumentBuilderFactory.newInstance()
+                .newDocumentBuilder()
+                .parse(new ByteArrayInputStream(Chart.svg(results.comparisons()).getBytes(UTF_8)));
+
+        assertThat(number(chart, "//rect[@class='loss']/@width"))
+                .isPositive()
+                .isEqualTo(number(chart, "//rect[@class='win']/@width"));
+        assertThat(number(chart, "//rect[@class='loss']/@x + //rect[@class='loss']/@width"))
+                .isEqualTo(number(chart, "//rect[@class='win']/@x"));
+        assertThat(chart.getDocumentElement().getTextContent())
+                .contains("0.25x", "4.00x", "Borrow, GET, return, reset when dirty", "Jedis, pool of 8");
     }
 
-    private static Rounds rounds(double... throughputs) {
-        return new Rounds(
-                Arrays.stream(throughputs).mapToObj(ReportTest::withThroughput).toList());
+    private static int number(Document chart, String path) throws Exception {
+        return Integer.parseInt(XPathFactory.newInstance().newXPath().evaluate(path, chart));
     }
 
-    private static Measurement withThroughput(double opsPerSecond) {
-        return new Measurement(opsPerSecond, 0, 0, 0, 0, 0);
+    private String report() {
+        return new Report(results).markdown(List.of());
+    }
+
+    private void add(String workload, Contender contender, double... speeds) {
+        rounds(speeds).measurements().forEach(measurement -> add(workload, contender, measurement));
+    }
+
+    private void add(String workload, Contender contender, Measurement measurement) {
+        results.add(new Trial(Workloads.named(workload), contender), measurement);
+    }
+
+    private static Rounds rounds(double... speeds) {
+        return new Rounds(Arrays.stream(speeds).mapToObj(Measurement::ofSpeed).toList());
     }
 }

@@ -1,0 +1,67 @@
+package io.arknet.redis.benchmarks;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import io.lettuce.core.RedisClient;
+import io.lettuce.core.api.StatefulRedisConnection;
+import io.lettuce.core.resource.ClientResources;
+import io.lettuce.core.resource.NettyCustomizer;
+import io.netty.channel.Channel;
+import java.net.URI;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/**
+ * Lettuce with auto-flush off, its fastest way to make async calls. It flushes after each batch of calls, and whenever
+ * its event loop has finished reading. So the calls stay independent: none waits for a later one to be made.
+ */
+final class FlushingLettuceClient implements Client {
+    /** Well under the calls in flight, so that the server works on one batch while the client makes the next. */
+    private static final int BATCH = 128;
+
+    private final ClientResources resources;
+    private final RedisClient client;
+    private final StatefulRedisConnection<String, String> connection;
+    private final Executor eventLoop;
+    private final AtomicInteger callsThisTurn = new AtomicInteger();
+
+    FlushingLettuceClient(URI server) {
+        CompletableFuture<Executor> loop = new CompletableFuture<>();
+        resources = ClientResources.builder()
+                .nettyCustomizer(new NettyCustomizer() {
+                    @Override
+                    public void afterChannelInitialized(Channel channel) {
+                        loop.complete(channel.eventLoop());
+                    }
+                })
+                .build();
+        client = RedisClient.create(resources, server.toString());
+        connection = client.connect();
+        connection.setAutoFlushCommands(false);
+        eventLoop = loop.join();
+    }
+
+    @Override
+    public void getAsync(String key, Load.Callback callback) {
+        connection.async().get(key).whenComplete(callback);
+        int calls = callsThisTurn.incrementAndGet();
+        if (calls == 1) {
+            eventLoop.execute(this::endTurn);
+        } else if (calls % BATCH == 0) {
+            connection.flushCommands();
+        }
+    }
+
+    private void endTurn() {
+        callsThisTurn.set(0);
+        connection.flushCommands();
+    }
+
+    @Override
+    public void close() {
+        connection.close();
+        client.shutdown();
+        resources.shutdown(0, 2000, MILLISECONDS).syncUninterruptibly();
+    }
+}
