@@ -169,7 +169,10 @@ final class ReplyQueue {
 
     private boolean goesAgain(Request<?> request) {
         Refusal refusal = request.refusal();
-        return request.needsResending() || (refusal != null && owner.listener().mayRetry(request, refusal));
+        return request.needsResending()
+                || (refusal != null
+                        && Retries.haveTimeFor(request, loop.now())
+                        && owner.listener().mayRetry(request, refusal));
     }
 
     private void beginDraining(Request<?> request) {

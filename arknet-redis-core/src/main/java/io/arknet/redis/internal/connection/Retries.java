@@ -19,6 +19,11 @@ final class Retries {
     private boolean holdsUpOthers;
     private long due;
 
+    /** An attempt that the deadline cut short would turn a certain "did not run" into "may have run". */
+    static boolean haveTimeFor(Request<?> request, long now) {
+        return request.deadline() - now > 2 * PAUSE;
+    }
+
     void add(Request<?> request, long now) {
         if (requests.isEmpty()) {
             due = now + PAUSE;

@@ -4,6 +4,7 @@ import io.arknet.redis.ClientOptions;
 import io.arknet.redis.internal.loop.Alarm;
 import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.loop.Loop;
+import java.time.Duration;
 
 /**
  * Notices a peer that has gone without closing the socket. Any byte read is a sign of life, an error reply included. A
@@ -24,14 +25,18 @@ final class Watchdog {
     }
 
     private final Loop loop;
-    private final ClientOptions options;
+    private final Duration heartbeatInterval;
+    private final Duration patience;
     private final Subject subject;
     private final Alarm alarm;
     private long quietSince;
 
     Watchdog(Loop loop, ClientOptions options, Subject subject) {
         this.loop = loop;
-        this.options = options;
+        this.heartbeatInterval = options.heartbeatInterval();
+        // A call's deadline runs from just before it is written. Without this head start, a caller who timed out and
+        // called again at once could land on the same dead connection, and wait all over again.
+        this.patience = options.commandTimeout().minus(options.commandTimeout().dividedBy(50));
         this.subject = subject;
         this.alarm = new Alarm(loop, this::check);
     }
@@ -47,7 +52,7 @@ final class Watchdog {
     }
 
     private long limit() {
-        return Deadlines.after(quietSince, subject.isIdle() ? options.heartbeatInterval() : options.commandTimeout());
+        return Deadlines.after(quietSince, subject.isIdle() ? heartbeatInterval : patience);
     }
 
     private void check() {

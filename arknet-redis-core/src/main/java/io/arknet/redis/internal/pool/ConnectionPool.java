@@ -50,6 +50,7 @@ public final class ConnectionPool implements Dialer.Outcome, Shutdown.Target {
     private volatile int waiting;
     private volatile int opening;
     private Role expectedRole = Role.UNKNOWN;
+    private long nextProbe;
     private boolean passing;
     private boolean resetFailureLogged;
     private @Nullable Runnable whenEmpty;
@@ -149,7 +150,8 @@ public final class ConnectionPool implements Dialer.Outcome, Shutdown.Target {
 
     /** Unless a replica is meant, the name may lead elsewhere by now, so no present connection is lent again. */
     void noteReplica() {
-        if (expectedRole != Role.REPLICA) {
+        if (expectedRole != Role.REPLICA && loop.now() >= nextProbe) {
+            nextProbe = loop.now() + Role.PROBE_INTERVAL;
             connections.forEach(PooledConnection::retire);
         }
     }

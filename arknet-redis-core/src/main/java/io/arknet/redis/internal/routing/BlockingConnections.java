@@ -107,10 +107,14 @@ final class BlockingConnections implements Wire, Dialer.Outcome {
 
     /** A blocked connection cannot be asked for a sign of life, so it shares the fate of one that can. */
     void closeOpenedBefore(long time, Failure failure) {
-        Stream.concat(busy.stream(), idle.stream())
-                .filter(lane -> lane.openedAt < time)
-                .toList()
-                .forEach(lane -> lane.connection.close(failure));
+        close(Stream.concat(busy.stream(), idle.stream()).filter(lane -> lane.openedAt < time), failure);
+    }
+
+    private void close(Stream<Lane> lanes, Failure failure) {
+        List<Lane> doomed = lanes.toList();
+        // First, because each close pumps the outbox, which must not write on the next to go.
+        idle.removeAll(doomed);
+        doomed.forEach(lane -> lane.connection.close(failure));
     }
 
     @Override
@@ -162,6 +166,7 @@ final class BlockingConnections implements Wire, Dialer.Outcome {
         private final Connection connection;
         private final long openedAt = loop.now();
         private long expiry;
+        private boolean fresh = true;
         private boolean demoted;
 
         Lane(Connection connection) {
@@ -172,9 +177,9 @@ final class BlockingConnections implements Wire, Dialer.Outcome {
         public void onProgress() {
             if (demoted && connection.isIdle()) {
                 pauseDialling();
-                List.copyOf(idle).forEach(lane -> lane.connection.close(Failure.CANCELLED));
-                connection.close(Failure.CANCELLED);
+                close(Stream.concat(Stream.of(this), idle.stream()), Failure.CANCELLED);
             } else if (connection.isIdle() && busy.remove(this)) {
+                fresh = false;
                 backoff.reset();
                 rest(this);
             }
@@ -199,7 +204,13 @@ final class BlockingConnections implements Wire, Dialer.Outcome {
 
         @Override
         public boolean mayRetry(Request<?> request, Refusal refusal) {
-            return refusal != Refusal.READONLY || expectedRole.get() == Role.PRIMARY;
+            return refusal != Refusal.READONLY
+                    || switch (expectedRole.get()) {
+                        case PRIMARY -> true;
+                        case REPLICA -> false;
+                        // RESP2 does not say, so a new connection has the last word.
+                        case UNKNOWN -> !fresh;
+                    };
         }
 
         @Override

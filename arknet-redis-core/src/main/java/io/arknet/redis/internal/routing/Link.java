@@ -45,7 +45,6 @@ public final class Link implements Dialer.Outcome {
         default void onPeerDead(long foundSilentAt) {}
     }
 
-    private static final long PROBE_INTERVAL = TimeUnit.MILLISECONDS.toNanos(500);
     /** A replica from the start is most likely meant, but the client may also have started in mid-failover. */
     private static final long PROBE_INTERVAL_FOR_REPLICA = TimeUnit.SECONDS.toNanos(30);
 
@@ -123,9 +122,8 @@ public final class Link implements Dialer.Outcome {
         List.copyOf(silent).forEach(line -> line.connection.stopDraining());
         if (demoted != null) {
             demoted.onProgress();
-        } else {
-            resume();
         }
+        resume();
     }
 
     @Override
@@ -196,19 +194,21 @@ public final class Link implements Dialer.Outcome {
 
         @Override
         public void onSilent() {
-            if (!outbox.options().reconnect() || silent.contains(this)) {
-                return;
+            if (silent.contains(this)) {
+                connection.sweep(); // The outbox no longer tells it of cancellations.
+            } else if (outbox.options().reconnect()) {
+                silent.add(this);
+                foundSilentAt = loop.now();
+                outbox.noteOvertaken(); // What is stuck on it may yet run.
+                leave(new Failure(ErrorCode.TIMEOUT, "it has been silent for command_timeout while replies are due"));
             }
-            silent.add(this);
-            foundSilentAt = loop.now();
-            outbox.noteOvertaken(); // What is stuck on it may yet run.
-            leave(new Failure(ErrorCode.TIMEOUT, "it has been silent for command_timeout while replies are due"));
         }
 
         @Override
         public void onReplica() {
             if (this == current && predecessor == null && outbox.options().reconnect() && loop.now() >= nextProbe) {
-                nextProbe = loop.now() + (expectedRole == Role.REPLICA ? PROBE_INTERVAL_FOR_REPLICA : PROBE_INTERVAL);
+                nextProbe =
+                        loop.now() + (expectedRole == Role.REPLICA ? PROBE_INTERVAL_FOR_REPLICA : Role.PROBE_INTERVAL);
                 dial(loop.now());
             }
         }

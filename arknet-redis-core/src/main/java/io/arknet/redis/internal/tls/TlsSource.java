@@ -11,11 +11,11 @@ import org.slf4j.LoggerFactory;
 
 /** Gives each new connection the TLS files as they are now, or the last set that loaded. Thread-safe. */
 public final class TlsSource {
-    /** The contents last seen, whether or not they loaded, and the last context that did. */
     private record Loaded(List<ByteBuffer> contents, TlsContext context) {}
 
     private final ClientOptions options;
     private volatile Loaded loaded;
+    private volatile List<ByteBuffer> warnedOf = List.of();
 
     /** @throws IllegalArgumentException if a file does not load */
     public TlsSource(ClientOptions options) {
@@ -30,17 +30,21 @@ public final class TlsSource {
         if (contents.equals(last.contents())) {
             return last.context();
         }
-        TlsContext context = last.context();
         try {
-            context = TlsContext.load(options);
+            TlsContext renewed = TlsContext.load(options);
+            loaded = new Loaded(contents, renewed);
+            return renewed;
         } catch (IllegalArgumentException e) {
-            LoggerFactory.getLogger("io.arknet.redis.RedisClient")
-                    .warn(
-                            "The TLS files have changed and do not load, so the last good ones stay in use: {}",
-                            e.getMessage());
+            // The next connection tries again even if nothing changes, since a read can fail by chance.
+            if (!contents.equals(warnedOf)) {
+                warnedOf = contents;
+                LoggerFactory.getLogger("io.arknet.redis.RedisClient")
+                        .warn(
+                                "The TLS files have changed and do not load, so the last good ones stay in use: {}",
+                                e.getMessage());
+            }
+            return last.context();
         }
-        loaded = new Loaded(contents, context);
-        return context;
     }
 
     private List<ByteBuffer> contents() {
