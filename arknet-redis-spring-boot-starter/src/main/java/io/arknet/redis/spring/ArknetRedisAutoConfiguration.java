@@ -5,6 +5,7 @@ import io.arknet.redis.ConnectOptions;
 import io.arknet.redis.PoolOptions;
 import io.arknet.redis.RedisClient;
 import io.arknet.redis.RedisPool;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
@@ -26,8 +27,14 @@ public final class ArknetRedisAutoConfiguration {
     ArknetRedisAutoConfiguration() {}
 
     @Bean
-    RedisConfiguration arknetRedisConfiguration(ConfigurableApplicationContext context) {
-        return new RedisConfiguration(context.getEnvironment(), context);
+    RedisConfiguration arknetRedisConfiguration(
+            ConfigurableApplicationContext context, ObjectProvider<BaseOptions> base) {
+        return new RedisConfiguration(context.getEnvironment(), context, base.getIfAvailable());
+    }
+
+    @Bean
+    LocalCacheSettings arknetRedisLocalCacheSettings(RedisConfiguration configuration) {
+        return configuration.localCache();
     }
 
     @Bean

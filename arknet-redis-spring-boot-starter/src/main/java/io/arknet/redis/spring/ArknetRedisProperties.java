@@ -46,7 +46,8 @@ record ArknetRedisProperties(
         @DefaultValue("false") @Nullable Boolean failFast,
         @DefaultValue("10s") @Nullable Duration shutdownTimeout,
         Client clientOptions,
-        Pool poolOptions) {
+        Pool poolOptions,
+        Cache cache) {
 
     /**
      * One connection's options, for the client and again as the pool's overrides.
@@ -128,6 +129,20 @@ record ArknetRedisProperties(
             @Nullable Duration leaseWarningAfter,
             @Nullable String certificateAuthority,
             Client clientConfiguration) {}
+
+    record Cache(Local local) {}
+
+    /**
+     * The local cache behind Spring's caches.
+     *
+     * @param enabled Whether Spring's caches serve hits from memory. Needs arknet-redis-spring-data and RESP3.
+     * @param maxBytes Most memory that the local cache may take.
+     * @param maxAge Longest time that an entry is served without asking the server.
+     */
+    record Local(
+            @DefaultValue("false") @Nullable Boolean enabled,
+            @DefaultValue("32MB") @Nullable DataSize maxBytes,
+            @DefaultValue("1m") @Nullable Duration maxAge) {}
 
     @Override
     public String toString() {

@@ -9,10 +9,12 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.springframework.util.StringUtils;
 
 /**
  * Combines {@code url} with the separate options. They fill in what the URL leaves out. Where the two disagree, the one
- * from the stronger property source wins, as for any property; within one source, start-up stops.
+ * from the stronger property source wins, as for any property; within one source, start-up stops. {@link
+ * BaseOptions} fill in what both leave out.
  */
 final class ConnectOptionsReader {
     private static final Logger log = LoggerFactory.getLogger(ConnectOptionsReader.class);
@@ -27,7 +29,7 @@ final class ConnectOptionsReader {
         this.settings = settings;
     }
 
-    ConnectOptions read(ArknetRedisProperties given) {
+    ConnectOptions read(ArknetRedisProperties given, @Nullable BaseOptions other) {
         String url = given.url();
         if (url == null && given.host() == null) {
             refuseEmptyAddress();
@@ -45,7 +47,22 @@ final class ConnectOptionsReader {
         merge("client_name", given.clientName(), base.clientName(), options::clientName);
         merge("database", given.database(), hasDatabase ? base.database() : null, options::database);
         merge("protocol", given.protocol(), protocol, options::protocol);
-        return options.build();
+        ConnectOptions own = options.build();
+        if (other == null) {
+            return own;
+        }
+        boolean hasHost = url != null || given.host() != null;
+        boolean hasPort = url != null || given.port() != null;
+        ConnectOptions rest = other.connectOptions(hasHost ? own.host() : null, hasPort ? own.port() : null);
+        return options.host(hasHost ? own.host() : rest.host())
+                .port(hasPort ? own.port() : rest.port())
+                .username(own.username() != null ? own.username() : rest.username())
+                .password(StringUtils.hasLength(own.password()) ? own.password() : rest.password())
+                .clientName(own.clientName() != null ? own.clientName() : rest.clientName())
+                .database(hasDatabase || given.database() != null ? own.database() : rest.database())
+                .protocol(protocol != null || given.protocol() != null ? own.protocol() : rest.protocol())
+                .tls(own.tls() || rest.tls())
+                .build();
     }
 
     /** An address that a template left empty must not turn into localhost. */

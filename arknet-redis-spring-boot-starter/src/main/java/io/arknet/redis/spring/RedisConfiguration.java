@@ -1,5 +1,6 @@
 package io.arknet.redis.spring;
 
+import io.arknet.redis.CacheOptions;
 import io.arknet.redis.ClientOptions;
 import io.arknet.redis.ConnectOptions;
 import io.arknet.redis.PoolOptions;
@@ -8,12 +9,14 @@ import io.arknet.redis.ResponseLimits;
 import io.arknet.redis.TlsFile;
 import io.arknet.redis.spring.ArknetRedisProperties.Client;
 import io.arknet.redis.spring.ArknetRedisProperties.Limits;
+import io.arknet.redis.spring.ArknetRedisProperties.Local;
 import io.arknet.redis.spring.ArknetRedisProperties.Pool;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.boot.context.properties.PropertyMapper;
@@ -29,16 +32,19 @@ final class RedisConfiguration {
     private static final String CLIENT = "client_options.";
     private static final String POOL = "pool_options.";
     private static final String POOLED_CLIENT = POOL + "client_configuration.";
+    private static final String LOCAL_CACHE = "cache.local.";
 
     private final Settings settings;
     private final ArknetRedisProperties properties;
     private final ResourceLoader resources;
+    private final @Nullable BaseOptions base;
 
-    RedisConfiguration(ConfigurableEnvironment environment, ResourceLoader resources) {
+    RedisConfiguration(ConfigurableEnvironment environment, ResourceLoader resources, @Nullable BaseOptions base) {
         UnknownKeys.check(environment);
         this.settings = new Settings(environment);
         this.properties = PropertyReader.read(settings);
         this.resources = ApplicationResourceLoader.get(resources, true);
+        this.base = base;
     }
 
     Settings settings() {
@@ -58,12 +64,15 @@ final class RedisConfiguration {
     }
 
     ConnectOptions connectOptions() {
-        return checked(() -> new ConnectOptionsReader(settings).read(properties), name -> name);
+        return checked(() -> new ConnectOptionsReader(settings).read(properties, base), name -> name);
     }
 
     /** The options of a client that connects with these connect options. */
     ClientOptions clientOptions(ConnectOptions connect) {
         ClientOptions.Builder builder = ClientOptions.builder();
+        if (base != null) {
+            base.applyTo(builder);
+        }
         apply(properties.clientOptions(), builder);
         ClientOptions options = checked(builder::build, name -> CLIENT + name);
         checkTls(CLIENT, properties.clientOptions(), connect.tls() || options.tls());
@@ -74,6 +83,9 @@ final class RedisConfiguration {
     PoolOptions poolOptions(ConnectOptions connect, ClientOptions client) {
         Pool pool = properties.poolOptions();
         PoolOptions.Builder builder = PoolOptions.builder();
+        if (base != null) {
+            base.applyTo(builder);
+        }
         ifSet.from(pool.maxConnections()).to(builder::maxConnections);
         ifSet.from(pool.maxWaiters()).to(builder::maxWaiters);
         ifSet.from(pool.acquireTimeout()).to(builder::acquireTimeout);
@@ -88,15 +100,39 @@ final class RedisConfiguration {
         return options;
     }
 
+    LocalCacheSettings localCache() {
+        Local local = properties.cache().local();
+        CacheOptions defaults = CacheOptions.defaults();
+        long maxBytes = local.maxBytes() == null
+                ? defaults.maxBytes()
+                : local.maxBytes().toBytes();
+        Duration maxAge = Objects.requireNonNullElse(local.maxAge(), defaults.maxAge());
+        return new LocalCacheSettings(
+                Objects.requireNonNullElse(local.enabled(), false),
+                checked(() -> new CacheOptions(maxBytes, maxAge), name -> LOCAL_CACHE + name));
+    }
+
+    /** For advice that names our properties: a new line on where else their values come from, or else nothing. */
+    String otherSource() {
+        return base == null
+                ? ""
+                : System.lineSeparator() + "What arknet.redis does not set comes from " + base.name() + ".";
+    }
+
     /** Says which of the client's properties are set in vain because the application made its own client. */
     void warnOfUnusedClientOptions() {
         List<String> unused = PropertyReader.options().stream()
-                .filter(option -> !option.startsWith(POOL) && !option.matches("enabled|shutdown_timeout"))
+                .filter(option -> !option.startsWith(POOL)
+                        && !option.startsWith(LOCAL_CACHE)
+                        && !option.matches("enabled|shutdown_timeout"))
                 .filter(option -> settings.find(option) != null)
                 .map(Settings::fullName)
                 .toList();
         if (!unused.isEmpty()) {
             log.warn("The application defines its own RedisClient, so the starter does not apply {}", unused);
+        }
+        if (base != null) {
+            log.info("The application defines its own RedisClient, so {} does not configure it", base.name());
         }
     }
 

@@ -38,8 +38,9 @@ final class StartupCheck {
         }
     }
 
-    private static FailureAnalyzedException report(Throwable failure, String action) {
-        return new FailureAnalyzedException(String.valueOf(failure.getMessage()), action, failure);
+    private FailureAnalyzedException report(Throwable failure, String action) {
+        return new FailureAnalyzedException(
+                String.valueOf(failure.getMessage()), action + configuration.otherSource(), failure);
     }
 
     private String advice(HandshakeException refusal) {

@@ -106,6 +106,7 @@ class OptionNamesTest {
         core.addAll(settersOf("clientOptions.", ClientOptions.Builder.class));
         core.addAll(settersOf("poolOptions.", PoolOptions.Builder.class));
         core.addAll(Set.of("enabled", "url", "failFast", "shutdownTimeout"));
+        core.addAll(Set.of("cache.local.enabled", "cache.local.maxBytes", "cache.local.maxAge"));
 
         assertThat(PropertyReader.options()).map(Sources::camelCase).containsExactlyInAnyOrderElementsOf(core);
     }

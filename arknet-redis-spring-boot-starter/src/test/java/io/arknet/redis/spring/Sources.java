@@ -3,6 +3,7 @@ package io.arknet.redis.spring;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
+import io.arknet.redis.CacheOptions;
 import io.arknet.redis.ClientOptions;
 import io.arknet.redis.ConnectOptions;
 import io.arknet.redis.PoolOptions;
@@ -62,7 +63,7 @@ final class Sources {
     }
 
     Options read() {
-        RedisConfiguration configuration = new RedisConfiguration(environment, new DefaultResourceLoader());
+        RedisConfiguration configuration = new RedisConfiguration(environment, new DefaultResourceLoader(), null);
         ConnectOptions connect = configuration.connectOptions();
         ClientOptions client = configuration.clientOptions(connect);
         return new Options(
@@ -71,7 +72,8 @@ final class Sources {
                 configuration.poolOptions(connect, client),
                 OnEnabled.isEnabled(environment),
                 configuration.failFast(),
-                configuration.shutdownTimeout());
+                configuration.shutdownTimeout(),
+                configuration.localCache());
     }
 
     /** The description in the report that stops start-up. */
@@ -85,7 +87,8 @@ final class Sources {
             PoolOptions pool,
             boolean enabled,
             boolean failFast,
-            Duration shutdownTimeout) {
+            Duration shutdownTimeout,
+            LocalCacheSettings local) {
 
         /** What the core does when it is told nothing. */
         static Options ofTheCore() {
@@ -95,7 +98,8 @@ final class Sources {
                     PoolOptions.defaults(),
                     true,
                     false,
-                    RedisClient.DEFAULT_GRACE);
+                    RedisClient.DEFAULT_GRACE,
+                    new LocalCacheSettings(false, CacheOptions.defaults()));
         }
 
         ClientOptions pooled() {
@@ -117,6 +121,8 @@ final class Sources {
         private static String javaPath(String option) {
             if (option.contains(".")) {
                 return option.replace("pool_options.client_configuration", "pooled")
+                        .replace("cache.local.max", "local.options.max")
+                        .replace("cache.local", "local")
                         .replace("_options", "");
             }
             return ClassUtils.hasMethod(Options.class, camelCase(option)) ? option : "connect." + option;

@@ -1,0 +1,30 @@
+package io.arknet.redis.spring;
+
+import io.arknet.redis.ClientOptions;
+import io.arknet.redis.ConnectOptions;
+import io.arknet.redis.PoolOptions;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Options from another source, which the starter uses where {@code arknet.redis} says nothing. There is at most one such
+ * bean; {@code arknet-redis-spring-data} has one for {@code spring.data.redis}.
+ */
+public interface BaseOptions {
+    /** What messages call the source. */
+    String name();
+
+    /**
+     * The server, the login and whether TLS is on. A login that belongs to another server than the one that {@code
+     * arknet.redis} names must be left out.
+     *
+     * @param host the host that {@code arknet.redis} gives, if any
+     * @param port the port that it gives, if any
+     */
+    ConnectOptions connectOptions(@Nullable String host, @Nullable Integer port);
+
+    /** Sets the client's options that the source has. */
+    void applyTo(ClientOptions.Builder client);
+
+    /** Sets the pool's options that the source has. */
+    void applyTo(PoolOptions.Builder pool);
+}
