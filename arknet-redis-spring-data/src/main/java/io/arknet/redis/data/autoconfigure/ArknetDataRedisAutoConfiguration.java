@@ -1,0 +1,73 @@
+package io.arknet.redis.data.autoconfigure;
+
+import io.arknet.redis.Protocol;
+import io.arknet.redis.RedisClient;
+import io.arknet.redis.RedisPool;
+import io.arknet.redis.data.ArknetConnectionFactory;
+import io.arknet.redis.data.cache.ArknetCacheWriter;
+import io.arknet.redis.data.cache.CacheManagerPostProcessor;
+import io.arknet.redis.spring.ArknetRedisAutoConfiguration;
+import io.arknet.redis.spring.BaseOptions;
+import io.arknet.redis.spring.LocalCacheSettings;
+import org.springframework.beans.factory.ListableBeanFactory;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnSingleCandidate;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.boot.data.redis.autoconfigure.DataRedisAutoConfiguration;
+import org.springframework.boot.data.redis.autoconfigure.DataRedisProperties;
+import org.springframework.boot.diagnostics.FailureAnalyzedException;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Fallback;
+import org.springframework.data.redis.connection.RedisConnectionFactory;
+
+/**
+ * Provides the {@link RedisConnectionFactory} on which Boot builds templates, repositories, caches and sessions. It runs
+ * before Boot's own, so that Lettuce and Jedis back off if they are present.
+ */
+@AutoConfiguration(after = ArknetRedisAutoConfiguration.class, before = DataRedisAutoConfiguration.class)
+@EnableConfigurationProperties(DataRedisProperties.class)
+public final class ArknetDataRedisAutoConfiguration {
+    ArknetDataRedisAutoConfiguration() {}
+
+    /** Present even beside another factory, or else the starter's client would go to localhost. */
+    @Bean
+    @ConditionalOnMissingBean
+    BaseOptions arknetRedisBaseOptions(DataRedisProperties properties, ListableBeanFactory beans) {
+        return new SpringDataOptions(properties, beans);
+    }
+
+    @Bean
+    @ConditionalOnMissingBean(RedisConnectionFactory.class)
+    @ConditionalOnSingleCandidate(RedisClient.class)
+    @ConditionalOnBean(RedisPool.class)
+    ArknetConnectionFactory redisConnectionFactory(RedisClient client, RedisPool pool) {
+        return new ArknetConnectionFactory(client, pool);
+    }
+
+    @Bean
+    @Fallback
+    @ConditionalOnMissingBean
+    @ConditionalOnSingleCandidate(ArknetConnectionFactory.class)
+    ArknetCacheWriter arknetRedisCacheWriter(
+            ArknetConnectionFactory factory, ObjectProvider<LocalCacheSettings> settings) {
+        LocalCacheSettings local = settings.getIfAvailable();
+        if (local == null || !local.enabled()) {
+            return new ArknetCacheWriter(factory, null);
+        }
+        if (factory.client().connectOptions().protocol() != Protocol.RESP3) {
+            throw new FailureAnalyzedException(
+                    "arknet.redis.cache.local.enabled needs RESP3, but the client's protocol is resp2.",
+                    "Turn the local cache off, or set arknet.redis.protocol: resp3.");
+        }
+        return new ArknetCacheWriter(factory, local.options());
+    }
+
+    @Bean
+    @ConditionalOnSingleCandidate(ArknetCacheWriter.class)
+    static CacheManagerPostProcessor arknetRedisCacheManagerPostProcessor(ObjectProvider<ArknetCacheWriter> writer) {
+        return new CacheManagerPostProcessor(writer::getObject);
+    }
+}

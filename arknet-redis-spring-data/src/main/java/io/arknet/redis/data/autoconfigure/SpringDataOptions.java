@@ -1,0 +1,183 @@
+package io.arknet.redis.data.autoconfigure;
+
+import io.arknet.redis.ClientOptions;
+import io.arknet.redis.ConnectOptions;
+import io.arknet.redis.PoolOptions;
+import io.arknet.redis.spring.BaseOptions;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.beans.factory.ListableBeanFactory;
+import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
+import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
+import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
+import org.springframework.boot.data.redis.autoconfigure.DataRedisConnectionDetails;
+import org.springframework.boot.data.redis.autoconfigure.DataRedisProperties;
+import org.springframework.boot.ssl.SslBundle;
+import org.springframework.boot.ssl.SslBundles;
+import org.springframework.core.env.Environment;
+import org.springframework.util.StringUtils;
+
+/** What an application has told Boot about Redis, as the options that {@code arknet.redis} then overrides. */
+final class SpringDataOptions implements BaseOptions {
+    static final String PREFIX = "spring.data.redis";
+
+    private static final Logger log = LoggerFactory.getLogger(SpringDataOptions.class);
+    private static final List<String> POOL_TUNING =
+            List.of("enabled", "max-idle", "min-idle", "time-between-eviction-runs");
+    private static final List<String> DRIVER_TUNING = List.of(
+            "client-type",
+            "lettuce.shutdown-timeout",
+            "lettuce.read-from",
+            "lettuce.cluster.refresh.period",
+            "lettuce.cluster.refresh.dynamic-refresh-sources");
+
+    private final DataRedisProperties properties;
+    private final ListableBeanFactory beans;
+
+    SpringDataOptions(DataRedisProperties properties, ListableBeanFactory beans) {
+        this.properties = properties;
+        this.beans = beans;
+    }
+
+    @Override
+    public String name() {
+        return details() == null ? PREFIX : "the DataRedisConnectionDetails bean and " + PREFIX;
+    }
+
+    @Override
+    public ConnectOptions connectOptions(@Nullable String host, @Nullable Integer port) {
+        DataRedisConnectionDetails details = details();
+        UnsupportedSettings.refuse(properties, details, beans);
+        logIgnoredTuning();
+        SpringServer server = SpringServer.find(properties, details, beans);
+        ConnectOptions.Builder options = server.options().toBuilder();
+        if (!server.isAt(host, port)) {
+            log.warn(
+                    "arknet.redis names another server than {} ({}), whose port, login and database are not used",
+                    server.source(),
+                    server.options().endpoint());
+            options = ConnectOptions.builder();
+        }
+        if (StringUtils.hasText(properties.getClientName())) {
+            try {
+                ConnectOptions.builder().clientName(properties.getClientName()).build();
+            } catch (IllegalArgumentException e) {
+                throw Refusals.invalid(PREFIX + ".client-name", "must be printable ASCII without spaces");
+            }
+            options.clientName(properties.getClientName());
+        }
+        return options.tls(server.options().tls() || usesTls(details)).build();
+    }
+
+    @Override
+    public void applyTo(ClientOptions.Builder client) {
+        timeout("timeout", properties.getTimeout(), client::commandTimeout);
+        timeout("connect-timeout", properties.getConnectTimeout(), client::connectTimeout);
+        DataRedisConnectionDetails details = details();
+        DataRedisProperties.Ssl ssl = properties.getSsl();
+        String bundle = ssl.getBundle();
+        if (details != null && details.getSslBundle() != null) {
+            Supplier<SslBundle> current = () -> Objects.requireNonNull(details.getSslBundle());
+            new BundleFiles("the SSL bundle of the DataRedisConnectionDetails bean", current).applyTo(client);
+        } else if (details == null && ssl.isEnabled() && StringUtils.hasLength(bundle)) {
+            SslBundles bundles = beans.getBean(SslBundles.class);
+            new BundleFiles("the SSL bundle '" + bundle + "'", () -> bundles.getBundle(bundle)).applyTo(client);
+        }
+    }
+
+    /** A negative value means "no limit" there. Ours always has one, so it keeps its default. */
+    @Override
+    public void applyTo(PoolOptions.Builder pool) {
+        for (String driver : List.of("jedis", "lettuce")) {
+            DataRedisProperties.Pool theirs = driver.equals("jedis")
+                    ? properties.getJedis().getPool()
+                    : properties.getLettuce().getPool();
+            if (isSet(beans, driver + ".pool.max-active")) {
+                if (theirs.getMaxActive() > 0) {
+                    pool.maxConnections(theirs.getMaxActive());
+                } else {
+                    log.warn("{}.{}.pool.max-active has no effect: the pool always has a limit", PREFIX, driver);
+                }
+            }
+            if (isSet(beans, driver + ".pool.max-wait")) {
+                if (theirs.getMaxWait().compareTo(Duration.ZERO) > 0) {
+                    timeout(driver + ".pool.max-wait", theirs.getMaxWait(), pool::acquireTimeout);
+                } else {
+                    log.warn("{}.{}.pool.max-wait has no effect: acquire_timeout applies", PREFIX, driver);
+                }
+            }
+        }
+    }
+
+    /** Whether a key below the prefix is set, in any spelling. The bound properties cannot tell that from a default. */
+    static boolean isSet(ListableBeanFactory beans, String key) {
+        ConfigurationPropertyName name = ConfigurationPropertyName.of(PREFIX + "." + key);
+        for (ConfigurationPropertySource source : ConfigurationPropertySources.get(beans.getBean(Environment.class))) {
+            if (source.getConfigurationProperty(name) != null) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /**
+     * The details from a service connection or from the application. Boot's own stand-in for the properties is passed
+     * over, because it quotes a bad URL, password included.
+     */
+    private @Nullable DataRedisConnectionDetails details() {
+        DataRedisConnectionDetails details =
+                beans.getBeanProvider(DataRedisConnectionDetails.class).getIfAvailable();
+        String standIn = DataRedisProperties.class.getPackageName() + ".PropertiesDataRedisConnectionDetails";
+        return details == null || details.getClass().getName().equals(standIn) ? null : details;
+    }
+
+    /** As in Boot, details take the place of the {@code ssl} properties, but not of a {@code rediss://} URL. */
+    private boolean usesTls(@Nullable DataRedisConnectionDetails details) {
+        DataRedisProperties.Ssl ssl = properties.getSsl();
+        String url = Objects.requireNonNullElse(properties.getUrl(), "");
+        boolean tls = url.strip().toLowerCase(Locale.ROOT).startsWith("rediss:")
+                || (details == null ? ssl.isEnabled() : details.getSslBundle() != null);
+        if (!tls && ssl.isEnabled()) {
+            log.warn(
+                    "{}.ssl has no effect: the DataRedisConnectionDetails bean decides, and has no SSL bundle", PREFIX);
+        }
+        if (tls && !ssl.isVerifyHostname()) {
+            throw Refusals.unsupported(
+                    PREFIX + ".ssl.verify-hostname: false",
+                    "Remove it, and set arknet.redis.client_options.tls_server_name to a name in the server's"
+                            + " certificate.");
+        }
+        return tls;
+    }
+
+    private void logIgnoredTuning() {
+        Stream<String> pools =
+                POOL_TUNING.stream().flatMap(key -> Stream.of("lettuce.pool." + key, "jedis.pool." + key));
+        List<String> ignored = Stream.concat(DRIVER_TUNING.stream(), pools)
+                .filter(key -> isSet(beans, key))
+                .map(key -> PREFIX + "." + key)
+                .toList();
+        if (!ignored.isEmpty()) {
+            log.info("These settings are for another driver and have no effect: {}", ignored);
+        }
+    }
+
+    private static void timeout(String key, @Nullable Duration time, Consumer<Duration> target) {
+        if (time == null) {
+            return;
+        }
+        if (time.isZero() || time.isNegative()) {
+            throw Refusals.unsupported(
+                    PREFIX + "." + key + " without a limit", "Every call has a deadline, so give it a positive time.");
+        }
+        target.accept(time);
+    }
+}

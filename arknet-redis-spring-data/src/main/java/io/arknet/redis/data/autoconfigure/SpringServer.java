@@ -1,0 +1,95 @@
+package io.arknet.redis.data.autoconfigure;
+
+import io.arknet.redis.ConnectOptions;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.ListableBeanFactory;
+import org.springframework.boot.data.redis.autoconfigure.DataRedisConnectionDetails;
+import org.springframework.boot.data.redis.autoconfigure.DataRedisProperties;
+import org.springframework.data.redis.connection.RedisStandaloneConfiguration;
+import org.springframework.util.StringUtils;
+
+/**
+ * The server and login that Boot would give Lettuce. All of it comes from one source, as it does there.
+ *
+ * @param source what messages call that source
+ * @param namesHost whether the source gives a host, and not just the default
+ */
+record SpringServer(String source, ConnectOptions options, boolean namesHost) {
+    private static final String PREFIX = SpringDataOptions.PREFIX;
+
+    static SpringServer find(
+            DataRedisProperties properties, @Nullable DataRedisConnectionDetails details, ListableBeanFactory beans) {
+        RedisStandaloneConfiguration bean =
+                beans.getBeanProvider(RedisStandaloneConfiguration.class).getIfAvailable();
+        if (bean != null) {
+            return of("the RedisStandaloneConfiguration bean", true, () -> fromBean(bean));
+        }
+        if (details != null) {
+            return of("the DataRedisConnectionDetails bean", true, () -> fromDetails(details));
+        }
+        String url = properties.getUrl();
+        boolean namesHost = SpringDataOptions.isSet(beans, "host");
+        if (StringUtils.hasText(url)) {
+            return of(PREFIX + ".url", true, () -> ConnectOptions.fromUrl(url));
+        }
+        if (url != null && !namesHost) {
+            throw Refusals.invalid(PREFIX + ".url", "is empty. Give the server's address, or remove the key");
+        }
+        return of(PREFIX, namesHost, () -> fromProperties(properties));
+    }
+
+    /** Whether the login is meant for this address, of which either part may be left open. */
+    boolean isAt(@Nullable String host, @Nullable Integer port) {
+        if (host == null || !namesHost) {
+            return true;
+        }
+        return host.equalsIgnoreCase(options.host()) && (port == null || port == options.port());
+    }
+
+    /** The core's refusal starts with the option's name, which Boot's property shares. */
+    private static SpringServer of(String source, boolean namesHost, Supplier<ConnectOptions> options) {
+        try {
+            return new SpringServer(source, options.get(), namesHost);
+        } catch (IllegalArgumentException e) {
+            String[] optionAndProblem = String.valueOf(e.getMessage()).split(" ", 2);
+            String option = optionAndProblem[0];
+            String setting = source.equals(PREFIX) ? PREFIX + "." + option : "The " + option + " of " + source;
+            throw Refusals.invalid(option.equals("url") ? source : setting, optionAndProblem[1]);
+        }
+    }
+
+    private static ConnectOptions fromProperties(DataRedisProperties properties) {
+        return ConnectOptions.builder()
+                .host(properties.getHost())
+                .port(properties.getPort())
+                .database(properties.getDatabase())
+                .username(properties.getUsername())
+                .password(properties.getPassword())
+                .build();
+    }
+
+    private static ConnectOptions fromDetails(DataRedisConnectionDetails details) {
+        DataRedisConnectionDetails.Standalone server = details.getStandalone();
+        if (server == null) {
+            throw Refusals.invalid("the DataRedisConnectionDetails bean", "names no server");
+        }
+        return ConnectOptions.builder()
+                .host(server.getHost())
+                .port(server.getPort())
+                .database(server.getDatabase())
+                .username(details.getUsername())
+                .password(details.getPassword())
+                .build();
+    }
+
+    private static ConnectOptions fromBean(RedisStandaloneConfiguration bean) {
+        return ConnectOptions.builder()
+                .host(bean.getHostName())
+                .port(bean.getPort())
+                .database(bean.getDatabase())
+                .username(bean.getUsername())
+                .password(bean.getPassword().map(String::new).orElse(null))
+                .build();
+    }
+}

@@ -1,0 +1,188 @@
+package io.arknet.redis.data.cache;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.arknet.redis.CacheOptions;
+import io.arknet.redis.data.ArknetConnectionFactory;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.data.redis.cache.CacheStatistics;
+import org.springframework.data.redis.cache.CacheStatisticsCollector;
+import org.springframework.data.redis.cache.RedisCacheWriter;
+import org.springframework.data.redis.connection.RedisConnection;
+
+/**
+ * Keeps a {@code RedisCacheManager}'s entries on the client's shared connection, in the form that Spring's own writer
+ * gives them. A write is done when it returns, except on a client's IO thread, where it cannot be waited for. Futures
+ * never complete on that thread.
+ */
+public final class ArknetCacheWriter implements RedisCacheWriter, AutoCloseable {
+    private final ArknetConnectionFactory factory;
+    private final Entries entries;
+    private final SharedLoads loads;
+    private final CacheStatisticsCollector statistics;
+
+    /**
+     * Makes a writer.
+     *
+     * @param local the bounds of the local cache that serves hits, or null to ask the server every time
+     * @throws IllegalStateException if there is a local cache and the client does not speak RESP3
+     */
+    public ArknetCacheWriter(ArknetConnectionFactory factory, @Nullable CacheOptions local) {
+        this(factory, new Entries(factory, local), new SharedLoads(), CacheStatisticsCollector.none());
+    }
+
+    private ArknetCacheWriter(
+            ArknetConnectionFactory factory, Entries entries, SharedLoads loads, CacheStatisticsCollector statistics) {
+        this.factory = factory;
+        this.entries = entries;
+        this.loads = loads;
+        this.statistics = statistics;
+    }
+
+    @Override
+    public byte @Nullable [] get(String name, byte[] key) {
+        return get(name, key, null);
+    }
+
+    @Override
+    public byte @Nullable [] get(String name, byte[] key, @Nullable Duration timeToIdle) {
+        return counted(name, entries.read(key, timeToIdle));
+    }
+
+    @Override
+    public byte[] get(String name, byte[] key, Supplier<byte[]> loader, @Nullable Duration ttl, boolean timeToIdle) {
+        byte[] found = get(name, key, timeToIdle ? ttl : null);
+        if (found != null) {
+            return found;
+        }
+        return SharedLoads.await(loads.share(key, loads.isNested(key), () -> {
+            // Another load may have ended since the miss.
+            byte[] value = entries.read(key, null);
+            if (value == null) {
+                value = loads.callLoader(key, loader);
+                put(name, key, value, ttl);
+            }
+            return completedFuture(value);
+        }));
+    }
+
+    @Override
+    public boolean supportsAsyncRetrieve() {
+        return true;
+    }
+
+    @Override
+    public CompletableFuture<byte[]> retrieve(String name, byte[] key, @Nullable Duration timeToIdle) {
+        return entries.readAsync(key, timeToIdle).thenApply(value -> counted(name, value));
+    }
+
+    /** The async form of the {@code get} that loads. The loader stores what it has loaded. */
+    CompletableFuture<byte[]> retrieve(
+            String name, byte[] key, @Nullable Duration timeToIdle, Supplier<CompletableFuture<byte[]>> loader) {
+        boolean nested = loads.isNested(key);
+        Supplier<CompletableFuture<byte[]>> load = () -> entries.readAsync(key, null)
+                .thenCompose(late -> late != null ? completedFuture(late) : loads.callLoader(key, loader));
+        return retrieve(name, key, timeToIdle)
+                .thenCompose(found -> found != null ? completedFuture(found) : loads.share(key, nested, load));
+    }
+
+    @Override
+    public void put(String name, byte[] key, byte[] value, @Nullable Duration ttl) {
+        entries.waitingIfAllowed(() -> entries.write(key, value, ttl), () -> entries.writeAsync(key, value, ttl));
+        statistics.incPuts(name);
+    }
+
+    @Override
+    public CompletableFuture<Void> store(String name, byte[] key, byte[] value, @Nullable Duration ttl) {
+        return entries.writeAsync(key, value, ttl).thenRun(() -> statistics.incPuts(name));
+    }
+
+    @Override
+    public byte @Nullable [] putIfAbsent(String name, byte[] key, byte[] value, @Nullable Duration ttl) {
+        byte[] present = entries.writeIfAbsent(key, value, ttl);
+        if (present == null) {
+            statistics.incPuts(name);
+        }
+        return present;
+    }
+
+    @Override
+    public void evict(String name, byte[] key) {
+        entries.waitingIfAllowed(() -> entries.remove(key), () -> entries.removeAsync(key));
+        statistics.incDeletes(name);
+    }
+
+    @Override
+    public boolean evictIfPresent(String name, byte[] key) {
+        boolean present = entries.remove(key);
+        statistics.incDeletes(name);
+        return present;
+    }
+
+    /** Only a final {@code *} is a wildcard: Spring passes the cache's name and prefix in the pattern, unescaped. */
+    @Override
+    public void clear(String name, byte[] pattern) {
+        clearMatching(name, Globs.literalButForFinalStar(pattern));
+    }
+
+    void clearMatching(String name, byte[] glob) {
+        Runnable clear = () -> removeMatching(name, glob);
+        entries.waitingIfAllowed(clear, () -> entries.inBackground(clear));
+    }
+
+    /** Reads the pattern as {@link #clear} does. */
+    @Override
+    public boolean invalidate(String name, byte[] pattern) {
+        return removeMatching(name, Globs.literalButForFinalStar(pattern));
+    }
+
+    @Override
+    public <T> T execute(Function<RedisConnection, T> callback) {
+        try (RedisConnection connection = factory.getConnection()) {
+            return callback.apply(connection);
+        }
+    }
+
+    @Override
+    public CacheStatistics getCacheStatistics(String name) {
+        return statistics.getCacheStatistics(name);
+    }
+
+    @Override
+    public void clearStatistics(String name) {
+        statistics.reset(name);
+    }
+
+    @Override
+    public ArknetCacheWriter withStatisticsCollector(CacheStatisticsCollector collector) {
+        return new ArknetCacheWriter(factory, entries, loads, collector);
+    }
+
+    /** Ends the threads that complete futures, for this writer and its copies. The client stays open. */
+    @Override
+    public void close() {
+        entries.close();
+    }
+
+    ArknetConnectionFactory factory() {
+        return factory;
+    }
+
+    private boolean removeMatching(String name, byte[] glob) {
+        return entries.removeMatching(glob, removed -> statistics.incDeletesBy(name, removed));
+    }
+
+    private byte @Nullable [] counted(String name, byte @Nullable [] value) {
+        statistics.incGets(name);
+        if (value == null) {
+            statistics.incMisses(name);
+        } else {
+            statistics.incHits(name);
+        }
+        return value;
+    }
+}

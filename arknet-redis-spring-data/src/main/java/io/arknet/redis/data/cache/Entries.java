@@ -1,0 +1,194 @@
+package io.arknet.redis.data.cache;
+
+import io.arknet.redis.CacheOptions;
+import io.arknet.redis.Codec;
+import io.arknet.redis.Command;
+import io.arknet.redis.CommandRunner;
+import io.arknet.redis.ErrorCode;
+import io.arknet.redis.RedisAsyncCommands;
+import io.arknet.redis.RedisCommands;
+import io.arknet.redis.RedisException;
+import io.arknet.redis.Reply;
+import io.arknet.redis.args.SetOptions;
+import io.arknet.redis.data.ArknetConnectionFactory;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BiConsumer;
+import java.util.function.IntConsumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.core.NestedExceptionUtils;
+import org.springframework.dao.support.DataAccessUtils;
+import org.springframework.dao.support.PersistenceExceptionTranslator;
+import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
+
+/** The commands behind a cache, with Spring's exceptions and with futures that complete off the IO thread. */
+final class Entries {
+    private static final Logger log = LoggerFactory.getLogger(Entries.class);
+    private static final String FIRST_AND_LAST_CURSOR = "0";
+    private static final String KEYS_PER_SCAN = "1000";
+
+    private final RedisCommands<byte[], byte[]> redis;
+    private final RedisAsyncCommands<byte[], byte[]> async;
+    private final PersistenceExceptionTranslator translator;
+    private final ExecutorService continuations;
+
+    Entries(ArknetConnectionFactory factory, @Nullable CacheOptions local) {
+        CommandRunner client =
+                local == null ? factory.client() : factory.client().cached(local);
+        redis = client.sync(Codec.bytes(), Codec.bytes());
+        async = client.async(Codec.bytes(), Codec.bytes());
+        translator = factory;
+        CustomizableThreadFactory threads = new CustomizableThreadFactory("arknet-redis-cache-");
+        threads.setDaemon(true);
+        // Spring runs the cached method itself in a continuation. That may wait for another cached method, so a fixed
+        // number of threads could deadlock. Once closed, a late reply still completes its future.
+        continuations = new ThreadPoolExecutor(
+                0,
+                Integer.MAX_VALUE,
+                30,
+                TimeUnit.SECONDS,
+                new SynchronousQueue<>(),
+                threads,
+                (task, closed) -> task.run());
+    }
+
+    byte @Nullable [] read(byte[] key, @Nullable Duration timeToIdle) {
+        return translating(
+                () -> timeToIdle != null && expires(timeToIdle) ? redis.getex(key, timeToIdle) : redis.get(key));
+    }
+
+    CompletableFuture<byte @Nullable []> readAsync(byte[] key, @Nullable Duration timeToIdle) {
+        return offIoThread(timeToIdle != null && expires(timeToIdle) ? async.getex(key, timeToIdle) : async.get(key));
+    }
+
+    void write(byte[] key, byte[] value, @Nullable Duration ttl) {
+        translating(() -> redis.set(key, value, expiring(SetOptions.always(), ttl)));
+    }
+
+    CompletableFuture<?> writeAsync(byte[] key, byte[] value, @Nullable Duration ttl) {
+        return offIoThread(async.set(key, value, expiring(SetOptions.always(), ttl)));
+    }
+
+    /** Null if the value was written, or else the one that is there. */
+    byte @Nullable [] writeIfAbsent(byte[] key, byte[] value, @Nullable Duration ttl) {
+        // SET with both NX and GET needs Redis 7, which Spring's own writer does not.
+        while (!translating(() -> redis.set(key, value, expiring(SetOptions.ifAbsent(), ttl)))) {
+            byte[] present = read(key, null);
+            if (present != null) {
+                return present;
+            }
+        }
+        return null;
+    }
+
+    boolean remove(byte[] key) {
+        return translating(() -> redis.unlink(key)) > 0;
+    }
+
+    CompletableFuture<?> removeAsync(byte[] key) {
+        return offIoThread(async.unlink(key));
+    }
+
+    /** Removes a page at a time, reporting each page's count, and says whether there was anything to remove. */
+    boolean removeMatching(byte[] glob, IntConsumer removed) {
+        boolean any = false;
+        String cursor = FIRST_AND_LAST_CURSOR;
+        do {
+            // The typed scan takes its pattern as UTF-8 text, and a cache's keys need not be.
+            Command<List<Reply>> scan = Command.builder("SCAN")
+                    .arg(cursor)
+                    .arg("MATCH")
+                    .arg(Codec.bytes(), glob)
+                    .arg("COUNT")
+                    .arg(KEYS_PER_SCAN)
+                    .readOnly()
+                    .build(Reply::asList);
+            List<Reply> page = translating(() -> redis.call(scan));
+            cursor = page.get(0).asString();
+            List<byte[]> keys =
+                    page.get(1).asList().stream().map(Reply::asBytes).toList();
+            if (!keys.isEmpty()) {
+                removed.accept(Math.toIntExact(translating(() -> redis.unlink(keys))));
+                any = true;
+            }
+        } while (!cursor.equals(FIRST_AND_LAST_CURSOR));
+        return any;
+    }
+
+    /**
+     * Spring stores a future's result on whichever thread completes it. If a cached method returns one of the client's
+     * own futures, that is the IO thread, which refuses to wait before it sends anything.
+     */
+    @SuppressWarnings("FutureReturnValueIgnored") // Nobody can wait for it; its failure is logged.
+    void waitingIfAllowed(Runnable waiting, Supplier<CompletableFuture<?>> notWaiting) {
+        try {
+            waiting.run();
+        } catch (RuntimeException e) {
+            if (!(NestedExceptionUtils.getMostSpecificCause(e) instanceof RedisException refusal)
+                    || refusal.code() != ErrorCode.OPERATION_NOT_SUPPORTED) {
+                throw e;
+            }
+            notWaiting.get().whenComplete((result, failure) -> {
+                if (failure != null) {
+                    log.warn("A cache write that was made on the IO thread failed", failure);
+                }
+            });
+        }
+    }
+
+    CompletableFuture<?> inBackground(Runnable work) {
+        return CompletableFuture.runAsync(work, continuations);
+    }
+
+    void close() {
+        continuations.shutdown();
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The outcome goes to the result.
+    private <T extends @Nullable Object> CompletableFuture<T> offIoThread(CompletableFuture<T> reply) {
+        CompletableFuture<T> result = new CompletableFuture<>();
+        BiConsumer<T, Throwable> deliver = (value, failure) -> {
+            if (failure == null) {
+                result.complete(value);
+            } else {
+                result.completeExceptionally(failure instanceof RedisException e ? translated(e) : failure);
+            }
+        };
+        // A local hit is done already, and stays on the caller's thread.
+        if (reply.isDone()) {
+            reply.whenComplete(deliver);
+        } else {
+            reply.whenCompleteAsync(deliver, continuations);
+        }
+        return result;
+    }
+
+    private <T extends @Nullable Object> T translating(Supplier<T> command) {
+        try {
+            return command.get();
+        } catch (RedisException e) {
+            throw translated(e);
+        }
+    }
+
+    private RuntimeException translated(RedisException failure) {
+        return DataAccessUtils.translateIfNecessary(failure, translator);
+    }
+
+    private static SetOptions expiring(SetOptions options, @Nullable Duration ttl) {
+        return ttl != null && expires(ttl) ? options.expireAfter(ttl) : options;
+    }
+
+    /** To Spring, a time that is zero or negative means "keep for ever". */
+    private static boolean expires(Duration ttl) {
+        return !ttl.isZero() && !ttl.isNegative();
+    }
+}

@@ -1,0 +1,85 @@
+package io.arknet.redis.data.cache;
+
+import java.nio.ByteBuffer;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.springframework.dao.PessimisticLockingFailureException;
+import org.springframework.util.ReflectionUtils;
+
+/** Lets the callers that miss one key at the same time share one load, and its failure if it fails. */
+final class SharedLoads {
+    private final Map<ByteBuffer, CompletableFuture<byte[]>> running = new ConcurrentHashMap<>();
+    private final Set<LoaderCall> loaderCalls = ConcurrentHashMap.newKeySet();
+
+    private record LoaderCall(Thread thread, ByteBuffer key) {
+        static LoaderCall here(byte[] key) {
+            return new LoaderCall(Thread.currentThread(), ByteBuffer.wrap(key));
+        }
+    }
+
+    /**
+     * Joins the key's load, or starts it on this thread.
+     *
+     * @param nested whether the key's own loader is asking, which would wait for itself if it joined
+     */
+    @SuppressWarnings("FutureReturnValueIgnored") // The outcome goes to the shared future.
+    CompletableFuture<byte[]> share(byte[] key, boolean nested, Supplier<CompletableFuture<byte[]>> load) {
+        if (nested) {
+            return load.get();
+        }
+        ByteBuffer id = ByteBuffer.wrap(key);
+        CompletableFuture<byte[]> mine = new CompletableFuture<>();
+        CompletableFuture<byte[]> earlier = running.putIfAbsent(id, mine);
+        if (earlier != null) {
+            return earlier;
+        }
+        // Starting in a stage turns whatever is thrown into a failure, so nobody is left waiting.
+        CompletableFuture.supplyAsync(load, Runnable::run)
+                .thenCompose(Function.identity())
+                .whenComplete((value, failure) -> {
+                    running.remove(id);
+                    if (failure == null) {
+                        mine.complete(value);
+                    } else {
+                        mine.completeExceptionally(failure);
+                    }
+                });
+        return mine;
+    }
+
+    /** Whether this thread is inside the key's loader, as when one cached method calls another with the same key. */
+    boolean isNested(byte[] key) {
+        return !loaderCalls.isEmpty() && loaderCalls.contains(LoaderCall.here(key));
+    }
+
+    <T> T callLoader(byte[] key, Supplier<T> loader) {
+        LoaderCall call = LoaderCall.here(key);
+        boolean outermost = loaderCalls.add(call);
+        try {
+            return loader.get();
+        } finally {
+            if (outermost) {
+                loaderCalls.remove(call);
+            }
+        }
+    }
+
+    /** The load's value, or its failure as the loader threw it. */
+    static byte[] await(CompletableFuture<byte[]> load) {
+        try {
+            return load.get();
+        } catch (ExecutionException e) {
+            ReflectionUtils.rethrowRuntimeException(Objects.requireNonNull(e.getCause()));
+            throw new AssertionError(e);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new PessimisticLockingFailureException("Interrupted while waiting for a cache entry to load", e);
+        }
+    }
+}

@@ -1,0 +1,185 @@
+package io.arknet.redis.data.autoconfigure;
+
+import static io.arknet.redis.data.autoconfigure.Applications.swapped;
+import static io.arknet.redis.data.autoconfigure.SettingsTest.refusal;
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.arknet.redis.Lease;
+import io.arknet.redis.RedisClient;
+import io.arknet.redis.RedisPool;
+import io.arknet.redis.testkit.RedisServer;
+import io.arknet.redis.testkit.TestCertificates;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.KeyStore;
+import java.security.cert.Certificate;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.springframework.boot.data.redis.autoconfigure.DataRedisConnectionDetails;
+import org.springframework.boot.ssl.DefaultSslBundleRegistry;
+import org.springframework.boot.ssl.SslBundle;
+import org.springframework.boot.ssl.SslManagerBundle;
+import org.springframework.boot.ssl.SslStoreBundle;
+import org.springframework.boot.ssl.pem.PemContent;
+import org.springframework.boot.ssl.pem.PemSslStoreBundle;
+import org.springframework.boot.ssl.pem.PemSslStoreDetails;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+
+class SslBundleTest {
+    private static final String PEM = "spring.ssl.bundle.pem.redis.";
+    private static final String JKS = "spring.ssl.bundle.jks.redis.";
+
+    @RegisterExtension
+    static RedisServer redis = RedisServer.builder().mutualTls().build();
+
+    private final TestCertificates files = redis.certificates();
+
+    @Test
+    void aPemBundleServesClientAndPool() {
+        assertConnects(withPemBundle());
+    }
+
+    @Test
+    void aKeystoreBundleServesTheKeyThatItsAliasChooses(@TempDir Path folder) throws Exception {
+        KeyStore store = KeyStore.getInstance("PKCS12");
+        store.load(null, null);
+        addKey(store, "client", files.clientKey(), files.clientCertificate());
+        addKey(store, "server", files.serverKey(), files.serverCertificate());
+        store.setCertificateEntry(
+                "ca",
+                PemContent.load(files.certificateAuthority()).getCertificates().get(0));
+        Path file = folder.resolve("redis.p12");
+        try (OutputStream out = Files.newOutputStream(file)) {
+            store.store(out, "changeit".toCharArray());
+        }
+        ApplicationContextRunner runner = swapped(redis)
+                .withPropertyValues(
+                        "spring.data.redis.ssl.bundle=redis",
+                        JKS + "keystore.location=file:" + file,
+                        JKS + "keystore.password=changeit",
+                        JKS + "truststore.location=file:" + file,
+                        JKS + "truststore.password=changeit");
+
+        assertConnects(runner.withPropertyValues(JKS + "key.alias=client"));
+        assertThat(refusal(runner)).contains("the SSL bundle 'redis'", "several private keys");
+        assertThat(refusal(runner.withPropertyValues(JKS + "key.alias=ca"))).contains("no private key under key.alias");
+        assertThat(refusal(runner.withPropertyValues(JKS + "key.alias=client", JKS + "key.password=s3cret")))
+                .contains("the keystore of the SSL bundle 'redis'")
+                .doesNotContain("s3cret");
+    }
+
+    @Test
+    void theBundleOfConnectionDetailsApplies() {
+        assertConnects(withDetails(SslBundle.of(stores(files.certificateAuthority()))));
+    }
+
+    @Test
+    void aReloadedBundleServesTheNextConnection() {
+        withPemBundle().run(context -> {
+            var authority = context.getBean(RedisClient.class).options().tlsCertificateAuthority();
+            assertThat(certificateIn(new String(authority.read(), US_ASCII)))
+                    .isEqualTo(certificateIn(Files.readString(files.certificateAuthority())));
+
+            context.getBean(DefaultSslBundleRegistry.class)
+                    .updateBundle("redis", SslBundle.of(stores(files.serverCertificate())));
+
+            assertThat(certificateIn(new String(authority.read(), US_ASCII)))
+                    .isEqualTo(certificateIn(Files.readString(files.serverCertificate())));
+        });
+    }
+
+    @Test
+    void tlsSurvivesOurOwnAddressAndOurOwnSwitch() {
+        assertConnects(withPemBundle()
+                .withPropertyValues(
+                        "spring.data.redis.port=1",
+                        "arknet.redis.url=redis://" + redis.host() + ":" + redis.port(),
+                        "arknet.redis.client_options.tls=false"));
+    }
+
+    @Test
+    void tlsWithoutABundleUsesTheJvmsTrustAndSoRefusesAPrivateAuthority() {
+        String untrusted = "unable to find valid certification path";
+
+        assertThat(refusal(swapped(redis).withPropertyValues("spring.data.redis.ssl.enabled=true")))
+                .contains(untrusted);
+        assertThat(refusal(swapped().withPropertyValues("spring.data.redis.url=" + redis.url())))
+                .contains(untrusted);
+        assertThat(refusal(withDetails(SslBundle.systemDefault()))).contains(untrusted);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        PEM + "options.ciphers=TLS_AES_256_GCM_SHA384, options.ciphers of the SSL bundle 'redis'",
+        PEM + "options.enabled-protocols=TLSv1.3, options.enabled-protocols of the SSL bundle 'redis'",
+        PEM + "protocol=TLSv1.2, the protocol of the SSL bundle 'redis'",
+        "spring.data.redis.ssl.verify-hostname=false, spring.data.redis.ssl.verify-hostname",
+        "spring.data.redis.ssl.bundle=missing, 'missing'"
+    })
+    void whatCannotBeHonouredStopsStartUpByName(String setting, String name) {
+        assertThat(refusal(withPemBundle().withPropertyValues(setting))).contains(name);
+    }
+
+    @Test
+    void customManagersStopStartUp() {
+        SslManagerBundle usual =
+                SslBundle.of(stores(files.certificateAuthority())).getManagers();
+        SslManagerBundle custom = SslManagerBundle.from(usual.getTrustManagers());
+
+        assertThat(refusal(withDetails(SslBundle.of(null, null, null, null, custom))))
+                .contains("custom key and trust managers");
+    }
+
+    private ApplicationContextRunner withPemBundle() {
+        return swapped(redis)
+                .withPropertyValues(
+                        "spring.data.redis.ssl.bundle=redis",
+                        PEM + "truststore.certificate=file:" + files.certificateAuthority(),
+                        PEM + "keystore.certificate=file:" + files.clientCertificate(),
+                        PEM + "keystore.private-key=file:" + files.clientKey());
+    }
+
+    private static ApplicationContextRunner withDetails(SslBundle bundle) {
+        return swapped().withBean(DataRedisConnectionDetails.class, () -> new DataRedisConnectionDetails() {
+            @Override
+            public Standalone getStandalone() {
+                return Standalone.of(redis.host(), redis.port());
+            }
+
+            @Override
+            public SslBundle getSslBundle() {
+                return bundle;
+            }
+        });
+    }
+
+    private SslStoreBundle stores(Path trusted) {
+        return new PemSslStoreBundle(
+                PemSslStoreDetails.forCertificate("file:" + files.clientCertificate())
+                        .withPrivateKey("file:" + files.clientKey()),
+                PemSslStoreDetails.forCertificate("file:" + trusted));
+    }
+
+    private static Certificate certificateIn(String pem) {
+        return PemContent.of(pem).getCertificates().get(0);
+    }
+
+    private static void addKey(KeyStore store, String alias, Path key, Path certificate) throws Exception {
+        Certificate[] chain = PemContent.load(certificate).getCertificates().toArray(Certificate[]::new);
+        store.setKeyEntry(alias, PemContent.load(key).getPrivateKey(), "changeit".toCharArray(), chain);
+    }
+
+    private static void assertConnects(ApplicationContextRunner runner) {
+        runner.run(context -> {
+            assertThat(context.getBean(RedisClient.class).sync().ping()).isEqualTo("PONG");
+            try (Lease lease = context.getBean(RedisPool.class).acquire()) {
+                assertThat(lease.sync().ping()).isEqualTo("PONG");
+            }
+        });
+    }
+}
