@@ -16,6 +16,15 @@
       <groupId>io.arknet</groupId>
       <artifactId>arknet-redis-spring-boot-starter</artifactId>
     </dependency>
+    <!-- These two are for @Cacheable. -->
+    <dependency>
+      <groupId>io.arknet</groupId>
+      <artifactId>arknet-redis-spring-data</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-starter-cache</artifactId>
+    </dependency>
     <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-starter-webmvc</artifactId>

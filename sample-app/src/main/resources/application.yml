@@ -28,6 +28,10 @@ arknet:
       client_configuration:       # client_options again, overridden field by field
         command_timeout: 3s
 
+    cache:
+      local:
+        enabled: true             # @Cacheable hits come from memory until Redis reports a change
+
 server:
   address: 127.0.0.1              # the sample has no login, so it serves this machine only
   port: 8080
@@ -37,10 +41,16 @@ management:
   endpoint:
     health:
       show-details: always
+  health:
+    redis:
+      enabled: false              # Boot's own check; arknetRedis does the same within 1 s
 
 spring:
   application:
     name: sample-app
+  cache:
+    redis:
+      time-to-live: 10m
   mvc:
     problemdetails:
       enabled: true

@@ -70,6 +70,21 @@ class EndpointsTest {
     }
 
     @Test
+    void aProductIsLookedUpOnceAndStoredAsJsonUntilItsKeyIsDeleted() {
+        Answer first = http.get("/products/7");
+
+        assertThat(first.json().required("name").asString()).isEqualTo("Product 7");
+        assertThat(http.get("/products/7")).isEqualTo(first);
+        assertThat(stored("products::7")).isEqualTo(first.body());
+        assertThat((Long) redis.command("TTL", "products::7")).isBetween(500L, 600L);
+        assertThat(http.get("/products/seven").status()).isEqualTo(400);
+
+        redis.command("DEL", "products::7");
+        await().until(() -> !http.get("/products/7").equals(first));
+        assertThat(http.get("/products/7").status()).isEqualTo(200);
+    }
+
+    @Test
     void anEmptyValueDiffersFromAMissingKey() {
         http.put("/kv/empty", "");
 
@@ -196,6 +211,7 @@ class EndpointsTest {
         await().until(() -> http.get("/actuator/health").status() == 503);
 
         assertUnavailable(http.put("/kv/key", "value"), false);
+        assertUnavailable(http.get("/products/1"), false);
         assertUnavailable(http.post("/transfers?from=a&to=b&amount=1"), false);
     }
 
