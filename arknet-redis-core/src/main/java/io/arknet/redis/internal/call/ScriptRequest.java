@@ -18,6 +18,7 @@ final class ScriptRequest<T extends @Nullable Object> extends SingleRequest<T> {
     private static final int MOST_SCRIPTS_REMEMBERED = 500;
 
     private final String digest;
+    private Set<String> sentOnConnection = Set.of();
     private boolean byDigest;
     private boolean forgotten;
 
@@ -31,6 +32,7 @@ final class ScriptRequest<T extends @Nullable Object> extends SingleRequest<T> {
         if (scriptsSent.size() > MOST_SCRIPTS_REMEMBERED) {
             scriptsSent.clear();
         }
+        sentOnConnection = scriptsSent;
         byDigest = !scriptsSent.add(digest) && !forgotten;
         if (byDigest) {
             command(0).writeByDigest(writer);
@@ -41,6 +43,9 @@ final class ScriptRequest<T extends @Nullable Object> extends SingleRequest<T> {
 
     @Override
     protected void accept(int index, ReplyReader reply) {
+        if (!byDigest && reply.isError()) {
+            sentOnConnection.remove(digest); // It may have been turned away before it was compiled.
+        }
         forgotten = byDigest && reply.isError() && ServerErrors.provesNotRun("EVALSHA", reply.text());
         if (!forgotten) {
             super.accept(index, reply.rewind());

@@ -32,6 +32,10 @@ final class Inbox {
         return current == null ? Added.FIRST : Added.BEHIND_OTHERS;
     }
 
+    boolean isEmptyAndOpen() {
+        return top.get() == null;
+    }
+
     /** Empties it, and returns the oldest request, linked to the newer ones. */
     @Nullable
     Request<?> takeAll() {

@@ -4,6 +4,7 @@ import io.arknet.redis.ClientOptions;
 import io.arknet.redis.ErrorCode;
 import io.arknet.redis.internal.loop.Alarm;
 import io.arknet.redis.internal.loop.Deadlines;
+import io.arknet.redis.internal.loop.Lending;
 import io.arknet.redis.internal.loop.Loop;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -29,6 +30,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Outbox implements RequestSink {
     private final Loop loop;
+    private final Lending lending;
     private final ClientOptions options;
     private final Budget budget;
     private final Inbox inbox = new Inbox();
@@ -44,6 +46,7 @@ public final class Outbox implements RequestSink {
     private final Deque<Request<?>> awaitingRoom = new ArrayDeque<>();
     private final Deque<Request<?>> admitted = new ArrayDeque<>();
     private final Retries retries = new Retries();
+    private final LoneCaller loneCaller = new LoneCaller();
     private final Alarm alarm;
     private long earliestDeadline = Deadlines.NEVER;
     private @Nullable Wire wire;
@@ -51,6 +54,7 @@ public final class Outbox implements RequestSink {
 
     public Outbox(Loop loop, ClientOptions options) {
         this.loop = loop;
+        this.lending = loop.lending();
         this.options = options;
         this.budget = new Budget(options);
         this.alarm = new Alarm(loop, this::sweep);
@@ -82,10 +86,31 @@ public final class Outbox implements RequestSink {
             request.finish(); // An empty pipeline: no reply will come.
             return;
         }
+        if (request.waiter() == Thread.currentThread() && lending.borrow() && runOnCaller(request)) {
+            return;
+        }
         switch (inbox.add(request)) {
             case FIRST -> wake();
             case BEHIND_OTHERS -> {}
             case REFUSED -> request.abandon(Objects.requireNonNull(refusal));
+        }
+    }
+
+    /** With the loop borrowed: writes the request and reads its reply, unless anything else is under way. */
+    private boolean runOnCaller(Request<?> request) {
+        try {
+            boolean alone = wire != null && wire.isIdle() && isEmpty() && inbox.isEmptyAndOpen();
+            if (!alone || !LoneCaller.couldDrive(request) || !tryAdmit(request)) {
+                return false;
+            }
+            admitted.add(request);
+            earliestDeadline = request.deadline();
+            writeAdmitted();
+            pump();
+            lending.driveUntil(request);
+            return true;
+        } finally {
+            lending.giveBack();
         }
     }
 
@@ -132,11 +157,18 @@ public final class Outbox implements RequestSink {
 
     /** Admits and writes all that can be. */
     public void pump() {
+        if (lending.isBorrowed()) {
+            if (!isEmpty() || whenIdle != null) {
+                wake(); // Others' requests, and their callbacks, are for the IO thread.
+            }
+            return;
+        }
         take(inbox.takeAll());
         admitWaiting();
         retryIfDue();
         writeAdmitted();
-        if (admitted.isEmpty() && awaitingRoom.isEmpty() && retries.requests().isEmpty()) {
+        lending.invite(isEmpty() && wire != null && wire.isIdle() ? loneCaller.get() : null);
+        if (isEmpty()) {
             earliestDeadline = Deadlines.NEVER;
             reportIfIdle();
         } else {
@@ -237,6 +269,12 @@ public final class Outbox implements RequestSink {
         }
     }
 
+    private boolean isEmpty() {
+        return admitted.isEmpty()
+                && awaitingRoom.isEmpty()
+                && retries.requests().isEmpty();
+    }
+
     private void seal(Failure failure) {
         if (refusal == null) {
             refusal = failure;
@@ -295,6 +333,7 @@ public final class Outbox implements RequestSink {
         if (target == null || admitted.isEmpty() || retries.holdsUpOthers()) {
             return;
         }
+        loneCaller.note(admitted.size() == 1 && target.isIdle() ? admitted.peek() : null);
         long now = loop.now();
         while (!admitted.isEmpty() && target.isWritable()) {
             Request<?> request = admitted.remove();

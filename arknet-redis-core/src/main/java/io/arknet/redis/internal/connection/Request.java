@@ -138,6 +138,10 @@ public abstract class Request<T extends @Nullable Object> extends GuardedFuture<
         return waiter != null;
     }
 
+    final @Nullable Thread waiter() {
+        return waiter;
+    }
+
     final void assignTo(Outbox owner) {
         outbox = owner;
     }

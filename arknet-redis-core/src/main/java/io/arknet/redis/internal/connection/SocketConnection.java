@@ -162,7 +162,11 @@ final class SocketConnection extends ChannelInboundHandlerAdapter
             replies.failAll(failure);
             Connection.Listener owner = listener;
             listener = NOBODY;
-            owner.onClosed(failure);
+            if (loop.lending().isBorrowed()) {
+                loop.execute(() -> owner.onClosed(failure));
+            } else {
+                owner.onClosed(failure);
+            }
         }
     }
 
@@ -217,9 +221,24 @@ final class SocketConnection extends ChannelInboundHandlerAdapter
     private void route(ReplyReader frame, boolean typedAsReply) {
         if (sorter == null ? typedAsReply : sorter.isReply(frame, replies.due())) {
             replies.onReply(frame.rewind());
+        } else if (loop.lending().isBorrowed()) {
+            // Its handler is somebody else's callback, and what follows it must not overtake it.
+            ReplyReader push = frame.copy();
+            parser.pause();
+            loop.execute(() -> resumeWith(push));
         } else {
             listener.onPush(frame.rewind());
         }
+    }
+
+    private void resumeWith(ReplyReader push) {
+        try {
+            listener.onPush(push);
+            parser.resume();
+        } catch (Throwable thrown) {
+            close(failureOf(thrown));
+        }
+        listener.onProgress();
     }
 
     @Override

@@ -5,10 +5,11 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
-import io.netty.channel.SingleThreadIoEventLoop;
+import io.netty.util.concurrent.FastThreadLocal;
 import io.netty.util.concurrent.FastThreadLocalThread;
 import io.netty.util.concurrent.ScheduledFuture;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.Callable;
@@ -19,7 +20,6 @@ import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.SynchronousQueue;
-import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiConsumer;
@@ -31,14 +31,15 @@ public class IoThread implements Loop {
     private static final AtomicInteger INSTANCES = new AtomicInteger();
 
     private final Worker worker;
-    private final EventLoop loop;
+    private final LendableEventLoop loop;
     private final Set<Thread> helperThreads = ConcurrentHashMap.newKeySet();
     private final ExecutorService helpers;
+    private final Set<FutureTask<?>> chores = new HashSet<>();
 
     public IoThread(String role) {
         String name = "arknet-redis-" + role + "-" + INSTANCES.incrementAndGet();
         worker = new Worker(name);
-        loop = new EventLoop(worker::running);
+        loop = new LendableEventLoop(worker, Transport.BEST);
         helpers = new ThreadPoolExecutor(0, Integer.MAX_VALUE, 5, SECONDS, new SynchronousQueue<>(), task -> {
             helperThreads.removeIf(thread -> thread.getState() == Thread.State.TERMINATED);
             Thread thread = new Thread(task, name + "-helper");
@@ -69,6 +70,11 @@ public class IoThread implements Loop {
         return () -> scheduled.cancel(false);
     }
 
+    @Override
+    public Lending lending() {
+        return loop;
+    }
+
     /** Runs something that may block, such as a name lookup, on another thread. */
     public void offload(Runnable task) {
         helpers.execute(task);
@@ -77,11 +83,13 @@ public class IoThread implements Loop {
     /** Gets a value on another thread and reports here. Past the deadline it is interrupted, and nothing is reported. */
     public <T> void offload(Callable<T> work, long deadline, BiConsumer<@Nullable T, @Nullable Throwable> outcome) {
         FutureTask<T> task = new FutureTask<>(work);
+        chores.add(task);
         Runnable cancelTimer = schedule(() -> task.cancel(true), deadline - now());
         offload(() -> {
             task.run();
             try {
                 execute(() -> {
+                    chores.remove(task);
                     cancelTimer.run();
                     report(task, outcome);
                 });
@@ -116,11 +124,10 @@ public class IoThread implements Loop {
     }
 
     /** Closes every socket and timer, and lets the thread end. Call it on the IO thread. */
-    @SuppressWarnings("FutureReturnValueIgnored") // join() is the wait.
     void stop() {
         helpers.shutdown();
-        loop.execute(loop::closeSockets);
-        loop.shutdownGracefully(0, 0, SECONDS);
+        chores.forEach(chore -> chore.cancel(true));
+        loop.stop();
     }
 
     /** Waits for the IO thread to end, once it has been handed a task. False if the deadline passes first. */
@@ -153,34 +160,19 @@ public class IoThread implements Loop {
         return thread.getState() != Thread.State.NEW && !thread.isAlive();
     }
 
-    /** A lone loop, not a group: a group's shutdown starts Netty's global thread, which would outlive us. */
-    private static final class EventLoop extends SingleThreadIoEventLoop {
-        EventLoop(ThreadFactory thread) {
-            super(null, thread, Transport.BEST.handlers());
-        }
-
-        /** Netty skips this when it is stopped from a task, which would leave dialling and backed-up sockets open. */
-        void closeSockets() {
-            ioHandler().prepareToDestroy();
-        }
-    }
-
-    private static final class Worker extends FastThreadLocalThread {
-        private Runnable body = () -> {};
-
+    private final class Worker extends FastThreadLocalThread {
         Worker(String name) {
             super(name);
             setDaemon(true);
         }
 
-        Thread running(Runnable eventLoop) {
-            body = eventLoop;
-            return this;
-        }
-
         @Override
         public void run() {
-            body.run();
+            try {
+                loop.run();
+            } finally {
+                FastThreadLocal.removeAll();
+            }
         }
     }
 }

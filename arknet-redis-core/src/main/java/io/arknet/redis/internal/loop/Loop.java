@@ -10,4 +10,8 @@ public interface Loop {
 
     /** Runs a task after a delay, and returns what cancels it. Call both on the loop. */
     Runnable schedule(Runnable task, long delayNanos);
+
+    default Lending lending() {
+        return Lending.NEVER;
+    }
 }

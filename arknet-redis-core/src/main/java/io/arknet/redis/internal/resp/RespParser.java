@@ -58,6 +58,7 @@ public final class RespParser {
     private long values = 1;
 
     private boolean dropping;
+    private boolean paused;
     private boolean stopped;
 
     public RespParser(ResponseLimits limits, Listener listener) {
@@ -90,9 +91,22 @@ public final class RespParser {
         }
         input.get(buffer, end, length);
         end += length;
+        scan();
+    }
 
+    /** Only buffers input until {@link #resume}. A listener may call this. */
+    public void pause() {
+        paused = true;
+    }
+
+    public void resume() {
+        paused = false;
+        scan();
+    }
+
+    private void scan() {
         boolean progress = true;
-        while (progress && position < end && !stopped) {
+        while (progress && position < end && !stopped && !paused) {
             progress = bulkBytesLeft == NOT_IN_BULK ? readLine() : readBulk();
         }
         if (dropping) {
