@@ -32,6 +32,13 @@ final class Bounds {
         return id(range.getUpperBound(), "+");
     }
 
+    /** For pending entries. A summary's range is open, yet callers pass it on to get the entries at its ends too. */
+    static Range<String> closedIds(Range<?> range) {
+        return Range.closed(
+                value(range.getLowerBound()).map(Object::toString).orElse("-"),
+                value(range.getUpperBound()).map(Object::toString).orElse("+"));
+    }
+
     static io.arknet.redis.args.Limit limit(Limit limit) {
         return limit.isUnlimited()
                 ? io.arknet.redis.args.Limit.of(0, -1)

@@ -76,10 +76,7 @@ final class RawCommands extends CommandGroup {
             return Date.from(Instant.ofEpochSecond(reply.asLong()));
         }
         Object plain = Replies.plain(reply);
-        if (plain instanceof String || plain instanceof byte[]) {
-            return TEXT.contains(name) ? reply.asString() : reply.asBytes();
-        }
-        return plain;
+        return plain instanceof byte[] && TEXT.contains(name) ? reply.asString() : plain;
     }
 
     private static Set<String> names(String names) {

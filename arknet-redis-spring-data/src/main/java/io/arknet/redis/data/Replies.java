@@ -76,13 +76,11 @@ final class Replies {
                 : List.of(reply);
     }
 
-    /** Any reply as plain Java: a status is text, other strings are bytes, and a map is its keys and values in turn. */
+    /** Any reply as plain Java: strings are bytes, and a map is its keys and values in turn. */
     static @Nullable Object plain(Reply reply) {
         if (reply instanceof Reply.ErrorReply error) {
             String message = "The reply holds an error: " + error.message();
             throw Failures.translate(new ServerException(error.message(), true, message, null));
-        } else if (reply instanceof Reply.SimpleString status) {
-            return status.value();
         } else if (reply instanceof Reply.Int integer) {
             return integer.value();
         } else if (reply instanceof Reply.Real real) {

@@ -94,7 +94,7 @@ final class ScriptGroup extends CommandGroup implements RedisScriptingCommands {
             return type == ReturnType.BOOLEAN ? false : null;
         }
         if (type == ReturnType.VALUE) {
-            return value instanceof String status ? status.getBytes(UTF_8) : value;
+            return value;
         }
         String text = value instanceof byte[] bytes ? new String(bytes, UTF_8) : value.toString();
         if (type == ReturnType.BOOLEAN) {

@@ -195,14 +195,15 @@ final class StreamGroup extends CommandGroup implements RedisStreamCommands {
     public @Nullable PendingMessages xPending(byte[] key, String group, XPendingOptions options) {
         return call(() -> {
             Duration minIdle = options.getMinIdleTime();
+            Range<String> ids = Bounds.closedIds(options.getRange());
             Long count = options.getCount();
             String consumer = options.getConsumerName();
             CustomCommand command = read("XPENDING")
                     .key(key)
                     .arg(group)
                     .option("IDLE", minIdle == null ? null : minIdle.toMillis())
-                    .arg(Bounds.firstId(options.getRange()))
-                    .arg(Bounds.lastId(options.getRange()))
+                    .arg(Bounds.firstId(ids))
+                    .arg(Bounds.lastId(ids))
                     .arg(count != null && options.isLimited() ? count : Long.MAX_VALUE);
             return (consumer != null && options.hasConsumer() ? command.arg(consumer) : command)
                     .returns(reply -> StreamResults.pending(group, reply).withinRange(options.getRange()));

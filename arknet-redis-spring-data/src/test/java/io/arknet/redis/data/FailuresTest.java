@@ -1,0 +1,88 @@
+package io.arknet.redis.data;
+
+import static io.arknet.redis.data.Cases.b;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.awaitility.Awaitility.await;
+
+import io.arknet.redis.ClientOptions;
+import io.arknet.redis.ErrorCode;
+import io.arknet.redis.RedisException;
+import io.arknet.redis.testkit.FaultRelay;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.springframework.dao.InvalidDataAccessApiUsageException;
+import org.springframework.dao.QueryTimeoutException;
+import org.springframework.data.redis.RedisConnectionFailureException;
+import org.springframework.data.redis.core.StringRedisTemplate;
+import org.springframework.data.redis.core.script.RedisScript;
+
+class FailuresTest extends DriverTestBase {
+    private static final ClientOptions IMPATIENT =
+            ClientOptions.builder().commandTimeout(Duration.ofMillis(300)).build();
+
+    @Test
+    void aTimeoutMayHaveRun() {
+        StringRedisTemplate impatient = new StringRedisTemplate(factory(server.url(), IMPATIENT));
+        server.freeze();
+
+        Throwable thrown = catchThrowable(() -> impatient.opsForValue().increment("n"));
+
+        assertThat(thrown).isInstanceOf(QueryTimeoutException.class);
+        assertThat(clientFailureIn(thrown).mayHaveRun()).isTrue();
+    }
+
+    @Test
+    void aLostReplyIsAConnectionFailureThatRanOnce() {
+        try (FaultRelay relay = FaultRelay.to(server)) {
+            StringRedisTemplate relayed = new StringRedisTemplate(factory(relay.url(), ClientOptions.defaults()));
+            relay.cutRepliesAfter(1);
+
+            Throwable thrown = catchThrowable(() -> relayed.opsForValue().increment("n"));
+
+            assertThat(thrown).isInstanceOf(RedisConnectionFailureException.class);
+            assertThat(clientFailureIn(thrown).mayHaveRun()).isTrue();
+            assertThat(template.opsForValue().get("n")).isEqualTo("1");
+        }
+    }
+
+    @Test
+    void aServerThatIsDownIsAConnectionFailureThatDidNotRun() {
+        ArknetConnectionFactory impatient = factory(server.url(), IMPATIENT);
+        server.stop();
+        await().until(() -> !impatient.client().status().connected());
+
+        for (Throwable thrown : List.of(
+                catchThrowable(() -> impatient.getConnection().ping()),
+                catchThrowable(() -> impatient.getConnection().watch(b("k"))),
+                catchThrowable(() -> impatient.getConnection().subscribe(new RecordingListener(), b("news"))))) {
+            assertThat(thrown).isInstanceOf(RedisConnectionFailureException.class);
+            assertThat(clientFailureIn(thrown).mayHaveRun()).isFalse();
+        }
+    }
+
+    @Test
+    void theScriptExecutorRecognisesAnUnknownDigest() {
+        assertThat(template.execute(RedisScript.of("return 7", Long.class), List.of()))
+                .isEqualTo(7);
+    }
+
+    @Test
+    void aCommandThatWouldBreakTheConnectionIsAMisuse() {
+        assertThatThrownBy(() -> factory.getConnection().execute("MONITOR"))
+                .isInstanceOf(InvalidDataAccessApiUsageException.class);
+    }
+
+    @Test
+    void theFactoryTranslatesOnlyTheClientsExceptions() {
+        RedisException timeout = new RedisException(ErrorCode.TIMEOUT, true, "late", null);
+
+        assertThat(factory.translateExceptionIfPossible(timeout))
+                .isInstanceOf(QueryTimeoutException.class)
+                .hasCause(timeout);
+        assertThat(factory.translateExceptionIfPossible(new IllegalStateException()))
+                .isNull();
+    }
+}

@@ -1,0 +1,124 @@
+package io.arknet.redis.data;
+
+import static io.arknet.redis.data.Cases.b;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import io.arknet.redis.ClientOptions;
+import java.time.Duration;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.springframework.core.task.SimpleAsyncTaskExecutor;
+import org.springframework.core.task.SyncTaskExecutor;
+import org.springframework.data.redis.RedisConnectionFailureException;
+import org.springframework.data.redis.RedisSystemException;
+import org.springframework.data.redis.connection.MessageListener;
+import org.springframework.data.redis.connection.RedisConnection;
+import org.springframework.data.redis.listener.ChannelTopic;
+import org.springframework.data.redis.listener.PatternTopic;
+import org.springframework.data.redis.listener.RedisMessageListenerContainer;
+
+class SubscriptionTest extends DriverTestBase {
+    private final RecordingListener listener = new RecordingListener();
+
+    @Test
+    void aSubscriptionSurvivesARestartAndSaysWhenItIsBack() throws Exception {
+        try (RedisConnection connection = factory.getConnection()) {
+            CompletableFuture<Void> blocked = subscribe(connection);
+
+            server.restart();
+
+            assertThat(listener.next()).isEqualTo("+channel 'news' 1");
+            server.command("PUBLISH", "news", "back");
+            assertThat(listener.next()).isEqualTo("['news', 'back', null]");
+            assertThat(blocked).isNotDone();
+        }
+    }
+
+    @Test
+    void closingTheConnectionEndsTheSubscriptionOnTheServer() throws Exception {
+        RedisConnection connection = factory.getConnection();
+        CompletableFuture<Void> blocked = subscribe(connection);
+
+        connection.close();
+
+        assertThat(template.convertAndSend("news", "unheard")).isZero();
+        assertThat(blocked).succeedsWithin(Duration.ofSeconds(10));
+        assertThat(listener.next()).isEqualTo("-channel 'news' 0");
+    }
+
+    @Test
+    void closingTheClientFreesTheBlockedThread() throws Exception {
+        CompletableFuture<Void> blocked = subscribe(factory.getConnection());
+
+        factory.client().closeAndWait();
+
+        assertThat(blocked).succeedsWithin(Duration.ofSeconds(10));
+    }
+
+    @Test
+    void aSubscriptionThatCannotBeRestoredFailsItsBlockedCall() throws Exception {
+        ClientOptions once = ClientOptions.builder().reconnect(false).build();
+        RedisConnection connection = factory(server.url(), once).getConnection();
+        CompletableFuture<Void> blocked = subscribe(connection);
+
+        server.command("CLIENT", "KILL", "TYPE", "pubsub");
+
+        assertThatThrownBy(() -> blocked.get(10, TimeUnit.SECONDS))
+                .hasCauseInstanceOf(RedisConnectionFailureException.class);
+        assertThat(connection.isSubscribed()).isFalse();
+    }
+
+    @Test
+    void aRefusedChannelLeavesNoneOfItsCallSubscribed() {
+        server.command("ACL", "SETUSER", "default", "resetchannels", "&a", "&c");
+        RedisConnection connection = factory.getConnection();
+
+        assertThatThrownBy(() -> connection.subscribe(listener, b("a"), b("b"), b("c")))
+                .isInstanceOf(RedisSystemException.class)
+                .hasMessageContaining("NOPERM");
+
+        await().until(() -> factory.client().sync().pubsubChannels("*").isEmpty());
+    }
+
+    @Test
+    void aContainerTakesPatternsAndMoreChannelsThanTheBudget() throws Exception {
+        BlockingQueue<String> heard = new LinkedBlockingQueue<>();
+        MessageListener collector = (message, pattern) -> heard.add(new String(message.getBody(), UTF_8));
+        RedisMessageListenerContainer container = new RedisMessageListenerContainer();
+        container.setConnectionFactory(factory(
+                server.url(), ClientOptions.builder().maxPendingCommands(16).build()));
+        container.setTaskExecutor(new SyncTaskExecutor());
+        container.setSubscriptionExecutor(new SimpleAsyncTaskExecutor());
+        container.setMaxSubscriptionRegistrationWaitingTime(10_000);
+        container.addMessageListener(collector, new PatternTopic("p*"));
+        IntStream.range(0, 100).forEach(i -> container.addMessageListener(collector, new ChannelTopic("c" + i)));
+        container.afterPropertiesSet();
+        container.start();
+        try {
+            container.addMessageListener(collector, new ChannelTopic("late"));
+            container.removeMessageListener(collector, new ChannelTopic("c0"));
+
+            assertThat(Stream.of("c0", "c99", "pq", "late").map(channel -> template.convertAndSend(channel, channel)))
+                    .containsExactly(0L, 1L, 1L, 1L);
+            await().untilAsserted(() -> assertThat(heard).containsExactlyInAnyOrder("c99", "pq", "late"));
+        } finally {
+            container.destroy();
+        }
+        assertThat(factory.client().sync().pubsubChannels("*")).isEmpty();
+    }
+
+    private CompletableFuture<Void> subscribe(RedisConnection connection) throws InterruptedException {
+        CompletableFuture<Void> blocked = CompletableFuture.runAsync(
+                () -> connection.subscribe(listener, b("news")), task -> new Thread(task).start());
+        assertThat(listener.next()).isEqualTo("+channel 'news' 1");
+        return blocked;
+    }
+}
