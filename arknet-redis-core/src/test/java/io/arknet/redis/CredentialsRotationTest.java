@@ -110,6 +110,17 @@ class CredentialsRotationTest extends FaultScenario {
     }
 
     @Test
+    void closingInterruptsASupplierThatHangs() throws Exception {
+        vault = this::hang;
+        RedisClient client = start(supplied(), patient());
+        hanging.await();
+
+        client.close();
+
+        interrupted.await();
+    }
+
+    @Test
     void aConnectionWhoseResetGetsNoCredentialsIsNotLentAgain() {
         RedisPool pool = pool(supplied(), poolOptions());
         Lease lease = clients.acquire(pool);

@@ -168,8 +168,9 @@ class ChaosTest {
         long begun = System.nanoTime();
         long sampleInterval = ofSeconds(SECONDS).dividedBy(HEAP_SAMPLES).toNanos();
         List<Fault> round = new ArrayList<>();
-        while (heap.size() < HEAP_SAMPLES && findings.violations().isEmpty()) {
-            Thread.sleep(random.nextInt(1200));
+        while ((heap.size() < HEAP_SAMPLES || faults < Fault.values().length)
+                && findings.violations().isEmpty()) {
+            Thread.sleep(random.nextInt(1000));
             if (round.isEmpty()) {
                 round.addAll(List.of(Fault.values()));
             }
@@ -226,7 +227,7 @@ class ChaosTest {
     /** The least of three samples leaves out what happened to be in flight. */
     private void assertFlatHeap() {
         long early = Collections.min(heap.subList(1, 4));
-        long late = Collections.min(heap.subList(HEAP_SAMPLES - 3, HEAP_SAMPLES));
+        long late = Collections.min(heap.subList(heap.size() - 3, heap.size()));
         assertThat(late - early).as("growth of the heap, in bytes").isLessThan(HEAP_NOISE);
     }
 

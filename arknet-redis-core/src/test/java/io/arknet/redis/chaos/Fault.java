@@ -11,6 +11,9 @@ enum Fault {
     CUT,
     CUT_IN_A_REQUEST,
     CUT_IN_A_REPLY,
+    /** Every caller's command runs and loses its reply, which is where a replay would show. */
+    LOST_REPLIES,
+    STALL,
     SILENCE,
     BLACKHOLE,
     SLOW_LINK,
@@ -27,6 +30,8 @@ enum Fault {
             case CUT -> relay.cut();
             case CUT_IN_A_REQUEST -> relay.cutRequestsAfter(bytes);
             case CUT_IN_A_REPLY -> relay.cutRepliesAfter(bytes);
+            case LOST_REPLIES -> servers.stall(50, relay::cut);
+            case STALL -> servers.stall(2 * millis, () -> {});
             case SILENCE -> relay.silence();
             case BLACKHOLE -> {
                 relay.blackhole();

@@ -25,7 +25,7 @@ final class Servers implements AutoCloseable {
     /** What the standby is a replica of. It never answers, so the standby keeps its data. */
     private final FaultRelay nowhere;
 
-    /** Audits share it, and keep a restart or a demotion from taking their server away. */
+    /** Audits share it, and keep a fault from taking their server away. */
     private final ReadWriteLock changes = new ReentrantReadWriteLock();
 
     private final Map<String, List<String>> carriedOver = new ConcurrentHashMap<>();
@@ -70,6 +70,18 @@ final class Servers implements AutoCloseable {
 
     void killClients() {
         primary.command("CLIENT", "KILL", "USER", "default");
+    }
+
+    void stall(int millis, Runnable beforeItResumes) throws InterruptedException {
+        changes.writeLock().lock();
+        try {
+            primary.freeze();
+            Thread.sleep(millis);
+            beforeItResumes.run();
+            primary.thaw();
+        } finally {
+            changes.writeLock().unlock();
+        }
     }
 
     void restart() {
