@@ -30,6 +30,16 @@ interface Client extends AutoCloseable {
         throw new UnsupportedOperationException();
     }
 
+    /** Stores an entry for {@link #getCached} to find. */
+    default void cacheIfAbsent(String key, Object value) {
+        throw new UnsupportedOperationException();
+    }
+
+    /** Calls a {@code @Cacheable} method, and throws on a miss. */
+    default String getCached(String key) {
+        throw new UnsupportedOperationException();
+    }
+
     default String echo(String message) {
         throw new UnsupportedOperationException();
     }

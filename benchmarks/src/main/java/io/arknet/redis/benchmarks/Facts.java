@@ -8,7 +8,6 @@ import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.management.ManagementFactory;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -17,8 +16,8 @@ import java.util.stream.Collectors;
 
 /** What a reader needs to know to judge a run or repeat it. */
 final class Facts {
-    private static final Pattern LIBRARIES =
-            Pattern.compile("(arknet-redis-core|lettuce-core|jedis|vertx-redis-client|netty-all)-.*\\.jar");
+    private static final Pattern LIBRARIES = Pattern.compile(
+            "(arknet-redis-core|lettuce-core|jedis|vertx-redis-client|spring-data-redis|netty-all)-.*\\.jar");
 
     private Facts() {}
 
@@ -47,6 +46,9 @@ final class Facts {
                 "Set-up: default options, except that Lettuce pipelines with auto-flush off, Vert.x holds one"
                         + " connection on one event loop, and Jedis uses a pool only where the row says so. On Linux,"
                         + " Lettuce and Vert.x use a native transport. The peers' pools do not reset a connection.",
+                "Spring: the same application runs on each driver's connection factory, with one shared connection."
+                        + " `@Cacheable` uses Java serialization, Boot's default, and an op is one call. Our hits come"
+                        + " from the local cache, which is off by default; Lettuce's come from the server.",
                 "Reference: redis-benchmark repeats one command on one connection, in pipelines as deep as the"
                         + " workload. It waits for each whole pipeline, so a client that overlaps them can pass it.");
     }
@@ -85,7 +87,7 @@ final class Facts {
     }
 
     private static String libraries() {
-        return Arrays.stream(System.getProperty("java.class.path").split(File.pathSeparator))
+        return ClassPath.entries(true).stream()
                 .map(entry -> new File(entry).getName())
                 .filter(LIBRARIES.asMatchPredicate())
                 .map(jar -> jar.replace(".jar", ""))

@@ -3,6 +3,7 @@ package io.arknet.redis.benchmarks;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.BufferedReader;
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.net.URI;
@@ -36,7 +37,9 @@ final class Fork implements Runner {
     /** Starts a class of ours, where {@code java} is the program and its flags. */
     static Child launch(Trial trial, List<String> java, Class<?> main, String... args) throws IOException {
         List<String> command = new ArrayList<>(java);
-        command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
+        List<String> classPath =
+                ClassPath.entries(trial.workload().traffic().style().usesSpring());
+        command.addAll(List.of("-cp", String.join(File.pathSeparator, classPath), main.getName()));
         command.addAll(List.of(args));
         return new Child(trial.name(), new ProcessBuilder(command));
     }

@@ -24,14 +24,18 @@ final class LettuceClient implements Client {
     private final RedisAsyncCommands<String, String> async;
 
     LettuceClient(URI server, Style style) {
-        if (System.getProperty("os.name").equals("Linux") && !EpollProvider.isAvailable()) {
-            throw new IllegalStateException("Lettuce cannot use native epoll, so it would be measured unfairly");
-        }
+        requireNativeTransport();
         client = RedisClient.create(server.toString());
         connection = client.connect();
         connection.setAutoFlushCommands(style != Style.PIPELINED);
         sync = connection.sync();
         async = connection.async();
+    }
+
+    static void requireNativeTransport() {
+        if (System.getProperty("os.name").equals("Linux") && !EpollProvider.isAvailable()) {
+            throw new IllegalStateException("Lettuce cannot use native epoll, so it would be measured unfairly");
+        }
     }
 
     @Override

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.arknet.redis.testkit.RedisServer;
 import java.io.IOException;
-import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -16,7 +15,7 @@ public final class Main {
     private Main() {}
 
     /** Takes the options that {@code --help} lists. Exits with 2 if they are wrong and 1 if a measurement fails. */
-    public static void main(String[] args) throws IOException, InterruptedException, URISyntaxException {
+    public static void main(String[] args) throws IOException, InterruptedException {
         if (List.of(args).contains("--help") || List.of(args).contains("-h")) {
             System.out.print(Options.usage());
             return;
@@ -42,12 +41,10 @@ public final class Main {
         }
         String report = new Report(results).markdown(facts);
         System.out.print("\n" + report);
-        // Beside the jar, which is in the build directory wherever this was started from.
-        Path jar = Path.of(
-                Main.class.getProtectionDomain().getCodeSource().getLocation().toURI());
-        Path table = Files.writeString(jar.resolveSibling(options.outputName() + ".md"), report);
+        Path directory = ClassPath.buildDirectory();
+        Path table = Files.writeString(directory.resolve(options.outputName() + ".md"), report);
         Path chart =
-                Files.writeString(jar.resolveSibling(options.outputName() + ".svg"), Chart.svg(results.comparisons()));
+                Files.writeString(directory.resolve(options.outputName() + ".svg"), Chart.svg(results.comparisons()));
         System.err.println("\nWritten to " + table + " and " + chart);
     }
 

@@ -14,6 +14,10 @@ enum Style {
     PIPELINED(1),
     /** One thread borrows a connection from a pool, makes one call and returns it. */
     LEASED(3),
+    /** Blocking calls from several threads that share a Spring template. */
+    TEMPLATE(7),
+    /** One thread calls a {@code @Cacheable} method, and every call is a hit. */
+    CACHEABLE(31),
     /** A new JVM connects and makes one call. */
     FIRST_REPLY(1);
 
@@ -21,6 +25,10 @@ enum Style {
 
     Style(int timeOneCallIn) {
         this.timeOneCallIn = timeOneCallIn;
+    }
+
+    boolean usesSpring() {
+        return this == TEMPLATE || this == CACHEABLE;
     }
 
     /**

@@ -56,7 +56,8 @@ record Traffic(Style style, int depth, Verb verb, int valueBytes) {
                     case ASYNC -> inFlight(data().gets(), client::getAsync);
                     case PIPELINED -> pipelines(data().gets(), client::getPipelined);
                     case LEASED -> threads(data().gets(), client::getLeased);
-                    case SHARED, VIRTUAL, ALONE, FIRST_REPLY -> threads(data().gets(), client::get);
+                    case CACHEABLE -> cacheHits(data().gets(), client);
+                    case SHARED, VIRTUAL, ALONE, TEMPLATE, FIRST_REPLY -> threads(data().gets(), client::get);
                 };
             case ECHO ->
                 style == Style.PIPELINED
@@ -79,6 +80,12 @@ record Traffic(Style style, int depth, Verb verb, int valueBytes) {
 
     private Consumer<Load> threads(List<Call<String>> calls, Function<String, ? extends @Nullable Object> send) {
         return load -> load.threads(depth, calls, send);
+    }
+
+    /** The client stores the entries, because their keys and encoding are Spring's. */
+    private Consumer<Load> cacheHits(List<Call<String>> calls, Client client) {
+        calls.forEach(call -> client.cacheIfAbsent(call.request(), call.expected()));
+        return threads(calls, client::getCached);
     }
 
     private Consumer<Load> pipelines(List<Call<String>> calls, Function<List<String>, Object> send) {

@@ -11,10 +11,12 @@ import static io.arknet.redis.benchmarks.Contender.REDIS_BENCHMARK;
 import static io.arknet.redis.benchmarks.Contender.VERTX;
 import static io.arknet.redis.benchmarks.Style.ALONE;
 import static io.arknet.redis.benchmarks.Style.ASYNC;
+import static io.arknet.redis.benchmarks.Style.CACHEABLE;
 import static io.arknet.redis.benchmarks.Style.FIRST_REPLY;
 import static io.arknet.redis.benchmarks.Style.LEASED;
 import static io.arknet.redis.benchmarks.Style.PIPELINED;
 import static io.arknet.redis.benchmarks.Style.SHARED;
+import static io.arknet.redis.benchmarks.Style.TEMPLATE;
 import static io.arknet.redis.benchmarks.Style.VIRTUAL;
 import static io.arknet.redis.benchmarks.Target.times;
 import static io.arknet.redis.benchmarks.Target.timesTheBestPeer;
@@ -86,6 +88,18 @@ final class Workloads {
                     new Traffic(ALONE, 1, Verb.HGETALL, Dataset.SMALL),
                     ON_ONE_THREAD,
                     timesTheBestPeer(1)),
+            new Workload(
+                    "template-64",
+                    "StringRedisTemplate GET, 64 threads",
+                    gets(TEMPLATE, 64),
+                    List.of(ARKNET, LETTUCE),
+                    times(1.7, LETTUCE)),
+            new Workload(
+                    "cacheable",
+                    "@Cacheable hit, ours local",
+                    gets(CACHEABLE, 1),
+                    List.of(ARKNET, LETTUCE),
+                    times(20, LETTUCE)),
             new Workload(
                     "first-reply",
                     "main() to first reply",

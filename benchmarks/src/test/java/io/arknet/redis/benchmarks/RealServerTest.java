@@ -140,7 +140,7 @@ class RealServerTest {
                 .split(" ", 2)[0];
     }
 
-    private static long getCalls(Stage stage) {
+    static long getCalls(Stage stage) {
         return Long.parseLong(Facts.field((String) stage.server().command("INFO", "stats"), "keyspace_hits")
                 .orElseThrow());
     }
