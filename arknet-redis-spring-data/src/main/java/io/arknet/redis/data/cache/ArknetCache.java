@@ -22,8 +22,11 @@ final class ArknetCache extends RedisCache {
         // Worked out on the caller's thread, because a prefix may depend on it, as a tenant's does.
         byte[] redisKey = serializeCacheKey(createCacheKey(key));
         Duration timeToIdle = getCacheConfiguration().isTimeToIdleEnabled() ? timeToLive(key, null) : null;
-        Supplier<CompletableFuture<byte[]>> loadAndStore = () -> loader.get().thenCompose(value -> {
+        SharedLoads.Load loadAndStore = isCurrent -> loader.get().thenCompose(value -> {
             byte[] stored = serializeCacheValue(toStoreValue(value));
+            if (!isCurrent.getAsBoolean()) {
+                return CompletableFuture.completedFuture(stored);
+            }
             return writer.store(getName(), redisKey, stored, timeToLive(key, value))
                     .thenApply(done -> stored);
         });

@@ -59,12 +59,14 @@ public final class ArknetCacheWriter implements RedisCacheWriter, AutoCloseable 
         if (found != null) {
             return found;
         }
-        return SharedLoads.await(loads.share(key, loads.isNested(key), () -> {
+        return SharedLoads.await(loads.share(name, key, loads.isNested(key), isCurrent -> {
             // Another load may have ended since the miss.
             byte[] value = entries.read(key, null);
             if (value == null) {
                 value = loads.callLoader(key, loader);
-                put(name, key, value, ttl);
+                if (isCurrent.getAsBoolean()) {
+                    put(name, key, value, ttl);
+                }
             }
             return completedFuture(value);
         }));
@@ -82,42 +84,50 @@ public final class ArknetCacheWriter implements RedisCacheWriter, AutoCloseable 
 
     /** The async form of the {@code get} that loads. The loader stores what it has loaded. */
     CompletableFuture<byte[]> retrieve(
-            String name, byte[] key, @Nullable Duration timeToIdle, Supplier<CompletableFuture<byte[]>> loader) {
+            String name, byte[] key, @Nullable Duration timeToIdle, SharedLoads.Load loader) {
         boolean nested = loads.isNested(key);
-        Supplier<CompletableFuture<byte[]>> load = () -> entries.readAsync(key, null)
-                .thenCompose(late -> late != null ? completedFuture(late) : loads.callLoader(key, loader));
+        SharedLoads.Load load = isCurrent -> entries.readAsync(key, null)
+                .thenCompose(late ->
+                        late != null ? completedFuture(late) : loads.callLoader(key, () -> loader.start(isCurrent)));
         return retrieve(name, key, timeToIdle)
-                .thenCompose(found -> found != null ? completedFuture(found) : loads.share(key, nested, load));
+                .thenCompose(found -> found != null ? completedFuture(found) : loads.share(name, key, nested, load));
     }
 
     @Override
     public void put(String name, byte[] key, byte[] value, @Nullable Duration ttl) {
         entries.waitingIfAllowed(() -> entries.write(key, value, ttl), () -> entries.writeAsync(key, value, ttl));
+        stored(name, key);
+    }
+
+    private void stored(String name, byte[] key) {
+        loads.outdate(key);
         statistics.incPuts(name);
     }
 
     @Override
     public CompletableFuture<Void> store(String name, byte[] key, byte[] value, @Nullable Duration ttl) {
-        return entries.writeAsync(key, value, ttl).thenRun(() -> statistics.incPuts(name));
+        return entries.writeAsync(key, value, ttl).thenRun(() -> stored(name, key));
     }
 
     @Override
     public byte @Nullable [] putIfAbsent(String name, byte[] key, byte[] value, @Nullable Duration ttl) {
         byte[] present = entries.writeIfAbsent(key, value, ttl);
         if (present == null) {
-            statistics.incPuts(name);
+            stored(name, key);
         }
         return present;
     }
 
     @Override
     public void evict(String name, byte[] key) {
+        loads.outdate(key);
         entries.waitingIfAllowed(() -> entries.remove(key), () -> entries.removeAsync(key));
         statistics.incDeletes(name);
     }
 
     @Override
     public boolean evictIfPresent(String name, byte[] key) {
+        loads.outdate(key);
         boolean present = entries.remove(key);
         statistics.incDeletes(name);
         return present;
@@ -173,6 +183,7 @@ public final class ArknetCacheWriter implements RedisCacheWriter, AutoCloseable 
     }
 
     private boolean removeMatching(String name, byte[] glob) {
+        loads.outdateAll(name);
         return entries.removeMatching(glob, removed -> statistics.incDeletesBy(name, removed));
     }
 

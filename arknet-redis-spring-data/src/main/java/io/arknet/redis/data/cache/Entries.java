@@ -166,7 +166,14 @@ final class Entries {
         if (reply.isDone()) {
             reply.whenComplete(deliver);
         } else {
-            reply.whenCompleteAsync(deliver, continuations);
+            // If no thread can be started, that failure is all that the caller can be given.
+            reply.handleAsync(
+                            (value, failure) -> {
+                                deliver.accept(value, failure);
+                                return true;
+                            },
+                            continuations)
+                    .exceptionally(result::completeExceptionally);
         }
         return result;
     }

@@ -7,6 +7,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.springframework.dao.PessimisticLockingFailureException;
@@ -14,8 +15,15 @@ import org.springframework.util.ReflectionUtils;
 
 /** Lets the callers that miss one key at the same time share one load, and its failure if it fails. */
 final class SharedLoads {
-    private final Map<ByteBuffer, CompletableFuture<byte[]>> running = new ConcurrentHashMap<>();
+    private final Map<ByteBuffer, Running> running = new ConcurrentHashMap<>();
     private final Set<LoaderCall> loaderCalls = ConcurrentHashMap.newKeySet();
+
+    /** Loads a value, and stores it if nothing has changed the entry since the load began. */
+    interface Load {
+        CompletableFuture<byte[]> start(BooleanSupplier isCurrent);
+    }
+
+    private record Running(String cache, CompletableFuture<byte[]> value) {}
 
     private record LoaderCall(Thread thread, ByteBuffer key) {
         static LoaderCall here(byte[] key) {
@@ -29,21 +37,22 @@ final class SharedLoads {
      * @param nested whether the key's own loader is asking, which would wait for itself if it joined
      */
     @SuppressWarnings("FutureReturnValueIgnored") // The outcome goes to the shared future.
-    CompletableFuture<byte[]> share(byte[] key, boolean nested, Supplier<CompletableFuture<byte[]>> load) {
-        if (nested) {
-            return load.get();
-        }
+    CompletableFuture<byte[]> share(String cache, byte[] key, boolean nested, Load load) {
         ByteBuffer id = ByteBuffer.wrap(key);
+        if (nested) {
+            return load.start(() -> running.containsKey(id));
+        }
         CompletableFuture<byte[]> mine = new CompletableFuture<>();
-        CompletableFuture<byte[]> earlier = running.putIfAbsent(id, mine);
+        Running entry = new Running(cache, mine);
+        Running earlier = running.putIfAbsent(id, entry);
         if (earlier != null) {
-            return earlier;
+            return earlier.value();
         }
         // Starting in a stage turns whatever is thrown into a failure, so nobody is left waiting.
-        CompletableFuture.supplyAsync(load, Runnable::run)
+        CompletableFuture.supplyAsync(() -> load.start(() -> entry.equals(running.get(id))), Runnable::run)
                 .thenCompose(Function.identity())
                 .whenComplete((value, failure) -> {
-                    running.remove(id);
+                    running.remove(id, entry);
                     if (failure == null) {
                         mine.complete(value);
                     } else {
@@ -51,6 +60,15 @@ final class SharedLoads {
                     }
                 });
         return mine;
+    }
+
+    /** The entry has changed, so a load under way may hold an older value: nobody joins it, and it stores nothing. */
+    void outdate(byte[] key) {
+        running.remove(ByteBuffer.wrap(key));
+    }
+
+    void outdateAll(String cache) {
+        running.values().removeIf(load -> load.cache().equals(cache));
     }
 
     /** Whether this thread is inside the key's loader, as when one cached method calls another with the same key. */

@@ -10,6 +10,7 @@ import io.arknet.redis.RedisClient;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.function.IntFunction;
@@ -67,6 +68,29 @@ class LoadingTest extends CachingTest {
 
             assertThat(calls).map(CompletableFuture::join).containsOnly("v");
             assertThat(loads).hasValue(1);
+        });
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aLoadFromBeforeAnEvictOrAClearIsNeitherJoinedNorStored(Kind kind) {
+        application().run(context -> {
+            Cache cache = cache(context, "items");
+            for (Runnable change : List.<Runnable>of(() -> cache.evict("k"), cache::clear)) {
+                cache.clear();
+                loads.set(0);
+                CompletableFuture<String> oldRow = new CompletableFuture<>();
+                var early = kind.call(context, "k", () -> load().applyToEither(oldRow, row -> row));
+                await().until(() -> loads.get() == 1);
+
+                change.run();
+                var late = kind.call(context, "k", () -> CompletableFuture.completedFuture("new"));
+
+                assertThat(late.get(10, TimeUnit.SECONDS)).isEqualTo("new");
+                oldRow.complete("old");
+                assertThat(early.join()).isEqualTo("old");
+                assertThat(cache.get("k", String.class)).isEqualTo("new");
+            }
         });
     }
 
