@@ -1,6 +1,7 @@
 package io.arknet.redis.features;
 
 import static io.arknet.redis.ErrorCode.CLOSED;
+import static io.arknet.redis.ErrorCode.QUEUE_FULL;
 import static io.arknet.redis.ErrorCode.SERVER_ERROR;
 import static io.arknet.redis.ErrorCode.TIMEOUT;
 import static io.arknet.redis.support.Failures.mayHaveRun;
@@ -13,6 +14,7 @@ import static org.awaitility.Awaitility.await;
 import io.arknet.redis.CacheOptions;
 import io.arknet.redis.CachedClient;
 import io.arknet.redis.Codec;
+import io.arknet.redis.Command;
 import io.arknet.redis.RedisClient;
 import io.arknet.redis.RedisCommands;
 import io.arknet.redis.RedisException;
@@ -111,14 +113,16 @@ class LocalCacheTest {
             for (int i = 0; i < 300; i++) {
                 String value = "v" + i;
                 reader.sync().get("k");
-                switch (i % 6) {
+                switch (i % 7) {
                     case 0 -> writer.sync().set("k", value);
                     case 1 -> reader.sync().set("k", value);
                     case 2 -> writer.call("SET", "k", value);
                     case 3 ->
                         assertThat(writer.async().set("k", value).isCancelled()).isFalse();
+                    case 6 ->
+                        writer.call(Command.builder("SET").arg("k").arg(value).build(reply -> true));
                     default -> {
-                        var batch = i % 6 == 4 ? writer.pipeline() : writer.transaction();
+                        var batch = i % 7 == 4 ? writer.pipeline() : writer.transaction();
                         batch.set("k", value);
                         batch.execute();
                     }
@@ -181,6 +185,31 @@ class LocalCacheTest {
         var tight = clients.connect(server.url(), options -> options.maxPendingCommands(1));
 
         assertThat(tight.cached().sync().get("k")).isEqualTo("1");
+    }
+
+    @Test
+    void aMissThatTheServerRefusesForNowIsTriedAgainLikeAnyRead() {
+        server.command("CONFIG", "SET", "replica-serve-stale-data", "no");
+        server.command("REPLICAOF", "127.0.0.1", Integer.toString(server.port()));
+        var read = cached.async().get("k");
+        await().until(() -> ((String) server.command("INFO", "errorstats")).contains("MASTERDOWN"));
+
+        server.command("REPLICAOF", "NO", "ONE");
+
+        assertThat(read.join()).isEqualTo("1");
+    }
+
+    @Test
+    void asyncReadsThatWaitForOthersRequestsAreBounded() {
+        var tight = clients.connect(server.url(), options -> options.maxPendingCommands(8))
+                .cached()
+                .async();
+        server.freeze();
+        var reads = IntStream.range(0, 40).mapToObj(i -> tight.get("k")).toList();
+
+        notRun(QUEUE_FULL, reads.get(39));
+        server.thaw();
+        assertThat(reads.get(0).join()).isEqualTo("1");
     }
 
     @Test

@@ -10,6 +10,7 @@ import io.arknet.redis.internal.connection.Request;
 import io.arknet.redis.internal.connection.RequestSink;
 import io.arknet.redis.internal.resp.ReplyReader;
 import io.arknet.redis.internal.routing.Service;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -58,13 +59,14 @@ public final class Caches implements Service {
     }
 
     private void forgetKeysOf(CommandSpec<?> command) {
-        if (command.isRaw()) {
-            // It declares no keys, so any argument may be one.
-            for (int i = 1; i < command.argumentCount(); i++) {
-                forget(command.argument(i));
-            }
-        } else if (!command.isReadOnly()) {
-            command.keyPositions().forEach(position -> forget(command.argument(position)));
+        if (command.isReadOnly()) {
+            return;
+        }
+        List<Integer> keys = command.keyPositions();
+        keys.forEach(position -> forget(command.argument(position)));
+        // If it declares no key, as a raw command never does, any argument may be one.
+        for (int i = 1; i < command.argumentCount() && keys.isEmpty(); i++) {
+            forget(command.argument(i));
         }
     }
 

@@ -32,13 +32,11 @@ final class Entry {
         queued = true;
     }
 
-    /** False if too many wait, or the reply has come, or an async caller's next command could overtake the request. */
-    boolean join(SingleRequest<?> read, int mostWaiting) {
+    /** False if the reply has come, or if an async caller's next command could overtake the request. */
+    boolean join(SingleRequest<?> read) {
         lock.lock();
         try {
-            return waiting != null
-                    && (read.isAwaited() || (queued && waiting.size() < mostWaiting))
-                    && waiting.add(read);
+            return waiting != null && (read.isAwaited() || queued) && waiting.add(read);
         } finally {
             lock.unlock();
         }

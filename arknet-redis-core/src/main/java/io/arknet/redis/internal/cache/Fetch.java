@@ -30,7 +30,7 @@ final class Fetch extends Request<Fetch.Result> {
 
     private final List<CommandSpec<?>> commands;
     private final String endpoint;
-    private @Nullable ReplyReader reply;
+    private volatile @Nullable ReplyReader reply;
     private @Nullable String trackingError;
     private long millisToLive;
 
@@ -60,6 +60,9 @@ final class Fetch extends Request<Fetch.Result> {
 
     @Override
     protected void accept(int index, ReplyReader in) {
+        if (index == 0) {
+            trackingError = null; // From an attempt that was refused.
+        }
         if (index == READ) {
             reply = in.copy();
         } else if (!in.isError()) {
@@ -70,9 +73,14 @@ final class Fetch extends Request<Fetch.Result> {
     }
 
     @Override
+    protected @Nullable Refusal refusal() {
+        return reply == null ? null : Refusal.in(reply.share());
+    }
+
+    @Override
     protected void finish() {
         if (reply != null) {
-            succeed(new Result(reply, Refusal.in(reply) != null, trackingError, millisToLive));
+            succeed(new Result(reply, refusal() != null, trackingError, millisToLive));
         }
     }
 

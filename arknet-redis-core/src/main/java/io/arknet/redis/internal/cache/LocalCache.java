@@ -28,6 +28,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.BooleanSupplier;
@@ -71,6 +72,7 @@ public final class LocalCache implements RequestSink {
     private final LongAdder hits = new LongAdder();
     private final LongAdder misses = new LongAdder();
     private final LongAdder invalidations = new LongAdder();
+    private final AtomicInteger asyncWaiting = new AtomicInteger();
     private final AtomicBoolean refusalLogged = new AtomicBoolean();
 
     LocalCache(CacheOptions options, Caller client, RequestSink server, BooleanSupplier closed) {
@@ -140,10 +142,14 @@ public final class LocalCache implements RequestSink {
         return reply != null;
     }
 
+    /** An async read ends with the request that it joins, so that must last nearly as long as its own would. */
     private boolean join(Entry entry, SingleRequest<?> read) {
         ClientOptions limits = client.options();
-        boolean joined = read.deadline() <= Deadlines.after(entry.fetchDeadline(), limits.commandTimeout())
-                && entry.join(read, limits.maxPendingCommands());
+        boolean suits = read.isAwaited()
+                || (asyncWaiting.get() < limits.maxPendingCommands()
+                        && read.deadline() - entry.fetchDeadline()
+                                < limits.commandTimeout().toNanos() / 10);
+        boolean joined = suits && entry.join(read);
         if (joined) {
             noteMiss(read, entry);
         }
@@ -151,12 +157,19 @@ public final class LocalCache implements RequestSink {
     }
 
     /** A blocking caller watches its own deadline; an async one with a short timeout needs a timer. */
+    @SuppressWarnings("FutureReturnValueIgnored") // Once the loop has stopped there is no timer to cancel.
     private void noteMiss(SingleRequest<?> read, Entry entry) {
         misses.increment();
-        if (!read.isAwaited() && read.deadline() < entry.fetchDeadline() - DEADLINE_SLACK) {
+        if (read.isAwaited()) {
+            return;
+        }
+        asyncWaiting.incrementAndGet();
+        if (read.deadline() < entry.fetchDeadline() - DEADLINE_SLACK) {
             Loop loop = client.loop();
             try {
-                loop.execute(() -> new Alarm(loop, () -> read.fail(TIMED_OUT)).ringBy(read.deadline()));
+                Alarm alarm = new Alarm(loop, () -> read.fail(TIMED_OUT));
+                loop.execute(() -> alarm.ringBy(read.deadline()));
+                read.whenComplete((value, failure) -> loop.execute(alarm::cancel));
             } catch (RejectedExecutionException stopped) {
                 // The client has closed, which fails the shared request and so this one.
             }
@@ -195,7 +208,7 @@ public final class LocalCache implements RequestSink {
             life = Math.min(life, TimeUnit.MILLISECONDS.toNanos(result.millisToLive()));
         }
         place.node().bytes.addAndGet(bytes);
-        List<SingleRequest<?>> waiting = entry.fill(result.reply(), keep ? askedAt + life : 0, bytes);
+        List<SingleRequest<?>> waiting = released(entry.fill(result.reply(), keep ? askedAt + life : 0, bytes));
         if (!keep) {
             remove(place, entry);
         }
@@ -210,15 +223,21 @@ public final class LocalCache implements RequestSink {
     }
 
     private void failed(Place place, Entry entry, RedisException failure) {
-        List<SingleRequest<?>> waiting = entry.fill(null, 0, 0);
+        List<SingleRequest<?>> waiting = released(entry.fill(null, 0, 0));
         remove(place, entry);
         for (SingleRequest<?> read : waiting) {
-            if (read.isAwaited() && !failure.mayHaveRun()) {
-                server.submit(read); // On its own it waits for room in the budget.
+            if (read.isAwaited() && (!failure.mayHaveRun() || failure.code() == ErrorCode.TIMEOUT)) {
+                server.submit(read); // On its own it waits for room in the budget, and until its own deadline.
             } else {
                 read.failLike(failure);
             }
         }
+    }
+
+    private List<SingleRequest<?>> released(List<SingleRequest<?>> waiting) {
+        asyncWaiting.addAndGet(
+                (int) -waiting.stream().filter(read -> !read.isAwaited()).count());
+        return waiting;
     }
 
     private static void remove(Place place, Entry entry) {
