@@ -7,13 +7,17 @@ import io.arknet.redis.Command;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Collects a typed command's arguments, encoding each on the spot, and notes which are keys. */
 public final class Arguments<K, V> {
+    private static final Map<String, byte[]> NAMES = new ConcurrentHashMap<>();
+
     private final Codecs<K, V> codecs;
     private final String name;
-    private byte[][] encoded = new byte[4][];
+    private byte[][] encoded = new byte[2][];
     private int count;
     // Most commands have one key, which needs no set.
     private int firstKey = CommandSpec.NO_KEY;
@@ -23,9 +27,22 @@ public final class Arguments<K, V> {
     private @Nullable String scriptDigest;
 
     public Arguments(Codecs<K, V> codecs, String name) {
+        this(codecs, name, requireNonNull(name, "The name is null").getBytes(UTF_8));
+    }
+
+    private Arguments(Codecs<K, V> codecs, String name, byte[] encodedName) {
         this.codecs = codecs;
         this.name = name;
-        arg(name);
+        encoded[count++] = encodedName;
+    }
+
+    /** For one of our own definitions, whose names are few and are encoded once. */
+    public static <K, V> Arguments<K, V> ofDefinition(Codecs<K, V> codecs, String name) {
+        byte[] encodedName = NAMES.get(name);
+        if (encodedName == null) {
+            encodedName = NAMES.computeIfAbsent(name, text -> text.getBytes(UTF_8));
+        }
+        return new Arguments<>(codecs, name, encodedName);
     }
 
     public Arguments<K, V> readOnly() {
@@ -123,7 +140,7 @@ public final class Arguments<K, V> {
     /** Bytes that nobody will change. */
     public Arguments<K, V> bytes(byte[] bytes) {
         if (count == encoded.length) {
-            encoded = Arrays.copyOf(encoded, 2 * count);
+            encoded = Arrays.copyOf(encoded, 3 * count);
         }
         encoded[count++] = requireNonNull(bytes, "A codec returned null");
         return this;

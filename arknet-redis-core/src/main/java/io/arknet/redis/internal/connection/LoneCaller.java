@@ -26,8 +26,13 @@ final class LoneCaller {
         thread = caller;
     }
 
+    /** Once for each of its calls, so that a later push or heartbeat invites nobody. */
     @Nullable
-    Thread get() {
-        return calls == CALLS_IN_A_ROW ? thread : null;
+    Thread take() {
+        if (calls < CALLS_IN_A_ROW) {
+            return null;
+        }
+        calls--;
+        return thread;
     }
 }

@@ -167,7 +167,7 @@ public final class Outbox implements RequestSink {
         admitWaiting();
         retryIfDue();
         writeAdmitted();
-        lending.invite(isEmpty() && wire != null && wire.isIdle() ? loneCaller.get() : null);
+        lending.invite(isEmpty() && wire != null && wire.isIdle() ? loneCaller.take() : null);
         if (isEmpty()) {
             earliestDeadline = Deadlines.NEVER;
             reportIfIdle();

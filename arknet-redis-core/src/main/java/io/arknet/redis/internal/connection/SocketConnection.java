@@ -13,6 +13,7 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.handler.codec.DecoderException;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.Set;
@@ -26,6 +27,9 @@ import org.jspecify.annotations.Nullable;
 final class SocketConnection extends ChannelInboundHandlerAdapter
         implements Connection, RespParser.Listener, ReplyQueue.Owner, Watchdog.Subject {
     private static final Connection.Listener NOBODY = new Connection.Listener() {};
+
+    /** What callbacks submit is written after each slice, so that the server works while we read the rest. */
+    private static final int READ_SLICE = 6 * 1024;
 
     private final Loop loop;
     private final Channel channel;
@@ -174,7 +178,16 @@ final class SocketConnection extends ChannelInboundHandlerAdapter
     public void channelRead(ChannelHandlerContext context, Object message) {
         ByteBuf input = (ByteBuf) message;
         try {
-            parser.feed(input.nioBuffer());
+            ByteBuffer bytes = input.nioBuffer();
+            int end = bytes.limit();
+            while (end - bytes.position() > READ_SLICE) {
+                parser.feed(bytes.limit(bytes.position() + READ_SLICE));
+                if (!open) {
+                    return;
+                }
+                listener.onProgress();
+            }
+            parser.feed(bytes.limit(end));
         } catch (Throwable thrown) {
             close(failureOf(thrown));
         } finally {
@@ -200,12 +213,21 @@ final class SocketConnection extends ChannelInboundHandlerAdapter
 
     @Override
     public void channelInactive(ChannelHandlerContext context) {
-        close(new Failure(ErrorCode.DISCONNECTED, "the server closed the connection; its log may say why"));
+        closeAfterInput(new Failure(ErrorCode.DISCONNECTED, "the server closed the connection; its log may say why"));
     }
 
     @Override
     public void exceptionCaught(ChannelHandlerContext context, Throwable thrown) {
-        close(failureOf(thrown));
+        closeAfterInput(failureOf(thrown));
+    }
+
+    /** A paused parser may hold replies that arrived before the end. */
+    private void closeAfterInput(Failure failure) {
+        if (parser.isPaused()) {
+            loop.execute(() -> close(failure));
+        } else {
+            close(failure);
+        }
     }
 
     @Override

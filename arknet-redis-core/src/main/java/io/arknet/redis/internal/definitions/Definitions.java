@@ -29,7 +29,7 @@ abstract class Definitions<K, V> {
 
     /** Starts any other command. */
     final Arguments<K, V> write(String name) {
-        return new Arguments<>(codecs, name);
+        return Arguments.ofDefinition(codecs, name);
     }
 
     final Arguments<K, V> write(String name, String subcommand) {

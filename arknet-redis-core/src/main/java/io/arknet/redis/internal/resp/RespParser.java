@@ -99,6 +99,10 @@ public final class RespParser {
         paused = true;
     }
 
+    public boolean isPaused() {
+        return paused;
+    }
+
     public void resume() {
         paused = false;
         scan();
