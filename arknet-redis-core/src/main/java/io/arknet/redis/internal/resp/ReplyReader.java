@@ -34,7 +34,9 @@ public final class ReplyReader {
     ReplyReader() {}
 
     ReplyReader reset(byte[] buffer, int start, int end, int ownPush, long values) {
-        this.buffer = buffer;
+        if (this.buffer != buffer) {
+            this.buffer = buffer; // Seldom, and each store of a reference costs the collector a barrier.
+        }
         this.start = start;
         this.position = start;
         this.end = end;
@@ -255,9 +257,20 @@ public final class ReplyReader {
         return codec.decode(buffer, from + prefix, length - prefix);
     }
 
+    /** The parser has checked it, so there is no stray byte or overflow to look for. */
     private long number() {
-        int from = position + 1;
-        return Numbers.parseLong(buffer, from, endOfLine());
+        byte[] input = buffer;
+        int at = position + 1;
+        boolean negative = input[at] == '-';
+        if (input[at] < '0') {
+            at++;
+        }
+        long value = 0;
+        for (byte digit = input[at]; digit != '\r'; digit = input[++at]) {
+            value = value * 10 + (digit - '0');
+        }
+        position = at + 2;
+        return negative ? -value : value;
     }
 
     private String line() {

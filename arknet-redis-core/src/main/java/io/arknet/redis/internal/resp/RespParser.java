@@ -31,6 +31,9 @@ public final class RespParser {
     private static final byte[] EMPTY = {};
     private static final int SMALLEST_BUFFER = 4096;
     private static final int LARGEST_IDLE_BUFFER = 256 * 1024;
+    /** A type, five digits and CRLF. */
+    private static final int LONGEST_QUICK_HEADER = 8;
+
     private static final long NOT_IN_BULK = -1;
     private static final long LARGEST_CLAIM = 1L << 48;
 
@@ -111,7 +114,7 @@ public final class RespParser {
     private void scan() {
         boolean progress = true;
         while (progress && position < end && !stopped && !paused) {
-            progress = bulkBytesLeft == NOT_IN_BULK ? readLine() : readBulk();
+            progress = bulkBytesLeft == NOT_IN_BULK ? readWholeBulk() || readLine() : readBulk();
         }
         if (dropping) {
             messageStart = position;
@@ -148,6 +151,33 @@ public final class RespParser {
         end = kept;
     }
 
+    /** The commonest value in one step: a short bulk string that is all here. Anything else is left untouched. */
+    private boolean readWholeBulk() {
+        byte[] input = buffer;
+        int start = position;
+        if (input[start] != '$' || end - start < LONGEST_QUICK_HEADER || limits.maxLineBytes() < LONGEST_QUICK_HEADER) {
+            return false;
+        }
+        int at = start + 1;
+        int length = 0;
+        while (at < start + LONGEST_QUICK_HEADER - 2 && input[at] >= '0' && input[at] <= '9') {
+            length = length * 10 + input[at++] - '0';
+        }
+        int next = at + length + 4;
+        if (at == start + 1 || next > end || length > limits.maxBulkBytes() || !isLineEnd(at) || !isLineEnd(next - 2)) {
+            return false;
+        }
+        searched = 0;
+        position = next;
+        bytes += next - start;
+        endValue();
+        return true;
+    }
+
+    private boolean isLineEnd(int at) {
+        return buffer[at] == '\r' && buffer[at + 1] == '\n';
+    }
+
     private boolean readLine() {
         int start = position;
         byte type = buffer[start];
@@ -166,7 +196,7 @@ public final class RespParser {
             checkSize(bytes + end - start);
             return false;
         }
-        if (buffer[at] != '\r' || buffer[at + 1] != '\n') {
+        if (!isLineEnd(at)) {
             throw malformed("a line that does not end in CRLF");
         }
         searched = 0;
@@ -225,7 +255,7 @@ public final class RespParser {
         if (end - position < 2) {
             return false;
         }
-        require(buffer[position] == '\r' && buffer[position + 1] == '\n', "a string longer than it announced");
+        require(isLineEnd(position), "a string longer than it announced");
         position += 2;
         bulkBytesLeft = NOT_IN_BULK;
         endValue();
