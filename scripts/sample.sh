@@ -93,6 +93,7 @@ The sample is up. Try:
   curl $url/kv/greeting
   curl -X POST $url/counters/checking
   curl -X POST '$url/transfers?from=checking&to=savings&amount=1'
+  curl $url/products/1
   curl $url/actuator/health
 
 Redis is on port $redis_port with pid $redis_pid. To watch the sample recover:
