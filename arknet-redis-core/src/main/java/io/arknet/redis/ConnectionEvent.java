@@ -10,4 +10,7 @@ public sealed interface ConnectionEvent {
 
     /** The connection has closed, other than by closing the client, and what was written on it has failed. */
     record Lost(String endpoint, RedisException cause) implements ConnectionEvent {}
+
+    /** The client has ended: it was closed, or lost a connection that it may not replace. No event follows. */
+    record Ended(String endpoint) implements ConnectionEvent {}
 }

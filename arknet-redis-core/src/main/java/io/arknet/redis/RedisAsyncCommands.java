@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Typed commands that return a {@link RedisFuture} at once. Thread-safe, and cheap to make.
  *
- * <p>One thread's calls run in the order made, except that a blocking command goes on another connection. With the
+ * <p>One thread's calls run in the order made, except across connections: a blocking command has its own, and a silent one is replaced. With the
  * budget full, a call fails with {@link ErrorCode#QUEUE_FULL}.
  *
  * @param <K> keys, hash fields and channels

@@ -119,7 +119,6 @@ public final class RedisClient extends CommandRunner implements AutoCloseable {
         Caches caches = new Caches();
         Standalone router = new Standalone(io, dialer, target, options, new Services(caches, subscriptions));
         router.pushHandler().observe(caches::onPush);
-        router.reporter().addListener(caches::onConnectionEvent);
         var caller = new Caller(request -> caches.submit(request, router), io, options, target.endpoint(), false, 0);
         return new RedisClient(caller, target, router, subscriptions, caches);
     }
@@ -194,7 +193,7 @@ public final class RedisClient extends CommandRunner implements AutoCloseable {
         return router.status();
     }
 
-    /** Reports each later loss and recovery of the connection, on the IO thread. */
+    /** Reports each later loss and recovery of the connection, and the client's end, on the IO thread. */
     public void addConnectionListener(Consumer<? super ConnectionEvent> listener) {
         router.reporter().addListener(listener);
     }

@@ -141,7 +141,7 @@ class LostConnectionTest extends ClientScenario {
 
         assertThat(events)
                 .map(event -> event.getClass().getSimpleName())
-                .containsExactly("Lost", "Connected", "Lost", "Connected");
+                .containsExactly("Lost", "Connected", "Lost", "Connected", "Ended");
         assertThat(events).allMatch(event -> event.endpoint().equals(endpoint));
         assertThat(((ConnectionEvent.Lost) events.get(0)).cause().code()).isEqualTo(DISCONNECTED);
         assertThat(log.lines())
@@ -191,7 +191,7 @@ class LostConnectionTest extends ClientScenario {
         await().until(() -> NothingLeaks.libraryThreads().isEmpty());
         assertThat(notRun(NOT_CONNECTED, () -> client.sync().ping())).hasMessageContaining("make a new client");
         notRun(NOT_CONNECTED, client.callAsync("BLPOP", "jobs", "0"));
-        assertThat(events).singleElement().isInstanceOf(ConnectionEvent.Lost.class);
+        assertThat(events).hasExactlyElementsOfTypes(ConnectionEvent.Lost.class, ConnectionEvent.Ended.class);
         assertThat(attempts).hasValue(1);
     }
 

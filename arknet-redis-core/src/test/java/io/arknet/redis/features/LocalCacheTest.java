@@ -21,6 +21,7 @@ import io.arknet.redis.RedisException;
 import io.arknet.redis.support.Clients;
 import io.arknet.redis.testkit.FaultRelay;
 import io.arknet.redis.testkit.RedisServer;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -235,6 +236,26 @@ class LocalCacheTest {
             await().ignoreExceptionsInstanceOf(RedisException.class)
                     .until(() -> far.cached().sync().get("k").equals("2"));
             far.closeAndWait();
+        }
+    }
+
+    @Test
+    void itEmptiesOnSilenceEvenIfTheConnectionMayNotBeReplaced() {
+        try (FaultRelay relay = FaultRelay.to(server)) {
+            RedisClient far = clients.connect(
+                    relay.url(),
+                    options -> options.reconnect(false)
+                            .heartbeatInterval(ofMillis(100))
+                            .commandTimeout(ofMillis(1000))
+                            .drainTimeout(Duration.ofMinutes(1)));
+            far.cached().sync().get("k");
+            assertThat(far.cached().stats().bytes()).isPositive();
+
+            relay.silence();
+
+            await().until(() -> far.cached().stats().bytes() == 0);
+            assertThat(far.status().connected()).isTrue();
+            far.closeAndWait(Duration.ZERO);
         }
     }
 

@@ -3,6 +3,7 @@ package io.arknet.redis.data;
 import static java.util.Objects.requireNonNull;
 
 import io.arknet.redis.Codec;
+import io.arknet.redis.ConnectionEvent;
 import io.arknet.redis.ErrorCode;
 import io.arknet.redis.Gap;
 import io.arknet.redis.Message;
@@ -10,7 +11,6 @@ import io.arknet.redis.RedisClient;
 import io.arknet.redis.RedisException;
 import io.arknet.redis.RedisFuture;
 import io.arknet.redis.RedisPubSub;
-import io.arknet.redis.Reply;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -71,20 +71,23 @@ final class ArknetSubscription extends AbstractSubscription {
 
     /** Subscribes to the first topics, and returns when there are none left. */
     void run(Consumer<Subscription> start) {
+        // Otherwise this thread would outlive the client, and keep the JVM alive.
+        Consumer<ConnectionEvent> endWithClient = event -> {
+            if (event instanceof ConnectionEvent.Ended) {
+                notices.add(() -> ended = true);
+            }
+        };
+        client.addConnectionListener(endWithClient);
         try {
             start.accept(this);
             while (!ended) {
-                Runnable notice = notices.poll(1, TimeUnit.SECONDS);
-                if (notice != null) {
-                    notice.run();
-                } else {
-                    ended = clientIsClosed();
-                }
+                notices.take().run();
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new RedisSystemException("The subscription's thread was interrupted", e);
         } finally {
+            client.removeConnectionListener(endWithClient);
             close();
         }
     }
@@ -113,20 +116,6 @@ final class ArknetSubscription extends AbstractSubscription {
     protected void doClose() {
         leave(List.copyOf(topics.keySet()));
         notices.add(() -> ended = true);
-    }
-
-    /**
-     * A client that is closed tells its listeners nothing, and the blocked thread would keep the JVM alive. It is not
-     * connected, though, and fails a call before that returns.
-     */
-    private boolean clientIsClosed() {
-        if (client.status().connected()) {
-            return false;
-        }
-        RedisFuture<Reply> probe = client.callAsync("PING");
-        probe.cancel(false);
-        return probe.handle((reply, failure) -> failure instanceof RedisException e && e.code() == ErrorCode.CLOSED)
-                .getNow(false);
     }
 
     private void join(List<Topic> wanted) {

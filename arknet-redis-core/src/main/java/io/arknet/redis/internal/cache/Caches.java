@@ -2,7 +2,6 @@ package io.arknet.redis.internal.cache;
 
 import io.arknet.redis.CacheOptions;
 import io.arknet.redis.Codec;
-import io.arknet.redis.ConnectionEvent;
 import io.arknet.redis.internal.call.Caller;
 import io.arknet.redis.internal.command.CommandSpec;
 import io.arknet.redis.internal.connection.Failure;
@@ -90,11 +89,9 @@ public final class Caches implements Service {
         caches.values().forEach(cache -> cache.forget(key));
     }
 
-    /** Changes that happen while the connection is gone or silent are never reported. */
-    public void onConnectionEvent(ConnectionEvent event) {
-        if (event instanceof ConnectionEvent.Lost) {
-            clear();
-        }
+    @Override
+    public void onSharedConnectionSuspect() {
+        clear();
     }
 
     private void clear() {

@@ -75,6 +75,7 @@ public final class ConnectionReporter {
 
     void ended(RedisException why) {
         firstAttempt.completeExceptionally(why);
+        publish(new ConnectionEvent.Ended(endpoint));
         listeners.clear();
     }
 

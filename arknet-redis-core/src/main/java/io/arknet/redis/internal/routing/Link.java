@@ -41,6 +41,9 @@ public final class Link implements Dialer.Outcome {
 
         void onPush(ReplyReader push);
 
+        /** The connection is silent, and stays in use only because it may not be replaced. */
+        default void onSuspect() {}
+
         /** A connection never spoke again after it was found silent at this time. */
         default void onPeerDead(long foundSilentAt) {}
     }
@@ -201,6 +204,8 @@ public final class Link implements Dialer.Outcome {
                 foundSilentAt = loop.now();
                 outbox.noteOvertaken(); // What is stuck on it may yet run.
                 leave(new Failure(ErrorCode.TIMEOUT, "it has been silent for command_timeout while replies are due"));
+            } else {
+                observer.onSuspect();
             }
         }
 

@@ -7,6 +7,9 @@ public interface Service {
     /** Fails all later submissions. Called on any thread. */
     void refuse(Failure failure);
 
+    /** The shared connection is lost or silent, so pushes may have been missed. Called on the IO thread. */
+    default void onSharedConnectionSuspect() {}
+
     /** Winds down, and reports when its work is done. Called on the IO thread. */
     void drain(Failure failure, Runnable whenIdle);
 

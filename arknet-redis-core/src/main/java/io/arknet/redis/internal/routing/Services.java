@@ -11,6 +11,12 @@ public record Services(Service first, Service second) implements Service {
     }
 
     @Override
+    public void onSharedConnectionSuspect() {
+        first.onSharedConnectionSuspect();
+        second.onSharedConnectionSuspect();
+    }
+
+    @Override
     public void drain(Failure failure, Runnable whenIdle) {
         first.drain(failure, () -> second.drain(failure, whenIdle));
     }

@@ -30,14 +30,14 @@ public final class Standalone implements RequestSink, Link.Observer, Shutdown.Ta
     private final BlockingConnections blocking;
     private final ConnectionReporter reporter;
     private final PushHandler pushHandler = new PushHandler();
-    private final Service subscriptions;
+    private final Service services;
     private final Shutdown shutdown;
     private volatile boolean connected;
     private volatile ServerInfo server = ServerInfo.UNKNOWN;
     private Failure ending = CLOSED;
 
-    public Standalone(IoThread io, Dialer dialer, ConnectOptions target, ClientOptions options, Service subscriptions) {
-        this.subscriptions = subscriptions;
+    public Standalone(IoThread io, Dialer dialer, ConnectOptions target, ClientOptions options, Service services) {
+        this.services = services;
         this.io = io;
         this.target = target;
         this.options = options;
@@ -97,8 +97,14 @@ public final class Standalone implements RequestSink, Link.Observer, Shutdown.Ta
     @Override
     public void onLost(RedisException why) {
         connected = false;
+        onSuspect();
         reporter.lost(why);
         endUnlessReconnecting(why);
+    }
+
+    @Override
+    public void onSuspect() {
+        services.onSharedConnectionSuspect();
     }
 
     @Override
@@ -129,13 +135,13 @@ public final class Standalone implements RequestSink, Link.Observer, Shutdown.Ta
     public void shutAdmission() {
         sharedOutbox.refuse(CLOSED);
         blockingOutbox.refuse(CLOSED);
-        subscriptions.refuse(CLOSED);
+        services.refuse(CLOSED);
     }
 
     @Override
     public void drain(Runnable whenIdle) {
         blocking.terminate(CLOSED);
-        blockingOutbox.drain(CLOSED, () -> subscriptions.drain(CLOSED, () -> sharedOutbox.drain(CLOSED, whenIdle)));
+        blockingOutbox.drain(CLOSED, () -> services.drain(CLOSED, () -> sharedOutbox.drain(CLOSED, whenIdle)));
     }
 
     @Override
@@ -143,7 +149,7 @@ public final class Standalone implements RequestSink, Link.Observer, Shutdown.Ta
         connected = false;
         link.terminate(ending);
         blocking.terminate(ending);
-        subscriptions.terminate(ending);
+        services.terminate(ending);
         pushHandler.end();
         reporter.ended(ending.toException("Connecting", target.endpoint(), false));
     }
