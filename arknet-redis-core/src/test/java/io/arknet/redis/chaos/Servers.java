@@ -68,8 +68,14 @@ final class Servers implements AutoCloseable {
         }
     }
 
+    /** Not during an audit, whose connection is the default user's too until it has logged in. */
     void killClients() {
-        primary.command("CLIENT", "KILL", "USER", "default");
+        changes.writeLock().lock();
+        try {
+            primary.command("CLIENT", "KILL", "USER", "default");
+        } finally {
+            changes.writeLock().unlock();
+        }
     }
 
     void stall(int millis, Runnable beforeItResumes) throws InterruptedException {
