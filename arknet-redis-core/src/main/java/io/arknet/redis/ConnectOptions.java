@@ -12,9 +12,12 @@ import org.jspecify.annotations.Nullable;
 /** Which server to connect to, and as whom. Immutable. */
 public final class ConnectOptions {
     static final int MAX_PORT = 65_535;
+    private static final String DEFAULT_HOST = "localhost";
+    private static final int DEFAULT_PORT = 6379;
 
     private final String host;
     private final int port;
+    private final @Nullable SentinelOptions sentinel;
     private final @Nullable String username;
     private final @Nullable String password;
     private final @Nullable Supplier<Credentials> credentials;
@@ -26,6 +29,7 @@ public final class ConnectOptions {
     private ConnectOptions(Builder builder) {
         host = OptionChecks.host("host", builder.host);
         port = positiveInt("port", builder.port, MAX_PORT);
+        sentinel = builder.sentinel;
         username = emptyToNull(builder.username);
         password = username == null ? emptyToNull(builder.password) : Objects.requireNonNullElse(builder.password, "");
         credentials = builder.credentials;
@@ -35,6 +39,9 @@ public final class ConnectOptions {
         tls = builder.tls;
         if (credentials != null && password != null) {
             throw refusal("credentials", "has a supplier, so username and password must not be set too");
+        }
+        if (sentinel != null && !(host.equals(DEFAULT_HOST) && port == DEFAULT_PORT)) {
+            throw refusal("sentinel", "finds the server, so host and port must not be set too");
         }
         if (database < 0) {
             throw refusal("database", "must not be negative, but is " + database);
@@ -74,6 +81,7 @@ public final class ConnectOptions {
         return builder()
                 .host(host)
                 .port(port)
+                .sentinel(sentinel)
                 .username(username)
                 .password(password)
                 .credentials(credentials)
@@ -91,6 +99,11 @@ public final class ConnectOptions {
     /** The TCP port. Default: 6379, with TLS too. */
     public int port() {
         return port;
+    }
+
+    /** The sentinels that say which server is the primary, in place of host and port. Default: null. */
+    public @Nullable SentinelOptions sentinel() {
+        return sentinel;
     }
 
     /** The ACL user, or null for the server's default user. Default: null. */
@@ -128,8 +141,11 @@ public final class ConnectOptions {
         return tls;
     }
 
-    /** {@code host:port}, with an IPv6 address in brackets. */
+    /** {@code host:port}, with an IPv6 address in brackets; or {@code sentinel:} and the primary's name. */
     public String endpoint() {
+        if (sentinel != null) {
+            return "sentinel:" + sentinel.master();
+        }
         return (host.contains(":") ? "[" + host + "]" : host) + ":" + port;
     }
 
@@ -141,8 +157,9 @@ public final class ConnectOptions {
 
     /** Collects values, which {@link #build()} checks. */
     public static final class Builder {
-        private String host = "localhost";
-        private int port = 6379;
+        private String host = DEFAULT_HOST;
+        private int port = DEFAULT_PORT;
+        private @Nullable SentinelOptions sentinel;
         private @Nullable String username;
         private @Nullable String password;
         private @Nullable Supplier<Credentials> credentials;
@@ -162,6 +179,12 @@ public final class ConnectOptions {
         /** Sets {@link ConnectOptions#port()}. */
         public Builder port(int port) {
             this.port = port;
+            return this;
+        }
+
+        /** Sets {@link ConnectOptions#sentinel()}. */
+        public Builder sentinel(@Nullable SentinelOptions sentinel) {
+            this.sentinel = sentinel;
             return this;
         }
 

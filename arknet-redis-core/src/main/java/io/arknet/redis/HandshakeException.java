@@ -15,7 +15,9 @@ public final class HandshakeException extends RedisException {
         /** The protocol version, or the peer is not a Redis server. */
         PROTOCOL,
         /** The database number. */
-        DATABASE
+        DATABASE,
+        /** Anything on the way to the sentinels: their login or TLS, or the name of the primary. */
+        SENTINEL
     }
 
     private final Reason reason;

@@ -4,19 +4,21 @@ import io.arknet.redis.internal.cache.Caches;
 import io.arknet.redis.internal.cache.LocalCache;
 import io.arknet.redis.internal.call.Caller;
 import io.arknet.redis.internal.command.Codecs;
+import io.arknet.redis.internal.connection.Dialer;
 import io.arknet.redis.internal.connection.SocketDialer;
 import io.arknet.redis.internal.loop.Callbacks;
 import io.arknet.redis.internal.loop.IoThread;
 import io.arknet.redis.internal.pubsub.Subscriptions;
 import io.arknet.redis.internal.routing.Services;
 import io.arknet.redis.internal.routing.Standalone;
-import io.arknet.redis.internal.tls.TlsSource;
+import io.arknet.redis.internal.sentinel.SentinelDialer;
 import java.net.InetAddress;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
@@ -112,9 +114,9 @@ public final class RedisClient extends CommandRunner implements AutoCloseable {
 
     private static RedisClient create(
             ConnectOptions target, ClientOptions options, Supplier<IoThread> thread, SocketDialer.Resolver resolver) {
-        TlsSource tls = SocketDialer.loadTls(target, options);
+        Function<IoThread, Dialer> dialers = SentinelDialer.orDirect(target, options, resolver);
         IoThread io = thread.get();
-        SocketDialer dialer = new SocketDialer(io, target, options, tls, resolver);
+        Dialer dialer = dialers.apply(io);
         Subscriptions subscriptions = new Subscriptions(io, dialer, target.endpoint(), options);
         Caches caches = new Caches();
         Standalone router = new Standalone(io, dialer, target, options, new Services(caches, subscriptions));

@@ -3,15 +3,15 @@ package io.arknet.redis;
 import static java.util.Objects.requireNonNull;
 
 import io.arknet.redis.internal.command.Codecs;
+import io.arknet.redis.internal.connection.Dialer;
 import io.arknet.redis.internal.connection.Failure;
-import io.arknet.redis.internal.connection.SocketDialer;
 import io.arknet.redis.internal.loop.Callbacks;
 import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.loop.IoThread;
 import io.arknet.redis.internal.loop.Shutdown;
 import io.arknet.redis.internal.pool.ConnectionPool;
 import io.arknet.redis.internal.pool.PoolSetup;
-import io.arknet.redis.internal.tls.TlsSource;
+import io.arknet.redis.internal.sentinel.SentinelDialer;
 import java.net.InetAddress;
 import java.time.Duration;
 import java.util.Optional;
@@ -20,6 +20,7 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -62,9 +63,9 @@ public final class RedisPool implements AutoCloseable {
     static RedisPool create(
             ConnectOptions target, ClientOptions client, PoolOptions options, Supplier<IoThread> thread) {
         ClientOptions effective = options.clientOptions(client);
-        TlsSource tls = SocketDialer.loadTls(target, effective);
+        Function<IoThread, Dialer> dialers = SentinelDialer.orDirect(target, effective, InetAddress::getAllByName);
         IoThread io = thread.get();
-        var dialer = new SocketDialer(io, target, effective, tls, InetAddress::getAllByName);
+        Dialer dialer = dialers.apply(io);
         return new RedisPool(io, new PoolSetup(io, dialer, target.endpoint(), options, effective));
     }
 

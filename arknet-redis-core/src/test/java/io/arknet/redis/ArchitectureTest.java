@@ -72,6 +72,7 @@ class ArchitectureTest {
         layers = add(layers, "routing", internal("routing"), "values loop resp command connection call");
         layers = add(layers, "pubsub", internal("pubsub"), "values loop resp command connection call routing");
         layers = add(layers, "cache", internal("cache"), "values loop resp command connection call routing");
+        layers = add(layers, "sentinel", internal("sentinel"), "values loop tls resp command connection routing");
         layers = layers.layer("client").definedBy(CLIENT).whereLayer("client").mayNotBeAccessedByAnyLayer();
 
         layers.ensureAllClassesAreContainedInArchitecture().check(CORE);

@@ -1,0 +1,202 @@
+package io.arknet.redis;
+
+import static io.arknet.redis.OptionChecks.emptyToNull;
+import static io.arknet.redis.OptionChecks.refusal;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The sentinels that know where the primary is, and how to log in to them. The login in {@link ConnectOptions} is the
+ * primary's alone, and is never sent to a sentinel. Immutable.
+ */
+public final class SentinelOptions {
+    private static final int DEFAULT_PORT = 26_379;
+    private static final Pattern WITH_PORT = Pattern.compile("(\\[.*]|[^:]*):(\\d{1,5})");
+
+    private final List<ConnectOptions> nodes;
+    private final String master;
+    private final @Nullable String username;
+    private final @Nullable String password;
+    private final @Nullable Boolean tls;
+    private final ClientOptions ownTls;
+
+    private SentinelOptions(Builder builder) {
+        if (builder.nodes.isEmpty()) {
+            throw refusal("sentinel.nodes", "must name at least one sentinel, as host or host:port");
+        }
+        if (builder.master == null || builder.master.isBlank()) {
+            throw refusal("sentinel.master", "must be set to the name under which the sentinels monitor the primary");
+        }
+        nodes = builder.nodes.stream().map(SentinelOptions::node).toList();
+        master = builder.master.strip();
+        username = emptyToNull(builder.username);
+        password = emptyToNull(builder.password);
+        tls = builder.tls;
+        ownTls = prefixed("sentinel.", builder.ownTls::build);
+        if (ownTls.tls() && Boolean.FALSE.equals(tls)) {
+            throw refusal("sentinel.tls", "is false, but other TLS options are set for the sentinels");
+        }
+    }
+
+    private static ConnectOptions node(String address) {
+        Matcher parts = WITH_PORT.matcher(address.strip());
+        ConnectOptions.Builder node = parts.matches()
+                ? ConnectOptions.builder().host(parts.group(1)).port(Integer.parseInt(parts.group(2)))
+                : ConnectOptions.builder().host(address.strip()).port(DEFAULT_PORT);
+        return prefixed("sentinel.nodes has an entry that is not host or host:port: ", node::build);
+    }
+
+    private static <T> T prefixed(String prefix, Supplier<T> build) {
+        try {
+            return build.get();
+        } catch (IllegalArgumentException e) {
+            throw new IllegalArgumentException(prefix + e.getMessage(), e);
+        }
+    }
+
+    public static Builder builder() {
+        return new Builder();
+    }
+
+    /** The sentinels, as {@code host:port}. All are asked, so any may be down. */
+    public List<String> nodes() {
+        return nodes.stream().map(ConnectOptions::endpoint).toList();
+    }
+
+    /** The name under which they monitor the primary. */
+    public String master() {
+        return master;
+    }
+
+    /** Where and as whom to connect for each sentinel, given the same for the primary. Sentinels speak RESP3. */
+    public List<ConnectOptions> targets(ConnectOptions primary) {
+        return nodes.stream()
+                .map(node -> node.toBuilder()
+                        .username(username)
+                        .password(password)
+                        .clientName(primary.clientName())
+                        .tls(tls == null ? primary.tls() : tls)
+                        .build())
+                .toList();
+    }
+
+    /** The options of connections to the sentinels: the client's deadlines, and its TLS where they have no own. */
+    public ClientOptions clientOptions(ClientOptions client) {
+        ClientOptions.Builder options = ClientOptions.builder()
+                .connectTimeout(client.connectTimeout())
+                .commandTimeout(client.commandTimeout())
+                .heartbeatInterval(client.heartbeatInterval());
+        if (Boolean.FALSE.equals(tls)) {
+            return options.build();
+        }
+        ClientOptions trust = ownTls.tlsCertificateAuthority() == null ? client : ownTls;
+        ClientOptions identity = ownTls.tlsCertificateFile() == null ? client : ownTls;
+        ClientOptions name = ownTls.tlsServerName() == null ? client : ownTls;
+        return options.tls(client.tls())
+                .tlsCertificateAuthority(trust.tlsCertificateAuthority())
+                .tlsCertificateFile(identity.tlsCertificateFile())
+                .tlsPrivateKeyFile(identity.tlsPrivateKeyFile())
+                .tlsPrivateKeyPassword(identity.tlsPrivateKeyPassword())
+                .tlsServerName(name.tlsServerName())
+                .build();
+    }
+
+    @Override
+    public String toString() {
+        return "SentinelOptions[nodes=%s, master=%s, username=%s, password=%s, tls=%s]"
+                .formatted(nodes(), master, username, password == null ? null : "***", tls);
+    }
+
+    /** Collects values, which {@link #build()} checks. Each TLS option left unset is the client's. */
+    public static final class Builder {
+        private List<String> nodes = List.of();
+        private @Nullable String master;
+        private @Nullable String username;
+        private @Nullable String password;
+        private @Nullable Boolean tls;
+        private final ClientOptions.Builder ownTls = ClientOptions.builder();
+
+        private Builder() {}
+
+        /** Each is {@code host} or {@code host:port}, with an IPv6 address in brackets. The default port is 26379. */
+        public Builder nodes(List<String> nodes) {
+            this.nodes = List.copyOf(nodes);
+            return this;
+        }
+
+        /** Sets {@link SentinelOptions#master()}. */
+        public Builder master(String master) {
+            this.master = master;
+            return this;
+        }
+
+        /** The sentinels' ACL user. Default: their default user. */
+        public Builder username(@Nullable String username) {
+            this.username = username;
+            return this;
+        }
+
+        /** The sentinels' password. Default: no login. */
+        public Builder password(@Nullable String password) {
+            this.password = password;
+            return this;
+        }
+
+        /** Whether the sentinels use TLS. Default: if the primary does, or any TLS option here is set. */
+        public Builder tls(boolean tls) {
+            this.tls = tls;
+            return this;
+        }
+
+        public Builder tlsCertificateAuthority(@Nullable TlsFile file) {
+            ownTls.tlsCertificateAuthority(file);
+            return this;
+        }
+
+        public Builder tlsCertificateAuthority(Path path) {
+            return tlsCertificateAuthority(TlsFile.of(path));
+        }
+
+        public Builder tlsCertificateFile(@Nullable TlsFile file) {
+            ownTls.tlsCertificateFile(file);
+            return this;
+        }
+
+        public Builder tlsCertificateFile(Path path) {
+            return tlsCertificateFile(TlsFile.of(path));
+        }
+
+        public Builder tlsPrivateKeyFile(@Nullable TlsFile file) {
+            ownTls.tlsPrivateKeyFile(file);
+            return this;
+        }
+
+        public Builder tlsPrivateKeyFile(Path path) {
+            return tlsPrivateKeyFile(TlsFile.of(path));
+        }
+
+        public Builder tlsPrivateKeyPassword(@Nullable String password) {
+            ownTls.tlsPrivateKeyPassword(password);
+            return this;
+        }
+
+        public Builder tlsServerName(@Nullable String name) {
+            ownTls.tlsServerName(name);
+            return this;
+        }
+
+        /**
+         * Builds the options.
+         *
+         * @throws IllegalArgumentException if a value is bad; the message starts with the option's name
+         */
+        public SentinelOptions build() {
+            return new SentinelOptions(this);
+        }
+    }
+}

@@ -1,0 +1,238 @@
+package io.arknet.redis.internal.sentinel;
+
+import io.arknet.redis.ClientOptions;
+import io.arknet.redis.ConnectOptions;
+import io.arknet.redis.ErrorCode;
+import io.arknet.redis.HandshakeException;
+import io.arknet.redis.RedisException;
+import io.arknet.redis.Reply;
+import io.arknet.redis.SentinelOptions;
+import io.arknet.redis.internal.connection.Connection;
+import io.arknet.redis.internal.connection.Dialer;
+import io.arknet.redis.internal.connection.Errand;
+import io.arknet.redis.internal.connection.Failure;
+import io.arknet.redis.internal.connection.Role;
+import io.arknet.redis.internal.connection.ServerInfo;
+import io.arknet.redis.internal.connection.SocketDialer;
+import io.arknet.redis.internal.loop.Alarm;
+import io.arknet.redis.internal.loop.Deadlines;
+import io.arknet.redis.internal.loop.IoThread;
+import io.arknet.redis.internal.resp.ReplyReader;
+import io.arknet.redis.internal.tls.TlsSource;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Dials whichever server the sentinels name, and hands it over only if it says itself that it is a primary.
+ *
+ * <p>When they name another, it closes every connection that it has made, at once: the old primary may be frozen, or
+ * may go on accepting writes that will be thrown away. Their owners then do what they do after any loss.
+ */
+public final class SentinelDialer implements Dialer {
+    private final IoThread io;
+    private final ConnectOptions target;
+    private final ClientOptions options;
+    private final Function<ConnectOptions, Dialer> dataNodes;
+    private final SentinelGroup group;
+    private final Set<Attempt> attempts = new LinkedHashSet<>();
+    private final List<Connection> connections = new ArrayList<>();
+    private @Nullable Runnable startWatching;
+    private @Nullable Address primary;
+
+    private SentinelDialer(
+            IoThread io, ConnectOptions target, ClientOptions options, Function<ConnectOptions, Dialer> dataNodes) {
+        this.io = io;
+        this.target = target;
+        this.options = options;
+        this.dataNodes = dataNodes;
+        this.group =
+                new SentinelGroup(io, Objects.requireNonNull(target.sentinel()).master(), this::onNews);
+    }
+
+    /**
+     * Reads the TLS files now, so that a bad one leaves no thread behind, and returns the maker of the right dialer
+     * for these options: through sentinels if they name any, else a direct one.
+     */
+    public static Function<IoThread, Dialer> orDirect(
+            ConnectOptions target, ClientOptions options, SocketDialer.Resolver resolver) {
+        TlsSource tls = SocketDialer.loadTls(target, options);
+        SentinelOptions sentinels = target.sentinel();
+        if (sentinels == null) {
+            return io -> new SocketDialer(io, target, options, tls, resolver);
+        }
+        List<ConnectOptions> nodes = sentinels.targets(target);
+        ClientOptions own = sentinels.clientOptions(options);
+        TlsSource ownTls = loadOwnTls(nodes.get(0), own);
+        return io -> {
+            var dialer =
+                    new SentinelDialer(io, target, options, node -> new SocketDialer(io, node, options, tls, resolver));
+            dialer.startWatching = () -> nodes.forEach(node -> dialer.group.add(onNews -> new Sentinel(
+                    io,
+                    new SocketDialer(io, node, own, ownTls, resolver),
+                    own,
+                    node.endpoint(),
+                    sentinels.master(),
+                    onNews)));
+            return dialer;
+        };
+    }
+
+    private static @Nullable TlsSource loadOwnTls(ConnectOptions node, ClientOptions own) {
+        try {
+            return SocketDialer.loadTls(node, own);
+        } catch (IllegalArgumentException e) {
+            throw new IllegalArgumentException("sentinel." + e.getMessage(), e);
+        }
+    }
+
+    @Override
+    public void dial(long since, Outcome outcome) {
+        io.execute(() -> {
+            if (startWatching != null) {
+                startWatching.run();
+                startWatching = null;
+            }
+            Attempt attempt = new Attempt(since, outcome);
+            attempts.add(attempt);
+            attempt.proceed();
+        });
+    }
+
+    @Override
+    public void reset(Connection connection, Runnable whenClean) {
+        dialerFor(Objects.requireNonNull(primary)).reset(connection, whenClean);
+    }
+
+    private Dialer dialerFor(Address address) {
+        return dataNodes.apply(target.toBuilder()
+                .sentinel(null)
+                .host(address.host())
+                .port(address.port())
+                .build());
+    }
+
+    private void onNews() {
+        if (io.isStopping()) {
+            return;
+        }
+        if (!Objects.equals(primary, group.primary())) {
+            primary = group.primary();
+            Failure moved = new Failure(ErrorCode.DISCONNECTED, "the sentinels have made " + primary + " the primary");
+            List<Connection> old = List.copyOf(connections);
+            connections.clear();
+            old.forEach(connection -> connection.close(moved));
+        }
+        List.copyOf(attempts).forEach(Attempt::proceed);
+    }
+
+    /** One dial. If the primary moves meanwhile it starts again there, and ignores what becomes of the first try. */
+    private final class Attempt {
+        private final long since;
+        private final long deadline;
+        private final Outcome outcome;
+        private final Alarm unanswered = new Alarm(io, () -> fail(group.failure()));
+        private @Nullable Try current;
+
+        Attempt(long since, Outcome outcome) {
+            this.since = since;
+            this.deadline = Deadlines.after(since, options.connectTimeout());
+            this.outcome = outcome;
+        }
+
+        void proceed() {
+            Address address = primary;
+            if (address == null) {
+                unanswered.ringBy(deadline);
+                if (group.haveAllFailed()) {
+                    fail(group.failure());
+                }
+            } else if (current == null || !current.address.equals(address)) {
+                unanswered.cancel();
+                current = new Try(address);
+                try {
+                    dialerFor(address).dial(since, current);
+                } catch (IllegalArgumentException e) {
+                    fail(passing("The sentinels name a primary that is not an address.", e));
+                }
+            }
+        }
+
+        private void fail(RedisException failure) {
+            end();
+            outcome.onFailed(failure);
+        }
+
+        private void end() {
+            unanswered.cancel();
+            attempts.remove(this);
+            current = null;
+        }
+
+        private final class Try implements Outcome {
+            private final Address address;
+
+            Try(Address address) {
+                this.address = address;
+            }
+
+            @Override
+            public void onReady(Connection connection, ServerInfo server) {
+                connections.removeIf(old -> !old.isOpen());
+                connections.add(connection);
+                if (server.role() == Role.UNKNOWN) {
+                    askRole(connection, server);
+                } else {
+                    confirm(connection, server, server.role() == Role.PRIMARY);
+                }
+            }
+
+            /** RESP2's handshake does not tell the role. {@code HELLO 2} does, and needs no rights as {@code ROLE} would. */
+            @SuppressWarnings("FutureReturnValueIgnored") // The callback takes every outcome.
+            private void askRole(Connection connection, ServerInfo server) {
+                var hello = new Errand("HELLO", "2") {
+                    boolean isPrimary;
+
+                    @Override
+                    protected void accept(int index, ReplyReader in) {
+                        isPrimary = !in.isError() && in.reply().asList().contains(new Reply.BulkString("master"));
+                    }
+                };
+                hello.whenComplete((done, failure) -> io.execute(() -> confirm(connection, server, hello.isPrimary)));
+                hello.sendOn(connection, deadline);
+            }
+
+            private void confirm(Connection connection, ServerInfo server, boolean isPrimary) {
+                if (current == this && isPrimary && connection.isOpen()) {
+                    end();
+                    group.noteOutcome(true);
+                    outcome.onReady(connection, new ServerInfo(server.name(), server.version(), Role.PRIMARY));
+                    return;
+                }
+                connection.close(Failure.CANCELLED);
+                onFailed(passing("It did not confirm that it is one; a failover may be under way.", null));
+            }
+
+            @Override
+            public void onFailed(RedisException failure) {
+                if (current != this) {
+                    return;
+                }
+                group.noteOutcome(false);
+                String message = "The sentinels name " + address + " as the primary. " + failure.getMessage();
+                fail(
+                        failure instanceof HandshakeException refusal
+                                ? new HandshakeException(refusal.reason(), message, failure.getCause())
+                                : new RedisException(failure.code(), false, message, failure.getCause()));
+            }
+        }
+    }
+
+    private static RedisException passing(String message, @Nullable Throwable cause) {
+        return new RedisException(ErrorCode.CONNECTION_FAILED, false, message, cause);
+    }
+}
