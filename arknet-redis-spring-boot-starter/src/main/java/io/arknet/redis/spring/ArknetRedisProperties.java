@@ -3,6 +3,7 @@ package io.arknet.redis.spring;
 import io.arknet.redis.Protocol;
 import io.arknet.redis.ResetPolicy;
 import java.time.Duration;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
@@ -45,9 +46,44 @@ record ArknetRedisProperties(
         @DefaultValue("resp3") @Nullable Protocol protocol,
         @DefaultValue("false") @Nullable Boolean failFast,
         @DefaultValue("10s") @Nullable Duration shutdownTimeout,
+        Sentinel sentinel,
         Client clientOptions,
         Pool poolOptions,
         Cache cache) {
+
+    /**
+     * The sentinels that say where the primary is, in place of url, host and port.
+     *
+     * @param nodes Sentinels to ask, each as host or host:port. The default port is 26379.
+     * @param master Name under which the sentinels monitor the primary.
+     * @param username Sentinels' ACL user. The primary's login is never sent to them.
+     * @param password Sentinels' password. Quote it in YAML.
+     * @param tls Whether the sentinels use TLS. If unset, they do if the primary does or a TLS option here is set.
+     * @param tlsCertificateAuthority Path or resource location of the PEM certificates to trust for the sentinels, if
+     *     not those of the client options.
+     * @param tlsCertificateFile Path or resource location of the PEM certificate to present to the sentinels, if not
+     *     that of the client options.
+     * @param tlsPrivateKeyFile Path or resource location of that certificate's PEM private key.
+     * @param tlsPrivateKeyPassword Password of that key, if it is encrypted. Quote it in YAML.
+     * @param tlsServerName Name that the sentinels' certificates must bear, if not that of the client options.
+     */
+    record Sentinel(
+            @Nullable List<String> nodes,
+            @Nullable String master,
+            @Nullable String username,
+            @Nullable String password,
+            @Nullable Boolean tls,
+            @Nullable String tlsCertificateAuthority,
+            @Nullable String tlsCertificateFile,
+            @Nullable String tlsPrivateKeyFile,
+            @Nullable String tlsPrivateKeyPassword,
+            @Nullable String tlsServerName) {
+
+        @Override
+        public String toString() {
+            return "Sentinel[may hold secrets]";
+        }
+    }
 
     /**
      * One connection's options, for the client and again as the pool's overrides.

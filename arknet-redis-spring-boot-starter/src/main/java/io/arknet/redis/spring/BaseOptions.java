@@ -3,6 +3,7 @@ package io.arknet.redis.spring;
 import io.arknet.redis.ClientOptions;
 import io.arknet.redis.ConnectOptions;
 import io.arknet.redis.PoolOptions;
+import io.arknet.redis.SentinelOptions;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,13 +15,15 @@ public interface BaseOptions {
     String name();
 
     /**
-     * The server, the login and whether TLS is on. A login that belongs to another server than the one that {@code
-     * arknet.redis} names must be left out.
+     * The server or its sentinels, the logins and whether TLS is on. Sentinels and logins that belong to another server
+     * than the one that {@code arknet.redis} names must be left out. Of the sentinels' options only the nodes, the
+     * master and the login are used.
      *
      * @param host the host that {@code arknet.redis} gives, if any
      * @param port the port that it gives, if any
+     * @param sentinels the sentinels that it names in place of those, if any
      */
-    ConnectOptions connectOptions(@Nullable String host, @Nullable Integer port);
+    ConnectOptions connectOptions(@Nullable String host, @Nullable Integer port, @Nullable SentinelOptions sentinels);
 
     /** Sets the client's options that the source has. */
     void applyTo(ClientOptions.Builder client);

@@ -2,6 +2,7 @@ package io.arknet.redis.spring;
 
 import io.arknet.redis.ConnectOptions;
 import io.arknet.redis.Protocol;
+import io.arknet.redis.SentinelOptions;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
@@ -24,14 +25,17 @@ final class ConnectOptionsReader {
     private static final Pattern STATES_PROTOCOL = Pattern.compile("(?i)[?&]protocol=");
 
     private final Settings settings;
+    private final SentinelOptionsReader sentinels;
 
-    ConnectOptionsReader(Settings settings) {
+    ConnectOptionsReader(Settings settings, SentinelOptionsReader sentinels) {
         this.settings = settings;
+        this.sentinels = sentinels;
     }
 
     ConnectOptions read(ArknetRedisProperties given, @Nullable BaseOptions other) {
         String url = given.url();
-        if (url == null && given.host() == null) {
+        SentinelOptions named = sentinels.named();
+        if (url == null && given.host() == null && named == null) {
             refuseEmptyAddress();
         }
         ConnectOptions base = url == null ? ConnectOptions.defaults() : ConnectOptions.fromUrl(url);
@@ -49,13 +53,15 @@ final class ConnectOptionsReader {
         merge("protocol", given.protocol(), protocol, options::protocol);
         ConnectOptions own = options.build();
         if (other == null) {
-            return own;
+            return options.sentinel(sentinels.over(null)).build();
         }
         boolean hasHost = url != null || given.host() != null;
         boolean hasPort = url != null || given.port() != null;
-        ConnectOptions rest = other.connectOptions(hasHost ? own.host() : null, hasPort ? own.port() : null);
-        return options.host(hasHost ? own.host() : rest.host())
-                .port(hasPort ? own.port() : rest.port())
+        ConnectOptions rest = other.connectOptions(hasHost ? own.host() : null, hasPort ? own.port() : null, named);
+        SentinelOptions sentinel = sentinels.over(rest.sentinel());
+        return options.sentinel(sentinel)
+                .host(hasHost || sentinel != null ? own.host() : rest.host())
+                .port(hasPort || sentinel != null ? own.port() : rest.port())
                 .username(own.username() != null ? own.username() : rest.username())
                 .password(StringUtils.hasLength(own.password()) ? own.password() : rest.password())
                 .clientName(own.clientName() != null ? own.clientName() : rest.clientName())
@@ -67,7 +73,7 @@ final class ConnectOptionsReader {
 
     /** An address that a template left empty must not turn into localhost. */
     private void refuseEmptyAddress() {
-        for (String option : List.of("url", "host")) {
+        for (String option : List.of("url", "host", "sentinel.nodes", "sentinel.master")) {
             Setting empty = settings.find(option);
             if (empty != null) {
                 throw empty.refusal("is empty. Give the server's address, or remove the key to use localhost");

@@ -6,6 +6,7 @@ import io.arknet.redis.ConnectOptions;
 import io.arknet.redis.PoolOptions;
 import io.arknet.redis.RedisClient;
 import io.arknet.redis.ResponseLimits;
+import io.arknet.redis.SentinelOptions;
 import io.arknet.redis.TlsFile;
 import io.arknet.redis.spring.ArknetRedisProperties.Client;
 import io.arknet.redis.spring.ArknetRedisProperties.Limits;
@@ -14,6 +15,7 @@ import io.arknet.redis.spring.ArknetRedisProperties.Pool;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +31,7 @@ import org.springframework.util.unit.DataSize;
 final class RedisConfiguration {
     private static final Logger log = LoggerFactory.getLogger(RedisConfiguration.class);
     private static final PropertyMapper ifSet = PropertyMapper.get();
+    private static final String SENTINEL = SentinelOptionsReader.GROUP;
     private static final String CLIENT = "client_options.";
     private static final String POOL = "pool_options.";
     private static final String POOLED_CLIENT = POOL + "client_configuration.";
@@ -64,7 +67,8 @@ final class RedisConfiguration {
     }
 
     ConnectOptions connectOptions() {
-        return checked(() -> new ConnectOptionsReader(settings).read(properties, base), name -> name);
+        SentinelOptionsReader sentinels = new SentinelOptionsReader(settings, properties.sentinel(), this::file);
+        return checked(() -> new ConnectOptionsReader(settings, sentinels).read(properties, base), name -> name);
     }
 
     /** The options of a client that connects with these connect options. */
@@ -76,6 +80,12 @@ final class RedisConfiguration {
         apply(properties.clientOptions(), builder);
         ClientOptions options = checked(builder::build, name -> CLIENT + name);
         checkTls(CLIENT, properties.clientOptions(), connect.tls() || options.tls());
+        SentinelOptions sentinels = connect.sentinel();
+        if (sentinels != null
+                && properties.sentinel().tls() == null
+                && !SentinelOptionsReader.usesTls(sentinels, connect, options)) {
+            refuseEmptyTls(option -> option.startsWith(SENTINEL + "tls"));
+        }
         return options;
     }
 
@@ -158,12 +168,14 @@ final class RedisConfiguration {
         } catch (IllegalArgumentException e) {
             String message = String.valueOf(e.getMessage());
             String name = message.split(" ", 2)[0];
-            String option = toOption.apply(name);
+            boolean ofSentinels = name.startsWith(SENTINEL);
+            String option = ofSentinels ? name : toOption.apply(name);
             if (!PropertyReader.options().contains(option)) {
                 throw e;
             }
             String keyPassword = "tls_private_key_password";
-            String hint = message.contains(keyPassword) ? settings.hint(toOption.apply(keyPassword)) : "";
+            String keyOption = ofSentinels ? SENTINEL + keyPassword : toOption.apply(keyPassword);
+            String hint = message.contains(keyPassword) ? settings.hint(keyOption) : "";
             throw Setting.invalid(settings.describe(option) + message.substring(name.length()) + "." + hint);
         }
     }
@@ -208,14 +220,18 @@ final class RedisConfiguration {
                     "{} is false, but TLS stays on: rediss:// or another TLS option asks for it",
                     settings.describe(switchOption));
         }
-        if (tlsIsOn
-                || askedForPlain
-                || Objects.equals(properties.clientOptions().tls(), false)) {
+        if (!tlsIsOn && !askedForPlain) {
+            refuseEmptyTls(option -> option.startsWith(switchOption) || option.equals(path + "certificate_authority"));
+        }
+    }
+
+    /** For connections that have no TLS, so that any of their TLS options that is present must be empty. */
+    private void refuseEmptyTls(Predicate<String> aboutTls) {
+        if (Objects.equals(properties.clientOptions().tls(), false)) {
             return;
         }
         for (String option : PropertyReader.options()) {
-            boolean aboutTls = option.startsWith(switchOption) || option.equals(path + "certificate_authority");
-            Setting empty = aboutTls ? settings.find(option) : null;
+            Setting empty = aboutTls.test(option) ? settings.find(option) : null;
             if (empty != null) {
                 throw empty.refusal("is empty, which would leave TLS off. Give it a value, or say that you mean this"
                         + " with " + Settings.fullName(CLIENT + "tls") + ": false");

@@ -1,7 +1,10 @@
 package io.arknet.redis.spring;
 
+import java.util.ArrayList;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.bind.PlaceholdersResolver;
 import org.springframework.boot.context.properties.bind.PropertySourcesPlaceholdersResolver;
@@ -9,6 +12,7 @@ import org.springframework.boot.context.properties.source.ConfigurationProperty;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
+import org.springframework.boot.context.properties.source.IterableConfigurationPropertySource;
 import org.springframework.core.env.Environment;
 import org.springframework.core.env.SystemEnvironmentPropertySource;
 import org.springframework.util.PlaceholderResolutionException;
@@ -16,6 +20,9 @@ import org.springframework.util.PlaceholderResolutionException;
 /** Finds an option's value with Boot's relaxed names and order of sources, and remembers where it came from. */
 final class Settings {
     static final String PREFIX = "arknet.redis";
+
+    /** The one option that takes a list. */
+    static final String LIST = "sentinel.nodes";
 
     private static final Pattern PLACEHOLDER = Pattern.compile("\\$\\{[\\w.-]+}");
 
@@ -39,19 +46,42 @@ final class Settings {
         return ConfigurationPropertyName.of(fullName(option).replace('_', '-'));
     }
 
-    /** The winning value of an option such as {@code client_options.tls}, or null if nothing sets it. */
+    /** Whether this is an entry of the list, as in {@code sentinel.nodes[0]}. */
+    static boolean isListEntry(ConfigurationPropertyName name) {
+        return propertyName(LIST).isParentOf(name) && name.isNumericIndex(name.getNumberOfElements() - 1);
+    }
+
+    /**
+     * The winning value of an option such as {@code client_options.tls}, or null if nothing sets it. A list comes whole
+     * from one source, as in Boot, with commas between its entries.
+     */
     @Nullable
     Setting find(String option) {
-        ConfigurationPropertyName name = propertyName(option);
         int rank = 0;
         for (ConfigurationPropertySource source : sources) {
-            ConfigurationProperty property = source.getConfigurationProperty(name);
-            if (property != null && !isServiceLink(option, source, property)) {
-                return resolve(option, property, rank);
+            List<Setting> parts = new ArrayList<>();
+            for (ConfigurationPropertyName name : names(option, source)) {
+                ConfigurationProperty property = source.getConfigurationProperty(name);
+                if (property != null && !isServiceLink(option, source, property)) {
+                    parts.add(resolve(option, property, rank));
+                }
+            }
+            if (!parts.isEmpty()) {
+                Setting first = parts.get(0);
+                String text = parts.stream().map(Setting::text).collect(Collectors.joining(","));
+                return new Setting(option, text, first.retyped(), rank, first.origin());
             }
             rank++;
         }
         return null;
+    }
+
+    private static List<ConfigurationPropertyName> names(String option, ConfigurationPropertySource source) {
+        List<ConfigurationPropertyName> names = new ArrayList<>(List.of(propertyName(option)));
+        if (option.equals(LIST) && source instanceof IterableConfigurationPropertySource all) {
+            all.stream().filter(Settings::isListEntry).sorted().forEach(names::add);
+        }
+        return names;
     }
 
     /** The option's full name, with where it was set if it was. */

@@ -22,7 +22,8 @@ final class Spelling {
             "db", "database",
             "user", "username",
             "pass", "password",
-            "hostname", "host");
+            "hostname", "host",
+            "sentinelmastername", "sentinel.master");
 
     private Spelling() {}
 
@@ -36,6 +37,7 @@ final class Spelling {
         ToIntFunction<String> byPath = option -> distance(key, option);
         Comparator<String> nearest = Comparator.comparingInt(byLastPart)
                 .thenComparing(option -> !firstPart(option).equals(firstPart(key)))
+                .thenComparing(option -> option.startsWith("sentinel") != key.startsWith("sentinel"))
                 .thenComparingInt(byPath);
         return Optional.ofNullable(SYNONYMS.get(flatten(key)))
                 .or(() -> options.stream()

@@ -58,7 +58,7 @@ final class UnknownKeys {
                 if (twin != null) {
                     report(key, PropertySourceOrigin.get(source, key), "is also set as " + twin + ". Keep one.");
                 }
-            } else if (PREFIX.equals(name) || PREFIX.isAncestorOf(name)) {
+            } else if ((PREFIX.equals(name) || PREFIX.isAncestorOf(name)) && !Settings.isListEntry(name)) {
                 checkOtherKey(source, key, name);
             }
         }
@@ -77,10 +77,13 @@ final class UnknownKeys {
         // YAML turns an unquoted {secret} into a key below its option, so that key is not shown.
         for (var option : optionsByName.entrySet()) {
             if (option.getKey().isAncestorOf(name)) {
+                String takes = option.getValue().equals(Settings.LIST)
+                        ? "takes a list of host:port, with no space after the ':' and no nested keys."
+                        : "takes one value, not a list or nested keys.";
                 report(
                         Settings.fullName(option.getValue()),
                         origin,
-                        "takes one value, not a list or nested keys. In YAML, quote a value that starts with [ or {.");
+                        takes + " In YAML, quote a value that starts with [ or {.");
                 return;
             }
         }
@@ -114,7 +117,8 @@ final class UnknownKeys {
     }
 
     private static boolean binds(String name, String option) {
-        return name.equals(variable(option)) || name.equals(variable(option.replace("_", "")));
+        String whole = option.equals(Settings.LIST) ? name.replaceFirst("_\\d+_?$", "") : name;
+        return whole.equals(variable(option)) || whole.equals(variable(option.replace("_", "")));
     }
 
     private static String variable(String option) {

@@ -5,6 +5,7 @@ import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.format.DateTimeParseException;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -29,6 +30,10 @@ final class ValueFormats {
         if (text.isEmpty()) {
             return null;
         }
+        if (type == List.class) {
+            List<String> entries = entries(setting.text());
+            return entries.isEmpty() ? null : type.cast(entries);
+        }
         try {
             return type.cast(type == String.class ? text : parse(setting, type, text.toLowerCase(Locale.ROOT)));
         } catch (ArithmeticException | NumberFormatException overflow) {
@@ -39,6 +44,14 @@ final class ValueFormats {
     /** A properties file and Docker's --env-file both keep the quotes and trailing spaces that YAML would drop. */
     private static String unwrap(String text) {
         return Setting.QUOTED.matcher(OUTER_SPACE.matcher(text).replaceAll("")).replaceFirst("$2");
+    }
+
+    /** The entries are addresses, so a quote is never part of one, whether it is around each or around all. */
+    private static List<String> entries(String text) {
+        return Arrays.stream(text.replaceAll("['\"]", "").split("[,\\n]"))
+                .map(ValueFormats::unwrap)
+                .filter(entry -> !entry.isEmpty())
+                .toList();
     }
 
     private static Object parse(Setting setting, Class<?> type, String text) {

@@ -7,6 +7,7 @@ import io.arknet.redis.ConnectOptions;
 import io.arknet.redis.PoolOptions;
 import io.arknet.redis.Protocol;
 import io.arknet.redis.ResetPolicy;
+import io.arknet.redis.SentinelOptions;
 import io.arknet.redis.spring.Sources.Options;
 import java.lang.reflect.Method;
 import java.time.Duration;
@@ -81,7 +82,7 @@ class OptionNamesTest {
     void everyOptionReachesTheCoreInEverySpelling(Style style, CapturedOutput output) {
         Map<String, Object> given = new LinkedHashMap<>();
         for (String option : PropertyReader.options()) {
-            if (!option.equals("url") && !option.equals("pool_options.certificate_authority")) {
+            if (!option.matches("url|pool_options.certificate_authority|sentinel.*")) {
                 given.put(option, distinctValue(option, 65 + given.size()));
             }
         }
@@ -98,11 +99,30 @@ class OptionNamesTest {
         assertThat(output).doesNotContain("WARN");
     }
 
+    @ParameterizedTest
+    @EnumSource
+    void everySentinelOptionReachesTheCoreInEverySpelling(Style style, CapturedOutput output) {
+        Map<String, Object> given = new LinkedHashMap<>();
+        PropertyReader.options().stream()
+                .filter(option -> option.startsWith("sentinel."))
+                .forEach(option -> given.put(option, distinctValue(option, given.size())));
+        given.put("sentinel.tls", true);
+        given.put("sentinel.nodes", "one:1");
+
+        Options options = style.spell(given).read();
+
+        given.put("sentinel.nodes", List.of("one:1"));
+        given.forEach(
+                (option, value) -> assertThat(options.get(option)).as(option).isEqualTo(value));
+        assertThat(output).doesNotContain("WARN");
+    }
+
     @Test
     void everyOptionOfTheCoresBuildersIsAProperty() {
         Set<String> core = new HashSet<>(settersOf("", ConnectOptions.Builder.class));
         // A supplier cannot be written in a file, and TLS is asked for by rediss:// or client_options.tls.
-        core.removeAll(Set.of("credentials", "tls"));
+        core.removeAll(Set.of("credentials", "tls", "sentinel"));
+        core.addAll(settersOf("sentinel.", SentinelOptions.Builder.class));
         core.addAll(settersOf("clientOptions.", ClientOptions.Builder.class));
         core.addAll(settersOf("poolOptions.", PoolOptions.Builder.class));
         core.addAll(Set.of("enabled", "url", "failFast", "shutdownTimeout"));
@@ -165,6 +185,9 @@ class OptionNamesTest {
         "client_option.commandTimeout, client_options.command_timeout",
         "client_options.max_depth, client_options.response_limits.max_depth",
         "client_options.password, password",
+        "sentinel.node, sentinel.nodes",
+        "sentinel.master-name, sentinel.master",
+        "sentinels.password, sentinel.password",
         "pool.max-connections, pool_options.max_connections",
         "pool_options.command_timeout, pool_options.client_configuration.command_timeout",
         "pool_options.client_options.drain_timeout, pool_options.client_configuration.drain_timeout",

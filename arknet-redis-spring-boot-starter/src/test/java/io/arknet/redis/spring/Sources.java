@@ -108,6 +108,9 @@ final class Sources {
 
         /** The value in force, found by the option's Java name, in the type that its property has. */
         Object get(String option) {
+            if (option.startsWith("sentinel.") && connect.sentinel() == null) {
+                return null;
+            }
             Object value = this;
             for (String name : javaPath(option).split("\\.", -1)) {
                 value = ReflectionTestUtils.invokeMethod(value, camelCase(name));
@@ -118,7 +121,20 @@ final class Sources {
             return value instanceof TlsFile file ? file.name() : value;
         }
 
+        ConnectOptions firstSentinel() {
+            return connect.sentinel().targets(connect).get(0);
+        }
+
+        ClientOptions sentinelClient() {
+            return connect.sentinel().clientOptions(client);
+        }
+
         private static String javaPath(String option) {
+            if (option.startsWith("sentinel.")) {
+                return option.replaceFirst("sentinel(?=\\.tls_)", "sentinel_client")
+                        .replaceFirst("sentinel(?=\\.(nodes|master))", "connect.sentinel")
+                        .replaceFirst("^sentinel\\.", "first_sentinel.");
+            }
             if (option.contains(".")) {
                 return option.replace("pool_options.client_configuration", "pooled")
                         .replace("cache.local.max", "local.options.max")

@@ -29,7 +29,8 @@ final class Failures {
     }
 
     static DataAccessException noSentinels() {
-        return new InvalidDataAccessResourceUsageException("No sentinels are configured");
+        return new InvalidDataAccessResourceUsageException(
+                "RedisSentinelConnection is not supported; to send SENTINEL commands, connect a RedisClient to a sentinel");
     }
 
     /** A call that spent its time waiting for a connection has the last attempt's failure as its cause. */

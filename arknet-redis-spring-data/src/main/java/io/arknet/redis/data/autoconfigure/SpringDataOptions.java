@@ -3,6 +3,7 @@ package io.arknet.redis.data.autoconfigure;
 import io.arknet.redis.ClientOptions;
 import io.arknet.redis.ConnectOptions;
 import io.arknet.redis.PoolOptions;
+import io.arknet.redis.SentinelOptions;
 import io.arknet.redis.spring.BaseOptions;
 import java.time.Duration;
 import java.util.List;
@@ -53,13 +54,17 @@ final class SpringDataOptions implements BaseOptions {
     }
 
     @Override
-    public ConnectOptions connectOptions(@Nullable String host, @Nullable Integer port) {
+    public ConnectOptions connectOptions(
+            @Nullable String host, @Nullable Integer port, @Nullable SentinelOptions sentinels) {
         DataRedisConnectionDetails details = details();
         UnsupportedSettings.refuse(properties, details, beans);
         logIgnoredTuning();
         SpringServer server = SpringServer.find(properties, details, beans);
         ConnectOptions.Builder options = server.options().toBuilder();
-        if (!server.isAt(host, port)) {
+        if (sentinels != null || (host == null && server.options().sentinel() != null)) {
+            UnsupportedSettings.refuseReplicaReads(properties);
+        }
+        if (!server.isAt(host, port, sentinels)) {
             log.warn(
                     "arknet.redis names another server than {} ({}), whose port, login and database are not used",
                     server.source(),

@@ -1,11 +1,14 @@
 package io.arknet.redis.data.autoconfigure;
 
 import io.arknet.redis.ConnectOptions;
+import io.arknet.redis.SentinelOptions;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.boot.data.redis.autoconfigure.DataRedisConnectionDetails;
 import org.springframework.boot.data.redis.autoconfigure.DataRedisProperties;
+import org.springframework.data.redis.connection.RedisSentinelConfiguration;
 import org.springframework.data.redis.connection.RedisStandaloneConfiguration;
 import org.springframework.util.StringUtils;
 
@@ -13,12 +16,32 @@ import org.springframework.util.StringUtils;
  * The server and login that Boot would give Lettuce. All of it comes from one source, as it does there.
  *
  * @param source what messages call that source
- * @param namesHost whether the source gives a host, and not just the default
+ * @param namesHost whether the source gives a host or sentinels, and not just the default
  */
 record SpringServer(String source, ConnectOptions options, boolean namesHost) {
     private static final String PREFIX = SpringDataOptions.PREFIX;
+    private static final String DETAILS = "the DataRedisConnectionDetails bean";
 
+    /** As in Boot, sentinels from any source come before a single server from any. */
     static SpringServer find(
+            DataRedisProperties properties, @Nullable DataRedisConnectionDetails details, ListableBeanFactory beans) {
+        RedisSentinelConfiguration bean =
+                beans.getBeanProvider(RedisSentinelConfiguration.class).getIfAvailable();
+        if (bean != null) {
+            return of("the RedisSentinelConfiguration bean", true, () -> SpringSentinels.fromBean(bean));
+        }
+        DataRedisConnectionDetails.Sentinel ofDetails = details == null ? null : details.getSentinel();
+        if (details != null && ofDetails != null) {
+            return of(DETAILS, true, () -> SpringSentinels.fromDetails(details, ofDetails));
+        }
+        DataRedisProperties.Sentinel ofProperties = properties.getSentinel();
+        if (details == null && ofProperties != null) {
+            return of(PREFIX, true, () -> SpringSentinels.fromProperties(properties, ofProperties));
+        }
+        return standalone(properties, details, beans);
+    }
+
+    private static SpringServer standalone(
             DataRedisProperties properties, @Nullable DataRedisConnectionDetails details, ListableBeanFactory beans) {
         RedisStandaloneConfiguration bean =
                 beans.getBeanProvider(RedisStandaloneConfiguration.class).getIfAvailable();
@@ -26,7 +49,7 @@ record SpringServer(String source, ConnectOptions options, boolean namesHost) {
             return of("the RedisStandaloneConfiguration bean", true, () -> fromBean(bean));
         }
         if (details != null) {
-            return of("the DataRedisConnectionDetails bean", true, () -> fromDetails(details));
+            return of(DETAILS, true, () -> fromDetails(details));
         }
         String url = properties.getUrl();
         boolean namesHost = SpringDataOptions.isSet(beans, "host");
@@ -39,12 +62,19 @@ record SpringServer(String source, ConnectOptions options, boolean namesHost) {
         return of(PREFIX, namesHost, () -> fromProperties(properties));
     }
 
-    /** Whether the login is meant for this address, of which either part may be left open. */
-    boolean isAt(@Nullable String host, @Nullable Integer port) {
-        if (host == null || !namesHost) {
+    /** Whether the login is meant for this address, of which either part may be left open, or for these sentinels. */
+    boolean isAt(@Nullable String host, @Nullable Integer port, @Nullable SentinelOptions sentinels) {
+        if ((host == null && sentinels == null) || !namesHost) {
             return true;
         }
-        return host.equalsIgnoreCase(options.host()) && (port == null || port == options.port());
+        SentinelOptions own = options.sentinel();
+        if (own == null) {
+            return options.host().equalsIgnoreCase(host) && (port == null || port == options.port());
+        }
+        // The name alone proves nothing: most groups are called mymaster.
+        return sentinels != null
+                && own.master().equals(sentinels.master())
+                && Set.copyOf(own.nodes()).equals(Set.copyOf(sentinels.nodes()));
     }
 
     /** The core's refusal starts with the option's name, which Boot's property shares. */
@@ -72,7 +102,7 @@ record SpringServer(String source, ConnectOptions options, boolean namesHost) {
     private static ConnectOptions fromDetails(DataRedisConnectionDetails details) {
         DataRedisConnectionDetails.Standalone server = details.getStandalone();
         if (server == null) {
-            throw Refusals.invalid("the DataRedisConnectionDetails bean", "names no server");
+            throw Refusals.invalid(DETAILS, "names no server");
         }
         return ConnectOptions.builder()
                 .host(server.getHost())

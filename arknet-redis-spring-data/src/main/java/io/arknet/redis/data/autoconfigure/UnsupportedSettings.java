@@ -9,16 +9,14 @@ import org.springframework.boot.data.redis.autoconfigure.JedisClientConfiguratio
 import org.springframework.boot.data.redis.autoconfigure.LettuceClientConfigurationBuilderCustomizer;
 import org.springframework.boot.data.redis.autoconfigure.LettuceClientOptionsBuilderCustomizer;
 import org.springframework.data.redis.connection.RedisClusterConfiguration;
-import org.springframework.data.redis.connection.RedisSentinelConfiguration;
 import org.springframework.data.redis.connection.RedisStaticMasterReplicaConfiguration;
 
 /** Stops start-up where ignoring a setting would mean another server, or less security, than was asked for. */
 final class UnsupportedSettings {
-    private static final String ONE_SERVER = "It connects to one server: give that server's host and port instead.";
-    private static final List<Class<?>> TOPOLOGIES = List.of(
-            RedisSentinelConfiguration.class,
-            RedisClusterConfiguration.class,
-            RedisStaticMasterReplicaConfiguration.class);
+    private static final String ONE_SERVER =
+            "It connects to one primary: give its host and port, or its sentinels, instead.";
+    private static final List<Class<?>> TOPOLOGIES =
+            List.of(RedisClusterConfiguration.class, RedisStaticMasterReplicaConfiguration.class);
 
     /** There is no telling what one of these does, and it may be what turns TLS on or supplies the login. */
     private static final List<Class<?>> DRIVER_CUSTOMIZERS = List.of(
@@ -31,16 +29,23 @@ final class UnsupportedSettings {
     static void refuse(
             DataRedisProperties properties, @Nullable DataRedisConnectionDetails details, ListableBeanFactory beans) {
         if (details == null) {
-            refuseTopology(properties.getSentinel(), SpringDataOptions.PREFIX + ".sentinel");
             refuseTopology(properties.getCluster(), SpringDataOptions.PREFIX + ".cluster");
             refuseTopology(properties.getMasterreplica(), SpringDataOptions.PREFIX + ".masterreplica");
         } else {
-            refuseTopology(details.getSentinel(), "DataRedisConnectionDetails.getSentinel()");
             refuseTopology(details.getCluster(), "DataRedisConnectionDetails.getCluster()");
             refuseTopology(details.getMasterReplica(), "DataRedisConnectionDetails.getMasterReplica()");
         }
         refuseBeans(beans, TOPOLOGIES, ONE_SERVER);
         refuseBeans(beans, DRIVER_CUSTOMIZERS, "Move what it sets to arknet.redis, and remove it.");
+    }
+
+    /** With sentinels there are replicas, and the primary may not be sized for the reads that were meant for them. */
+    static void refuseReplicaReads(DataRedisProperties properties) {
+        String readFrom = properties.getLettuce().getReadFrom();
+        if (readFrom != null && !readFrom.strip().matches("(?i)(master|upstream)?")) {
+            throw Refusals.unsupported(
+                    SpringDataOptions.PREFIX + ".lettuce.read-from", "Every read goes to the primary, so remove it.");
+        }
     }
 
     private static void refuseTopology(@Nullable Object topology, String setting) {

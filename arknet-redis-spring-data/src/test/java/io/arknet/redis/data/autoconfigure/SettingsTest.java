@@ -25,6 +25,7 @@ import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.core.NestedExceptionUtils;
+import org.springframework.data.redis.connection.RedisClusterConfiguration;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
 import org.springframework.data.redis.connection.RedisSentinelConfiguration;
 import org.springframework.data.redis.connection.RedisStandaloneConfiguration;
@@ -196,7 +197,8 @@ class SettingsTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            sentinel.master=main                     | spring.data.redis.sentinel
+            sentinel.master=main                     | spring.data.redis.sentinel.nodes
+            sentinel.nodes=127.0.0.1:1               | spring.data.redis.sentinel.master
             cluster.nodes=127.0.0.1:1                | spring.data.redis.cluster
             masterreplica.nodes=127.0.0.1:1          | spring.data.redis.masterreplica
             timeout=0                                | spring.data.redis.timeout
@@ -229,7 +231,9 @@ class SettingsTest {
                                 "ha",
                                 RedisSentinelConfiguration.class,
                                 () -> new RedisSentinelConfiguration("main", Set.of()))))
-                .contains("RedisSentinelConfiguration bean 'ha'");
+                .contains("sentinel.nodes of the RedisSentinelConfiguration bean");
+        assertThat(refusal(swapped(open).withBean("shards", RedisClusterConfiguration.class)))
+                .contains("RedisClusterConfiguration bean 'shards'");
         assertThat(refusal(swapped(open)
                         .withBean(
                                 "useSsl",
@@ -267,7 +271,7 @@ class SettingsTest {
         return report[0];
     }
 
-    private static ConnectOptions connectOptions(ApplicationContextRunner runner) {
+    static ConnectOptions connectOptions(ApplicationContextRunner runner) {
         ConnectOptions[] options = new ConnectOptions[1];
         runner.run(context -> {
             RedisClient client = context.getBean(RedisClient.class);
