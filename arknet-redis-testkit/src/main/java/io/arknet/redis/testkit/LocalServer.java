@@ -14,6 +14,7 @@ import java.util.List;
 /** A server that runs as a child process, in a temporary folder. */
 final class LocalServer implements Launcher.Running {
     private static final String LOG_FILE = "server.log";
+    private static final String SENTINEL_READY = "Sentinel ID is";
     private static final List<String> NETWORK =
             List.of(line("bind", Loopback.HOST, "-::1"), line("enable-debug-command", "local"));
 
@@ -31,7 +32,7 @@ final class LocalServer implements Launcher.Running {
     private final Process watchdog;
     private final Process process;
 
-    private LocalServer(Path program, String configuration) throws IOException {
+    private LocalServer(Path program, String configuration, boolean sentinel) throws IOException {
         directory = TempDirectories.create();
         watchdog = shell(WATCHDOG, directory.toString());
         try {
@@ -40,6 +41,9 @@ final class LocalServer implements Launcher.Running {
                     .directory(directory.toFile())
                     .redirectErrorStream(true)
                     .redirectOutput(directory.resolve(LOG_FILE).toFile());
+            if (sentinel) {
+                server.command().add("--sentinel");
+            }
             // The server refuses to start in a locale that the machine lacks, and its errors are read in English.
             server.environment().put("LC_ALL", "C");
             process = server.start();
@@ -54,12 +58,12 @@ final class LocalServer implements Launcher.Running {
     static LocalServer launch(Path program, ServerConfig config, int port) {
         LocalServer server;
         try {
-            server = new LocalServer(program, config.render(port, NETWORK, Path::toString));
+            server = new LocalServer(program, config.render(port, NETWORK, Path::toString), config.isSentinel());
         } catch (IOException e) {
             throw new UncheckedIOException("Could not run " + program, e);
         }
         try {
-            server.awaitReady(program, port);
+            server.awaitReady(program, port, config.isSentinel() ? SENTINEL_READY : Launcher.READY_MESSAGE);
             return server;
         } catch (RuntimeException e) {
             server.kill();
@@ -67,10 +71,10 @@ final class LocalServer implements Launcher.Running {
         }
     }
 
-    private void awaitReady(Path program, int port) {
+    private void awaitReady(Path program, int port, String readyMessage) {
         long deadline = System.nanoTime() + Launcher.START_TIMEOUT.toNanos();
         try {
-            while (!log().contains(Launcher.READY_MESSAGE)) {
+            while (!log().contains(readyMessage)) {
                 if (process.waitFor(5, MILLISECONDS)) {
                     throw log().matches("(?s).*Address (already )?in use.*")
                             ? new Launcher.PortTakenException(port)

@@ -1,17 +1,10 @@
 package io.arknet.redis.testkit;
 
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
-import org.junit.jupiter.api.extension.AfterAllCallback;
-import org.junit.jupiter.api.extension.AfterEachCallback;
-import org.junit.jupiter.api.extension.BeforeAllCallback;
-import org.junit.jupiter.api.extension.BeforeEachCallback;
-import org.junit.jupiter.api.extension.ExtensionContext;
 
 /**
  * A real Redis or Valkey server on a free loopback port, with no persistence and with {@code DEBUG} enabled.
@@ -28,8 +21,7 @@ import org.junit.jupiter.api.extension.ExtensionContext;
  * {@code ARKNET_VALKEY_SERVER}, else one on the {@code PATH}, else one in the project's {@code .dev/bin}. With none of
  * these it runs in a container if Testcontainers is on the class path, and otherwise fails with instructions.
  */
-public final class RedisServer
-        implements AutoCloseable, BeforeAllCallback, AfterAllCallback, BeforeEachCallback, AfterEachCallback {
+public final class RedisServer extends Fixture {
     private static final int PORT_ATTEMPTS = 10;
 
     private final List<Flavor> flavors;
@@ -37,9 +29,6 @@ public final class RedisServer
     private final boolean tls;
     private final boolean ownsCertificates;
     private final IntSupplier freePorts;
-
-    /** The test classes and tests that are under way. The first starts the server and the last closes it. */
-    private final Set<String> scopes = new HashSet<>();
 
     private @Nullable TestCertificates certificates;
     private @Nullable Run run;
@@ -70,6 +59,7 @@ public final class RedisServer
      *
      * @throws IllegalStateException if there is no server program or it does not start; the message says why
      */
+    @Override
     public synchronized RedisServer start() {
         if (run != null && run.server().isAlive()) {
             return this;
@@ -210,6 +200,11 @@ public final class RedisServer
                 .orElseThrow();
     }
 
+    /** Whether it is running and not frozen. */
+    synchronized boolean isAwake() {
+        return run != null && run.server().isAlive() && !frozen;
+    }
+
     private synchronized AdminClient admin() {
         if (frozen) {
             throw new IllegalStateException("The server is frozen: call thaw() first");
@@ -222,38 +217,6 @@ public final class RedisServer
             throw new IllegalStateException("The server is not running: call start() first");
         }
         return run;
-    }
-
-    @Override
-    public void beforeAll(ExtensionContext context) {
-        enter(context);
-    }
-
-    @Override
-    public void beforeEach(ExtensionContext context) {
-        enter(context);
-    }
-
-    @Override
-    public void afterEach(ExtensionContext context) {
-        leave(context);
-    }
-
-    @Override
-    public void afterAll(ExtensionContext context) {
-        leave(context);
-    }
-
-    private synchronized void enter(ExtensionContext context) {
-        if (scopes.add(context.getUniqueId()) && scopes.size() == 1) {
-            start();
-        }
-    }
-
-    private synchronized void leave(ExtensionContext context) {
-        if (scopes.remove(context.getUniqueId()) && scopes.isEmpty()) {
-            close();
-        }
     }
 
     /** Describes a server. */

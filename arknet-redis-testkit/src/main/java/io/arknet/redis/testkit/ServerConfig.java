@@ -48,6 +48,11 @@ final class ServerConfig {
         return String.join("\n", file) + "\n";
     }
 
+    /** Only a sentinel accepts such lines, and only if it is started as one. */
+    boolean isSentinel() {
+        return lines.stream().anyMatch(line -> line.startsWith("sentinel "));
+    }
+
     /** A line that a test asked for, unless it would put the server out of the testkit's reach. */
     static String customLine(String name, String... values) {
         if (!name.matches("[A-Za-z][\\w.-]*")) {

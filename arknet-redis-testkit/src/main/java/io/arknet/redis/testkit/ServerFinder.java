@@ -43,6 +43,13 @@ final class ServerFinder {
         return (config, port) -> ContainerServer.launch(flavors.get(0), config, port);
     }
 
+    /** For servers that must reach each other on loopback, which containers cannot. */
+    void requireProgram(List<Flavor> flavors) {
+        if (program(flavors).isEmpty()) {
+            throw notFound(flavors, "run the tests where it is installed: a Sentinel group cannot use containers");
+        }
+    }
+
     Optional<Path> program(List<Flavor> flavors) {
         for (Flavor flavor : flavors) {
             Optional<Path> program = override(flavor);

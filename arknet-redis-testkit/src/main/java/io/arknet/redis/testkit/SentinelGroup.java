@@ -1,0 +1,310 @@
+package io.arknet.redis.testkit;
+
+import static java.util.stream.Collectors.joining;
+
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A real primary, its replica and three sentinels on free loopback ports. The sentinels replace a primary that has been
+ * silent for a second.
+ *
+ * <pre>{@code
+ * @RegisterExtension
+ * SentinelGroup group = SentinelGroup.builder().build();
+ * }</pre>
+ *
+ * <p>It starts and ends as a {@link RedisServer} does, but needs a local server program: it never runs in containers.
+ */
+public final class SentinelGroup extends Fixture {
+    private static final String MASTER_NAME = "mymaster";
+    private static final int SENTINELS = 3;
+    private static final Duration PATIENCE = Duration.ofSeconds(45);
+    private static final Duration POLL_INTERVAL = Duration.ofMillis(20);
+
+    /** The servers log in to each other as this user, so that the group works whatever a test does to the others. */
+    private static final String PEER = "testkit-peer";
+
+    private final String peerPassword = UUID.randomUUID().toString();
+    private final List<Flavor> flavors;
+    private final Consumer<RedisServer.Builder> nodeSettings;
+    private final Consumer<RedisServer.Builder> sentinelSettings;
+    private final boolean tls;
+    private final List<RedisServer> nodes = new ArrayList<>();
+    private final List<RedisServer> sentinels = new ArrayList<>();
+    private @Nullable TestCertificates certificates;
+
+    private SentinelGroup(Builder builder) {
+        flavors = builder.flavors;
+        nodeSettings = builder.nodeSettings;
+        sentinelSettings = builder.sentinelSettings;
+        tls = builder.tls;
+    }
+
+    /** Begins with a plain group that needs no password. */
+    public static Builder builder() {
+        return new Builder();
+    }
+
+    /**
+     * Starts the group, unless it is running, and waits until a failover could succeed.
+     *
+     * @throws IllegalStateException if there is no local server program or the group does not form; it says why
+     */
+    @Override
+    public synchronized SentinelGroup start() {
+        if (!nodes.isEmpty()) {
+            return this;
+        }
+        ServerFinder.onThisMachine().requireProgram(flavors);
+        try {
+            nodes.add(node().start());
+            String port = Integer.toString(nodes.get(0).port());
+            nodes.add(node().config("replicaof", Loopback.HOST, port).start());
+            // First, since a sentinel learns of replicas from the primary, and seldom asks again.
+            await("the replica to catch up", () -> isInSync(nodes.get(1)));
+            while (sentinels.size() < SENTINELS) {
+                sentinels.add(startSentinel(port));
+            }
+            await("the sentinels to meet", () -> sentinels.stream().allMatch(SentinelGroup::knowsEveryone));
+            return this;
+        } catch (RuntimeException e) {
+            close();
+            throw e;
+        }
+    }
+
+    private RedisServer.Builder server(Consumer<RedisServer.Builder> settings) {
+        RedisServer.Builder server = RedisServer.builder().user(PEER, peerPassword, "~*", "&*", "+@all");
+        if (flavors.size() == 1) {
+            server.flavor(flavors.get(0));
+        }
+        if (tls) {
+            server.tls(certificates()).config("tls-replication", "yes");
+        }
+        settings.accept(server);
+        return server;
+    }
+
+    private RedisServer.Builder node() {
+        return server(nodeSettings)
+                .config("masteruser", PEER)
+                .config("masterauth", peerPassword)
+                .config("repl-diskless-sync-delay", "0");
+    }
+
+    private RedisServer startSentinel(String primaryPort) {
+        return server(sentinelSettings)
+                .config("sentinel", "monitor", MASTER_NAME, Loopback.HOST, primaryPort, "2")
+                .config("sentinel", "down-after-milliseconds", MASTER_NAME, "1000")
+                .config("sentinel", "failover-timeout", MASTER_NAME, "3000")
+                .config("sentinel", "auth-user", MASTER_NAME, PEER)
+                .config("sentinel", "auth-pass", MASTER_NAME, peerPassword)
+                .config("sentinel", "sentinel-user", PEER)
+                .config("sentinel", "sentinel-pass", peerPassword)
+                .start();
+    }
+
+    private static boolean knowsEveryone(RedisServer sentinel) {
+        // They meet sooner, and one that has been frozen does not then refuse to act for half a minute.
+        sentinel.command("SENTINEL DEBUG publish-period 500 info-period 1000 tilt-trigger 3600000".split(" ", -1));
+        List<?> replicas = ask(sentinel, "REPLICAS");
+        List<?> peers = ask(sentinel, "SENTINELS");
+        return replicas.size() == 1
+                && field(replicas.get(0), "flags").equals("slave")
+                && field(replicas.get(0), "master-link-status").equals("ok")
+                && peers.size() == SENTINELS - 1
+                && peers.stream().allMatch(peer -> field(peer, "flags").equals("sentinel"));
+    }
+
+    /** The name under which the sentinels monitor the primary. */
+    public String masterName() {
+        return MASTER_NAME;
+    }
+
+    /** The sentinels, each as {@code 127.0.0.1:port}. */
+    public List<String> sentinelAddresses() {
+        return sentinels().stream()
+                .map(sentinel -> sentinel.host() + ":" + sentinel.port())
+                .toList();
+    }
+
+    /** The sentinels, to stop, freeze or command. A failover that nobody asks for takes two of them. */
+    public synchronized List<RedisServer> sentinels() {
+        if (sentinels.isEmpty()) {
+            throw new IllegalStateException(
+                    "The group is not running: call start(), or annotate its field with @RegisterExtension");
+        }
+        return List.copyOf(sentinels);
+    }
+
+    /**
+     * The server that the best informed sentinel names now, even if it is stopped or frozen.
+     *
+     * @throws IllegalStateException if every sentinel is stopped or frozen
+     */
+    public synchronized RedisServer primary() {
+        return namedBy(bestInformed());
+    }
+
+    /** The data server that is not the {@link #primary()}. */
+    public synchronized RedisServer replica() {
+        return nodes.get(1 - nodes.indexOf(primary()));
+    }
+
+    /**
+     * Asks for a failover, and returns the new primary once every sentinel that is awake names it. As in production,
+     * the old one takes writes for a few seconds more, until the sentinels make it a replica.
+     */
+    public synchronized RedisServer failover() {
+        RedisServer old = primary();
+        RedisServer next = nodes.get(1 - nodes.indexOf(old));
+        await("the replica to catch up", () -> !old.isAwake() || isInSync(next));
+        await(
+                "a sentinel to start a failover",
+                () -> primary().equals(next)
+                        || "OK".equals(bestInformed().command("SENTINEL", "FAILOVER", MASTER_NAME)));
+        await(
+                "the sentinels to agree",
+                () -> awakeSentinels().allMatch(one -> namedBy(one).equals(next)));
+        return next;
+    }
+
+    /** The certificates that all the servers of a TLS group share. */
+    public synchronized TestCertificates certificates() {
+        if (!tls) {
+            throw new IllegalStateException("The group has no certificates: build it with tls()");
+        }
+        if (certificates == null) {
+            certificates = TestCertificates.create();
+        }
+        return certificates;
+    }
+
+    /** Stops every server, frozen or not, and deletes the certificates. */
+    @Override
+    public synchronized void close() {
+        sentinels.forEach(RedisServer::close);
+        sentinels.clear();
+        nodes.forEach(RedisServer::close);
+        nodes.clear();
+        if (certificates != null) {
+            certificates.close();
+            certificates = null;
+        }
+    }
+
+    private Stream<RedisServer> awakeSentinels() {
+        return sentinels().stream().filter(RedisServer::isAwake);
+    }
+
+    private RedisServer bestInformed() {
+        return awakeSentinels()
+                .max(Comparator.comparingLong(one -> Long.parseLong(field(ask(one, "MASTER"), "config-epoch"))))
+                .orElseThrow(() -> new IllegalStateException("Every sentinel is stopped or frozen"));
+    }
+
+    private RedisServer namedBy(RedisServer sentinel) {
+        boolean first = ask(sentinel, "GET-MASTER-ADDR-BY-NAME")
+                .contains(Integer.toString(nodes.get(0).port()));
+        return nodes.get(first ? 0 : 1);
+    }
+
+    private static boolean isInSync(RedisServer replica) {
+        return String.valueOf(replica.command("INFO", "replication")).contains("master_link_status:up");
+    }
+
+    private static List<?> ask(RedisServer sentinel, String subcommand) {
+        return (List<?>) Objects.requireNonNull(sentinel.command("SENTINEL", subcommand, MASTER_NAME));
+    }
+
+    private static String field(Object namesAndValues, String name) {
+        List<?> fields = (List<?>) namesAndValues;
+        return String.valueOf(fields.get(fields.indexOf(name) + 1));
+    }
+
+    private void await(String what, BooleanSupplier condition) {
+        long deadline = System.nanoTime() + PATIENCE.toNanos();
+        RuntimeException refusal = null;
+        while (System.nanoTime() - deadline < 0 && !Thread.currentThread().isInterrupted()) {
+            try {
+                if (condition.getAsBoolean()) {
+                    return;
+                }
+            } catch (IllegalStateException | UncheckedIOException e) {
+                refusal = e; // A sentinel may not be ready, and drops the clients of a server that it reconfigures.
+            }
+            LockSupport.parkNanos(POLL_INTERVAL.toNanos());
+        }
+        String logs = Stream.concat(nodes.stream(), sentinels.stream())
+                .map(RedisServer::log)
+                .collect(joining("\n"));
+        throw new IllegalStateException("Gave up waiting for " + what + ". The logs:\n" + logs, refusal);
+    }
+
+    /** Describes a group. */
+    public static final class Builder {
+        private List<Flavor> flavors = List.of(Flavor.values());
+        private Consumer<RedisServer.Builder> nodeSettings = node -> {};
+        private Consumer<RedisServer.Builder> sentinelSettings = sentinel -> {};
+        private boolean tls;
+
+        private Builder() {}
+
+        /** Insists on one flavor. The default is whichever is found, Redis first. */
+        public Builder flavor(Flavor flavor) {
+            flavors = List.of(flavor);
+            return this;
+        }
+
+        /** Sets the password of the {@code default} user on the primary and the replica. */
+        public Builder password(String password) {
+            nodeSettings = nodeSettings.andThen(node -> node.password(password));
+            return this;
+        }
+
+        /** Adds a user to the primary and the replica, as {@link RedisServer.Builder#user} does. */
+        public Builder user(String name, String password, String... aclRules) {
+            nodeSettings = nodeSettings.andThen(node -> node.user(name, password, aclRules));
+            return this;
+        }
+
+        /** Sets the password of the {@code default} user on the sentinels. */
+        public Builder sentinelPassword(String password) {
+            sentinelSettings = sentinelSettings.andThen(sentinel -> sentinel.password(password));
+            return this;
+        }
+
+        /** Adds a user to the sentinels, as {@link RedisServer.Builder#user} does. */
+        public Builder sentinelUser(String name, String password, String... aclRules) {
+            sentinelSettings = sentinelSettings.andThen(sentinel -> sentinel.user(name, password, aclRules));
+            return this;
+        }
+
+        /** Every server accepts only TLS, with new certificates: see {@link SentinelGroup#certificates()}. */
+        public Builder tls() {
+            tls = true;
+            return this;
+        }
+
+        /** Makes the group without starting it, for {@code @RegisterExtension}. */
+        public SentinelGroup build() {
+            return new SentinelGroup(this);
+        }
+
+        /** Makes the group and starts it. */
+        public SentinelGroup start() {
+            return build().start();
+        }
+    }
+}
