@@ -32,6 +32,9 @@ public final class SentinelGroup extends Fixture {
     private static final Duration PATIENCE = Duration.ofSeconds(45);
     private static final Duration POLL_INTERVAL = Duration.ofMillis(20);
 
+    /** They meet and learn sooner, and one that has been frozen does not then refuse to act for half a minute. */
+    private static final String HASTE = "SENTINEL DEBUG publish-period 500 info-period 1000 tilt-trigger 3600000";
+
     /** The servers log in to each other as this user, so that the group works whatever a test does to the others. */
     private static final String PEER = "testkit-peer";
 
@@ -72,10 +75,11 @@ public final class SentinelGroup extends Fixture {
             String port = Integer.toString(nodes.get(0).port());
             nodes.add(node().config("replicaof", Loopback.HOST, port).start());
             // First, since a sentinel learns of replicas from the primary, and seldom asks again.
-            await("the replica to catch up", () -> isInSync(nodes.get(1)));
+            await("the replica to catch up", () -> replication(nodes.get(1)).contains("master_link_status:up"));
             while (sentinels.size() < SENTINELS) {
                 sentinels.add(startSentinel(port));
             }
+            sentinels.forEach(sentinel -> sentinel.command(HASTE.split(" ", -1)));
             await("the sentinels to meet", () -> sentinels.stream().allMatch(SentinelGroup::knowsEveryone));
             return this;
         } catch (RuntimeException e) {
@@ -116,15 +120,17 @@ public final class SentinelGroup extends Fixture {
     }
 
     private static boolean knowsEveryone(RedisServer sentinel) {
-        // They meet sooner, and one that has been frozen does not then refuse to act for half a minute.
-        sentinel.command("SENTINEL DEBUG publish-period 500 info-period 1000 tilt-trigger 3600000".split(" ", -1));
-        List<?> replicas = ask(sentinel, "REPLICAS");
         List<?> peers = ask(sentinel, "SENTINELS");
-        return replicas.size() == 1
-                && field(replicas.get(0), "flags").equals("slave")
-                && field(replicas.get(0), "master-link-status").equals("ok")
+        return seesReplicaInSync(sentinel)
                 && peers.size() == SENTINELS - 1
                 && peers.stream().allMatch(peer -> field(peer, "flags").equals("sentinel"));
+    }
+
+    private static boolean seesReplicaInSync(RedisServer sentinel) {
+        return ask(sentinel, "REPLICAS").stream()
+                .anyMatch(replica -> field(replica, "flags").equals("slave")
+                        && field(replica, "role-reported").equals("slave")
+                        && field(replica, "master-link-status").equals("ok"));
     }
 
     /** The name under which the sentinels monitor the primary. */
@@ -169,14 +175,17 @@ public final class SentinelGroup extends Fixture {
     public synchronized RedisServer failover() {
         RedisServer old = primary();
         RedisServer next = nodes.get(1 - nodes.indexOf(old));
-        await("the replica to catch up", () -> !old.isAwake() || isInSync(next));
+        // A sentinel that has not yet seen it as a replica would undo its promotion.
         await(
-                "a sentinel to start a failover",
-                () -> primary().equals(next)
-                        || "OK".equals(bestInformed().command("SENTINEL", "FAILOVER", MASTER_NAME)));
-        await(
-                "the sentinels to agree",
-                () -> awakeSentinels().allMatch(one -> namedBy(one).equals(next)));
+                "the replica to catch up",
+                () -> !old.isAwake() || awakeSentinels().allMatch(SentinelGroup::seesReplicaInSync));
+        await("the failover", () -> {
+            if (replication(next).contains("role:slave")) {
+                bestInformed().command("SENTINEL", "FAILOVER", MASTER_NAME); // Refused while one is under way.
+                return false;
+            }
+            return awakeSentinels().allMatch(one -> namedBy(one).equals(next));
+        });
         return next;
     }
 
@@ -220,8 +229,8 @@ public final class SentinelGroup extends Fixture {
         return nodes.get(first ? 0 : 1);
     }
 
-    private static boolean isInSync(RedisServer replica) {
-        return String.valueOf(replica.command("INFO", "replication")).contains("master_link_status:up");
+    private static String replication(RedisServer node) {
+        return String.valueOf(node.command("INFO", "replication"));
     }
 
     private static List<?> ask(RedisServer sentinel, String subcommand) {
