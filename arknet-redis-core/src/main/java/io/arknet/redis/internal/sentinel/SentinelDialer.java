@@ -18,6 +18,7 @@ import io.arknet.redis.internal.loop.Alarm;
 import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.loop.IoThread;
 import io.arknet.redis.internal.resp.ReplyReader;
+import io.arknet.redis.internal.routing.Link;
 import io.arknet.redis.internal.tls.TlsSource;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -41,6 +42,9 @@ public final class SentinelDialer implements Dialer {
     private final SentinelGroup group;
     private final Set<Attempt> attempts = new LinkedHashSet<>();
     private final List<Connection> connections = new ArrayList<>();
+    /** Links that pause before their next attempt, for up to a second that a switch should not have to wait. */
+    private final Set<Link> pausing = new LinkedHashSet<>();
+
     private @Nullable Runnable startWatching;
     private @Nullable Address primary;
 
@@ -97,6 +101,9 @@ public final class SentinelDialer implements Dialer {
                 startWatching.run();
                 startWatching = null;
             }
+            if (outcome instanceof Link link) {
+                pausing.remove(link);
+            }
             Attempt attempt = new Attempt(since, outcome);
             attempts.add(attempt);
             attempt.proceed();
@@ -126,6 +133,8 @@ public final class SentinelDialer implements Dialer {
             List<Connection> old = List.copyOf(connections);
             connections.clear();
             old.forEach(connection -> connection.close(moved));
+            pausing.forEach(link -> link.dial(io.now()));
+            pausing.clear();
         }
         List.copyOf(attempts).forEach(Attempt::proceed);
     }
@@ -164,6 +173,9 @@ public final class SentinelDialer implements Dialer {
 
         private void fail(RedisException failure) {
             end();
+            if (outcome instanceof Link link) {
+                pausing.add(link);
+            }
             outcome.onFailed(failure);
         }
 
