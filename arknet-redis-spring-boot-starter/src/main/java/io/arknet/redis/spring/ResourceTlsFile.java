@@ -1,7 +1,9 @@
 package io.arknet.redis.spring;
 
 import io.arknet.redis.TlsFile;
+import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.nio.file.NoSuchFileException;
 import org.springframework.core.io.ResourceLoader;
 
 /** A PEM file at a path or a Spring resource location. */
@@ -26,6 +28,9 @@ final class ResourceTlsFile implements TlsFile {
     public byte[] read() throws IOException {
         try {
             return resources.getResource(location).getContentAsByteArray();
+        } catch (FileNotFoundException e) {
+            // Spring's message for a missing path is that path and no reason.
+            throw resources.getResource(location).exists() ? e : new NoSuchFileException(location);
         } catch (IllegalArgumentException e) {
             throw new IOException("it is not a valid resource location", e);
         }
