@@ -134,6 +134,25 @@ class SentinelDiscoveryTest extends SentinelScenario {
     }
 
     @Test
+    void losingEverySentinelIsLoggedOnceAndCallsCarryOn() {
+        RedisServer primary = group.primary();
+        RedisClient client = connect(primary());
+        group.sentinels().forEach(RedisServer::freeze);
+
+        await().until(() -> {
+            assertThat(isOn(primary, client)).isTrue();
+            io.skip(PATIENCE.dividedBy(3));
+            return log.lines().stream().anyMatch(line -> line.startsWith("WARN Staying with " + addressOf(primary)));
+        });
+        thaw();
+
+        await().until(() -> log.lines().contains("INFO A sentinel answers again for sentinel:" + group.masterName()));
+        assertThat(log.lines())
+                .filteredOn(line -> line.startsWith("WARN Staying"))
+                .hasSize(1);
+    }
+
+    @Test
     void closingLeavesNoThreadOrConnection() {
         ConnectOptions target = primary().clientName("leaver").build();
         RedisClient client = clients.track(RedisClient.connect(target));
@@ -145,6 +164,7 @@ class SentinelDiscoveryTest extends SentinelScenario {
         pool.closeAndWait();
 
         assertThat(libraryThreads()).isEmpty();
+        assertThat(log.lines()).allMatch(line -> line.startsWith("INFO"));
         await().until(() -> group.sentinels().stream().noneMatch(one -> has(one, "name=leaver ")));
         await().until(() -> !has(group.primary(), "name=leaver "));
     }

@@ -125,7 +125,11 @@ class SentinelFailoverTest extends SentinelScenario {
                 .password("unused")
                 .sentinelPassword("unused")
                 .user("app", "app-secret", "~*", "+@all")
-                .sentinelUser("watcher", "watch-secret", "&*", "+subscribe", "+sentinel")
+                .sentinelUser(
+                        "watcher",
+                        "watch-secret",
+                        "+ping +subscribe +sentinel|master +sentinel|get-master-addr-by-name",
+                        "&+switch-master &+promoted-slave")
                 .start());
         Path authority = group.certificates().certificateAuthority();
         var sentinels = sentinelsOf(group).username("watcher").password("watch-secret");
@@ -136,6 +140,7 @@ class SentinelFailoverTest extends SentinelScenario {
         target.sentinel(sentinels.tlsCertificateAuthority(authority).build());
         assertThat(refusalOf(TLS, target, options().tls(true))).hasMessageContaining(addressOf(group.primary()));
 
+        await().until(() -> ((String) group.sentinels().get(0).command("CLIENT", "LIST")).contains(" sub=2 "));
         awaitOn(group.failover(), client);
         assertThat(client.call("ACL", "WHOAMI").asString()).isEqualTo("app");
     }

@@ -4,11 +4,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import static org.awaitility.Awaitility.await;
 
+import io.arknet.redis.support.ClientLog;
 import io.arknet.redis.testkit.RedisServer;
 import io.arknet.redis.testkit.SentinelGroup;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** For tests of a client that finds its server through sentinels. */
 abstract class SentinelScenario extends ClientScenario {
+    @RegisterExtension
+    final ClientLog log = new ClientLog();
+
     static SentinelOptions.Builder sentinelsOf(SentinelGroup group) {
         return SentinelOptions.builder().nodes(group.sentinelAddresses()).master(group.masterName());
     }

@@ -27,6 +27,8 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Dials whichever server the sentinels name, and hands it over only if it says itself that it is a primary.
@@ -47,6 +49,7 @@ public final class SentinelDialer implements Dialer {
 
     private @Nullable Runnable startWatching;
     private @Nullable Address primary;
+    private boolean unwatched;
 
     private SentinelDialer(
             IoThread io, ConnectOptions target, ClientOptions options, Function<ConnectOptions, Dialer> dataNodes) {
@@ -137,6 +140,23 @@ public final class SentinelDialer implements Dialer {
             pausing.clear();
         }
         List.copyOf(attempts).forEach(Attempt::proceed);
+        if (primary != null && unwatched != group.haveAllFailed()) {
+            unwatched = !unwatched;
+            logWatchState();
+        }
+    }
+
+    /** Calls go on working without sentinels, so nothing else would show that a failover would be missed. */
+    private void logWatchState() {
+        Logger log = LoggerFactory.getLogger("io.arknet.redis.RedisClient");
+        if (unwatched) {
+            log.warn(
+                    "Staying with {} until a sentinel answers. {}",
+                    primary,
+                    group.failure().getMessage());
+        } else {
+            log.info("A sentinel answers again for {}", target.endpoint());
+        }
     }
 
     /** One dial. If the primary moves meanwhile it starts again there, and ignores what becomes of the first try. */
