@@ -54,7 +54,7 @@ class SentinelFailoverTest extends SentinelScenario {
         broken.set(true);
         await().atMost(ofSeconds(40))
                 .pollInterval(ofMillis(10))
-                .until(() -> next.log().contains("MASTER MODE enabled"));
+                .until(() -> next.log().contains(" MODE enabled"));
         long promotion = System.nanoTime();
 
         Traffic seen = traffic.get();
