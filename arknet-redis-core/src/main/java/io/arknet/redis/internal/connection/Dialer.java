@@ -10,6 +10,9 @@ public interface Dialer {
         void onReady(Connection connection, ServerInfo server);
 
         void onFailed(RedisException failure);
+
+        /** After a failure: attempts would now go to another server, so a pause before the next has lost its point. */
+        default void onTargetMoved() {}
     }
 
     /** Opens a connection, within {@code connect_timeout} of the given time. */

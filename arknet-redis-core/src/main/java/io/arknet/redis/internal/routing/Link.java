@@ -139,6 +139,11 @@ public final class Link implements Dialer.Outcome {
         }
     }
 
+    @Override
+    public void onTargetMoved() {
+        dial(loop.now());
+    }
+
     private void resume() {
         if (!terminated && current != null && predecessor == null) {
             outbox.attach(current.connection);

@@ -18,7 +18,6 @@ import io.arknet.redis.internal.loop.Alarm;
 import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.loop.IoThread;
 import io.arknet.redis.internal.resp.ReplyReader;
-import io.arknet.redis.internal.routing.Link;
 import io.arknet.redis.internal.tls.TlsSource;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -44,8 +43,8 @@ public final class SentinelDialer implements Dialer {
     private final SentinelGroup group;
     private final Set<Attempt> attempts = new LinkedHashSet<>();
     private final List<Connection> connections = new ArrayList<>();
-    /** Links that pause before their next attempt, for up to a second that a switch should not have to wait. */
-    private final Set<Link> pausing = new LinkedHashSet<>();
+    /** Those who may pause before their next attempt, for up to a second that a switch should not have to wait. */
+    private final Set<Outcome> pausing = new LinkedHashSet<>();
 
     private @Nullable Runnable startWatching;
     private @Nullable Address primary;
@@ -104,9 +103,7 @@ public final class SentinelDialer implements Dialer {
                 startWatching.run();
                 startWatching = null;
             }
-            if (outcome instanceof Link link) {
-                pausing.remove(link);
-            }
+            pausing.remove(outcome);
             Attempt attempt = new Attempt(since, outcome);
             attempts.add(attempt);
             attempt.proceed();
@@ -136,7 +133,7 @@ public final class SentinelDialer implements Dialer {
             List<Connection> old = List.copyOf(connections);
             connections.clear();
             old.forEach(connection -> connection.close(moved));
-            pausing.forEach(link -> link.dial(io.now()));
+            pausing.forEach(Outcome::onTargetMoved);
             pausing.clear();
         }
         List.copyOf(attempts).forEach(Attempt::proceed);
@@ -193,9 +190,7 @@ public final class SentinelDialer implements Dialer {
 
         private void fail(RedisException failure) {
             end();
-            if (outcome instanceof Link link) {
-                pausing.add(link);
-            }
+            pausing.add(outcome);
             outcome.onFailed(failure);
         }
 
