@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.arknet.redis.Codec;
 import io.arknet.redis.Command;
-import io.arknet.redis.ErrorCode;
 import io.arknet.redis.RedisException;
 import io.arknet.redis.Reply;
 import io.arknet.redis.internal.resp.ReplyReader;
@@ -228,17 +227,7 @@ public final class CommandSpec<T extends @Nullable Object> implements Command<T>
         if (!isRaw() && in.isError()) {
             throw ServerErrors.exception(name, endpoint, in.text());
         }
-        try {
-            return decoder.decode(in);
-        } catch (OutOfMemoryError noRoom) {
-            String message = name + " on " + endpoint + " ran, but its decoded reply exceeds the free heap (-Xmx); "
-                    + "read less at once or raise the limit. The connection is unharmed.";
-            throw new RedisException(ErrorCode.RESPONSE_LIMIT, true, message, noRoom);
-        } catch (Throwable thrown) {
-            String message = name + " on " + endpoint + " ran, but its reply could not be decoded; "
-                    + "check that the codec suits the stored value. The connection is unharmed.";
-            throw new RedisException(ErrorCode.PROTOCOL_ERROR, true, message, thrown);
-        }
+        return ReplyDecoding.decode(decoder, in, name, endpoint);
     }
 
     /** The name alone: arguments may be secret. */
