@@ -5,6 +5,6 @@ public final class ConflictException extends RedisException {
     private static final long serialVersionUID = 1L;
 
     public ConflictException(String message) {
-        super(ErrorCode.CANCELLED, false, message, null);
+        super(ErrorCode.CONFLICT, false, message, null);
     }
 }

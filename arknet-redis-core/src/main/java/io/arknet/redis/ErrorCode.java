@@ -20,7 +20,7 @@ public enum ErrorCode {
     CONNECTION_FAILED,
     /** The server definitely refused the connection; see {@link HandshakeException}. */
     HANDSHAKE_FAILED,
-    /** The server's bytes were not RESP, or a reply could not be decoded into the command's result. */
+    /** The server's bytes were not RESP, or a reply did not have the shape of the command's result. */
     PROTOCOL_ERROR,
     /** A reply broke one of the response limits. */
     RESPONSE_LIMIT,
@@ -29,5 +29,11 @@ public enum ErrorCode {
     /** A call that waits was made on a thread that must not wait. */
     OPERATION_NOT_SUPPORTED,
     /** The server answered a typed command with an error; see {@link ServerException}. */
-    SERVER_ERROR
+    SERVER_ERROR,
+    /** The command ran, but a user's codec or decoder threw on its reply. */
+    CODEC_ERROR,
+    /** One command is larger than the 512 MiB that a server accepts. It was not sent. */
+    REQUEST_TOO_LARGE,
+    /** A transaction did not run, because a watched key had changed. */
+    CONFLICT
 }

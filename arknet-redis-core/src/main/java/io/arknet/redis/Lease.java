@@ -3,6 +3,7 @@ package io.arknet.redis;
 import io.arknet.redis.internal.call.Caller;
 import io.arknet.redis.internal.call.Telemetry;
 import io.arknet.redis.internal.call.Venue;
+import io.arknet.redis.internal.connection.RequestSink;
 import io.arknet.redis.internal.pool.Loan;
 import io.arknet.redis.internal.pool.PoolSetup;
 
@@ -16,9 +17,9 @@ import io.arknet.redis.internal.pool.PoolSetup;
 public final class Lease extends CommandRunner implements AutoCloseable {
     private final Loan loan;
 
-    Lease(Loan loan, PoolSetup setup, Telemetry telemetry) {
+    Lease(Loan loan, RequestSink sink, PoolSetup setup, Telemetry telemetry) {
         super(
-                new Caller(loan, setup.loop(), setup.client(), setup.endpoint(), Venue.LEASE, telemetry, 0),
+                new Caller(sink, setup.loop(), setup.client(), setup.endpoint(), Venue.LEASE, telemetry, 0),
                 loan.pushHandler());
         this.loan = loan;
     }

@@ -40,6 +40,7 @@ public final class RedisClient extends CommandRunner implements AutoCloseable {
     private final Router router;
     private final Subscribing subscriptions;
     private final Caches caches;
+    private final ClientPools pools;
 
     private RedisClient(ConnectOptions target, ClientParts parts) {
         super(parts.caller(), parts.router().pushHandler());
@@ -48,6 +49,8 @@ public final class RedisClient extends CommandRunner implements AutoCloseable {
         this.router = parts.router();
         this.subscriptions = parts.subscriptions();
         this.caches = parts.caches();
+        this.pools = new ClientPools(options ->
+                RedisPool.create(target, caller.options(), options, () -> new IoThread("pool"), caches::observing));
     }
 
     /** Connects to a {@code redis://} or {@code rediss://} URL with default options. */
@@ -173,6 +176,21 @@ public final class RedisClient extends CommandRunner implements AutoCloseable {
         return new CachedClient(caller.withSink(cache), router.pushHandler(), cache);
     }
 
+    /** This client's pool with {@link PoolOptions#defaults()}: the same one each time, until that is closed. */
+    public RedisPool pool() {
+        return pools.shared();
+    }
+
+    /**
+     * A new pool for this client's server and options. What its leases write shows at once in this client's local
+     * caches. Closing the client closes the pool in the same way; closing the pool leaves the client alone.
+     *
+     * @throws IllegalArgumentException if a TLS file does not load
+     */
+    public RedisPool pool(PoolOptions options) {
+        return pools.create(options);
+    }
+
     /**
      * Runs commands on one node of a cluster, such as {@code INFO}. Nothing is redirected, split or sent to other nodes.
      *
@@ -226,6 +244,7 @@ public final class RedisClient extends CommandRunner implements AutoCloseable {
     @Override
     public void close() {
         router.shutdown().close();
+        pools.close();
     }
 
     /** As {@link #closeAndWait(Duration)} with {@link #DEFAULT_GRACE}. */
@@ -235,12 +254,16 @@ public final class RedisClient extends CommandRunner implements AutoCloseable {
 
     /**
      * Refuses further calls, lets accepted ones finish within the grace period, and returns when no socket or thread
-     * is left. Blocking commands are not waited for.
+     * is left. Blocking commands are not waited for. Its {@linkplain #pool() pools} go first, within the same period.
      *
      * @throws RedisException {@link ErrorCode#OPERATION_NOT_SUPPORTED} in a callback, having started nothing
      */
     public void closeAndWait(Duration grace) {
-        router.shutdown().closeAndWait(grace);
+        Callbacks.requireMayAwaitShutdown();
+        if (grace.isNegative()) {
+            throw new IllegalArgumentException("The grace period must not be negative, but is " + grace);
+        }
+        pools.closeAndWait(grace, router.shutdown()::closeAndWait);
     }
 
     @Override

@@ -7,6 +7,7 @@ import io.arknet.redis.internal.cluster.Topology;
 import io.arknet.redis.internal.command.Codecs;
 import io.arknet.redis.internal.connection.Dialer;
 import io.arknet.redis.internal.connection.Failure;
+import io.arknet.redis.internal.connection.RequestSink;
 import io.arknet.redis.internal.loop.Callbacks;
 import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.loop.IoThread;
@@ -26,6 +27,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,8 +46,12 @@ public final class RedisPool implements AutoCloseable {
     private final Lender pool;
     private final Shutdown shutdown;
     private final Telemetry telemetry = new Telemetry();
+    private final UnaryOperator<RequestSink> leaseSinks;
+    private volatile boolean closed;
 
-    private RedisPool(IoThread io, ConnectOptions target, PoolSetup setup, Lender pool) {
+    private RedisPool(
+            IoThread io, ConnectOptions target, PoolSetup setup, Lender pool, UnaryOperator<RequestSink> leaseSinks) {
+        this.leaseSinks = leaseSinks;
         this.target = target;
         this.setup = setup;
         this.pool = pool;
@@ -58,7 +64,8 @@ public final class RedisPool implements AutoCloseable {
     }
 
     /**
-     * A pool that opens connections on demand.
+     * A pool that opens connections on demand, and belongs to no client. Beside a client with a local cache, use {@link
+     * RedisClient#pool(PoolOptions)}.
      *
      * @param client the options for its connections, before the overrides in {@code options}
      * @throws IllegalArgumentException if a TLS file does not load
@@ -69,21 +76,32 @@ public final class RedisPool implements AutoCloseable {
 
     static RedisPool create(
             ConnectOptions target, ClientOptions client, PoolOptions options, Supplier<IoThread> thread) {
+        return create(target, client, options, thread, UnaryOperator.identity());
+    }
+
+    /** A pool whose leases submit through what {@code leaseSinks} puts in front of their connection. */
+    static RedisPool create(
+            ConnectOptions target,
+            ClientOptions client,
+            PoolOptions options,
+            Supplier<IoThread> thread,
+            UnaryOperator<RequestSink> leaseSinks) {
         ClientOptions effective = options.clientOptions(client);
         if (target.cluster() != null) {
             Function<IoThread, Topology> topologies = Topology.of(target, effective, InetAddress::getAllByName);
             IoThread io = thread.get();
             PoolSetup setup = new PoolSetup(io, target.endpoint(), options, effective);
-            return new RedisPool(io, target, setup, new ClusterPool(setup, topologies.apply(io)));
+            return new RedisPool(io, target, setup, new ClusterPool(setup, topologies.apply(io)), leaseSinks);
         }
         Function<IoThread, Dialer> dialers = SentinelDialer.orDirect(target, effective, InetAddress::getAllByName);
         IoThread io = thread.get();
         PoolSetup setup = new PoolSetup(io, target.endpoint(), options, effective);
-        return new RedisPool(io, target, setup, new ConnectionPool(setup, dialers.apply(io)));
+        return new RedisPool(io, target, setup, new ConnectionPool(setup, dialers.apply(io)), leaseSinks);
     }
 
     /**
      * Waits for a lease, first come first served, for at most {@code acquire_timeout}. On a cluster it can run only commands without keys; see {@link #acquire(String)}.
+     * An interrupt during the wait cancels it; one that was already set does not, and stays set.
      */
     public Lease acquire() {
         return acquire(setup.pool().acquireTimeout());
@@ -163,6 +181,7 @@ public final class RedisPool implements AutoCloseable {
     @Override
     public void close() {
         shutdown.close();
+        closed = true;
     }
 
     /** As {@link #closeAndWait(Duration)} with {@link RedisClient#DEFAULT_GRACE}. */
@@ -176,6 +195,11 @@ public final class RedisPool implements AutoCloseable {
      */
     public void closeAndWait(Duration grace) {
         shutdown.closeAndWait(grace);
+        closed = true;
+    }
+
+    boolean isClosed() {
+        return closed;
     }
 
     @Override
@@ -187,8 +211,8 @@ public final class RedisPool implements AutoCloseable {
     private CompletableFuture<Lease> enqueue(byte @Nullable [] key, Duration timeout, boolean mayQueue) {
         long since = setup.loop().now();
         long deadline = Deadlines.after(since, Deadlines.positive(timeout));
-        CompletableFuture<Lease> lease =
-                pool.acquire(key, deadline, mayQueue, loan -> new Lease(loan, setup, telemetry));
+        CompletableFuture<Lease> lease = pool.acquire(
+                key, deadline, mayQueue, loan -> new Lease(loan, leaseSinks.apply(loan), setup, telemetry));
         // One that may not queue says nothing of how long borrowers wait.
         if (mayQueue && telemetry.isOn()) {
             lease.whenComplete(
@@ -200,15 +224,21 @@ public final class RedisPool implements AutoCloseable {
     private @Nullable Lease await(byte @Nullable [] key, Duration timeout, boolean mayQueue) {
         Callbacks.requireMayBlock();
         CompletableFuture<Lease> acquisition = enqueue(key, timeout, mayQueue);
+        // An interrupt that is already set cancels nothing, so that a finally block can still release a lock.
+        boolean interrupted = Thread.interrupted();
         try {
             acquisition.get(Deadlines.positive(timeout), TimeUnit.NANOSECONDS);
         } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
+            interrupted = true;
             acquisition.completeExceptionally(setup.exception(Failure.INTERRUPTED));
         } catch (TimeoutException e) {
             acquisition.completeExceptionally(pool.timedOut());
         } catch (ExecutionException e) {
             // Thrown below.
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
         }
         try {
             // A lease that was granted just as we gave up is the caller's, or it would be lost.

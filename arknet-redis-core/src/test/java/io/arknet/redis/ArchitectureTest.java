@@ -39,6 +39,7 @@ class ArchitectureTest {
     private static final DescribedPredicate<JavaClass> CLIENT = belongToAnyOf(
                     RedisClient.class,
                     ClientParts.class,
+                    ClientPools.class,
                     RedisPool.class,
                     Lease.class,
                     CommandRunner.class,

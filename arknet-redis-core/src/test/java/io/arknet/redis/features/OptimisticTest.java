@@ -1,6 +1,6 @@
 package io.arknet.redis.features;
 
-import static io.arknet.redis.ErrorCode.CANCELLED;
+import static io.arknet.redis.ErrorCode.CONFLICT;
 import static io.arknet.redis.ErrorCode.DISCONNECTED;
 import static io.arknet.redis.ErrorCode.SERVER_ERROR;
 import static io.arknet.redis.support.Failures.mayHaveRun;
@@ -67,7 +67,7 @@ class OptimisticTest extends FeatureTest {
     @Test
     void attemptsAreBounded() {
         RedisException failure = notRun(
-                CANCELLED,
+                CONFLICT,
                 () -> pool.optimistic().withMaxAttempts(3).run(N, (reads, writes) -> {
                     redis.incr("n");
                     return writes.incr("written");

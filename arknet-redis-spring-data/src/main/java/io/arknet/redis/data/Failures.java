@@ -28,8 +28,15 @@ final class Failures {
                         : new QueryTimeoutException(message, failure);
             case INVALID_COMMAND, UNSUPPORTED_COMMAND, OPERATION_NOT_SUPPORTED ->
                 new InvalidDataAccessApiUsageException(message, failure);
-            case SERVER_ERROR, QUEUE_FULL, CANCELLED, PROTOCOL_ERROR, RESPONSE_LIMIT, CLOSED ->
-                new RedisSystemException(message, failure);
+            case SERVER_ERROR,
+                    QUEUE_FULL,
+                    CANCELLED,
+                    PROTOCOL_ERROR,
+                    RESPONSE_LIMIT,
+                    CLOSED,
+                    CODEC_ERROR,
+                    REQUEST_TOO_LARGE,
+                    CONFLICT -> new RedisSystemException(message, failure);
         };
     }
 

@@ -42,7 +42,20 @@ public final class Caches implements Service {
      * it completes, for a read that reached the server ahead of it in between.
      */
     public void submit(Request<?> request, RequestSink server) {
-        if (caches.isEmpty() || !mayWrite(request)) {
+        if (caches.isEmpty() && !request.blocks()) {
+            server.submit(request);
+        } else {
+            submitObserved(request, server);
+        }
+    }
+
+    /** As {@link #submit}, for another connection, whose writes can land after the first cache has been made. */
+    public RequestSink observing(RequestSink connection) {
+        return request -> submitObserved(request, connection);
+    }
+
+    private void submitObserved(Request<?> request, RequestSink server) {
+        if (!mayWrite(request)) {
             server.submit(request);
             return;
         }
@@ -61,10 +74,15 @@ public final class Caches implements Service {
     }
 
     private void forgetKeysOf(Request<?> request) {
-        for (int i = 0; i < request.size(); i++) {
+        for (int i = 0; i < request.size() && !caches.isEmpty(); i++) {
             CommandSpec<?> command = request.command(i);
             switch (command.name()) {
                 case "FLUSHALL", "FLUSHDB", "SWAPDB" -> clear();
+                case "EXEC" -> {
+                    if (!request.command(0).name().equals("MULTI")) {
+                        clear(); // Earlier requests queued its writes.
+                    }
+                }
                 default -> forgetKeysOf(command);
             }
         }

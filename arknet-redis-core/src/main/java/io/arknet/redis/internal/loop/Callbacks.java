@@ -46,7 +46,7 @@ public final class Callbacks {
         }
     }
 
-    static void requireMayAwaitShutdown() {
+    public static void requireMayAwaitShutdown() {
         if (IoThread.isCurrent() || COMPLETING.get() != null) {
             throw refusal("closeAndWait() waits for callbacks, so a callback cannot call it. Use close() here.");
         }
