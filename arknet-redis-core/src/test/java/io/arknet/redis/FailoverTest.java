@@ -250,7 +250,7 @@ class FailoverTest extends FaultScenario {
 
         demote();
 
-        assertThat(mayHaveRun(SERVER_ERROR, pop)).hasMessageContaining("UNBLOCKED");
+        assertThat(notRun(SERVER_ERROR, pop)).hasMessageContaining("UNBLOCKED");
     }
 
     @ParameterizedTest

@@ -101,13 +101,13 @@ class ClusterRoutingTest {
     }
 
     @Test
-    void aCommandThatDeclaresNoKeyIsCorrectedByTheServer() {
+    void aKnownCommandThatDeclaresNoKeyGoesStraightToItsOwner() {
         for (RedisServer primary : cluster.primaries()) {
             String key = cluster.keyOn(primary, "undeclared");
             assertThat(client.call(Command.builder("INCR").arg(key).build(Reply::asLong)))
                     .isOne();
         }
-        assertThat(redirects).containsExactly("MOVED", "MOVED");
+        assertThat(redirects).isEmpty();
     }
 
     @Test

@@ -7,9 +7,11 @@ import io.arknet.redis.Codec;
 import io.arknet.redis.Command;
 import io.arknet.redis.RedisClient;
 import io.arknet.redis.Reply;
+import io.arknet.redis.internal.command.BlockTime;
 import io.arknet.redis.internal.command.CommandSpec;
 import io.arknet.redis.internal.command.HashSlots;
 import io.arknet.redis.internal.command.Scope;
+import io.arknet.redis.internal.command.Trait;
 import io.arknet.redis.testkit.Flavor;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -46,6 +48,7 @@ class KeysAndSlotsTest extends ClusterScenario {
             MIGRATE h 1  0 5 COPY keys a b
             MIGRATE h 1  0 5 AUTH keys KEYS a b
             MIGRATE h 1  0 5 AUTH2 keys keys KEYS a
+            MSETEX 2 a 1 b 2 EX 5
             SINTERCARD 2 a b LIMIT 1
             SORT a
             SORT store BY store GET store ALPHA
@@ -78,12 +81,32 @@ class KeysAndSlotsTest extends ClusterScenario {
 
         assertThat(commands).hasSizeGreaterThan(300).allSatisfy(info -> {
             String name = info.get(0).asString().toUpperCase(Locale.ROOT).replace('|', ' ');
-            if (info.get(2).asList().stream().anyMatch(flag -> flag.asString().equals("movablekeys"))) {
+            List<String> flags =
+                    info.get(2).asList().stream().map(Reply::asString).toList();
+            compareFlags(name, flags);
+            if (flags.contains("movablekeys")) {
                 assertThat(MOVABLE).as("examples of %s", name).anyMatch(line -> line.startsWith(name + " "));
             } else {
                 compareFixedKeys(name, info);
             }
         });
+    }
+
+    private static void compareFlags(String name, List<String> flags) {
+        CommandSpec<Reply> command = CommandSpec.raw((name + " BLOCK 1 BLOCK 1 1").split(" "));
+        assertThat(command.isKnown()).as("%s is in the table", name).isTrue();
+        if (!name.endsWith(" HELP")) {
+            // Only some versions flag a read-only script, and none before 7.2 flags WAIT as blocking.
+            assertThat(command.is(Trait.READ_ONLY))
+                    .as("%s is read-only", name)
+                    .isEqualTo(flags.contains("readonly") || name.endsWith("_RO"));
+            assertThat(command.blockTime() != BlockTime.NONE)
+                    .as("%s blocks", name)
+                    .isEqualTo(flags.contains("blocking") || name.equals("WAIT"));
+        }
+        assertThat(command.changesNothing() && flags.contains("write"))
+                .as("%s writes unnoticed", name)
+                .isFalse();
     }
 
     /** With the fewest arguments that it takes and, if it takes more, with four more. */
@@ -114,13 +137,17 @@ class KeysAndSlotsTest extends ClusterScenario {
     void movableKeysAreThoseThatTheServerFinds(Flavor flavor) {
         use(flavor);
 
-        assertThat(MOVABLE).allSatisfy(line -> {
+        assertThat(MOVABLE).filteredOn(this::isOnServer).hasSizeGreaterThan(30).allSatisfy(line -> {
             String[] words = line.split(" ", -1);
             List<?> expected = (List<?>) primaries.get(0).command(("COMMAND GETKEYS " + line).split(" ", -1));
             assertThat(CommandSpec.raw(words).keys().<Object>mapToObj(at -> words[at]))
                     .as(line)
                     .containsExactlyInAnyOrderElementsOf(expected);
         });
+    }
+
+    private boolean isOnServer(String line) {
+        return ((List<?>) primaries.get(0).command("COMMAND", "INFO", line.split(" ", 2)[0])).get(0) != null;
     }
 
     @Test

@@ -3,6 +3,7 @@ package io.arknet.redis.internal.cluster;
 import io.arknet.redis.ErrorCode;
 import io.arknet.redis.internal.call.Telemetry;
 import io.arknet.redis.internal.command.HashSlots;
+import io.arknet.redis.internal.command.ServerError;
 import io.arknet.redis.internal.connection.Failure;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -89,7 +90,7 @@ final class Answers {
             }
             script.dispatch.noteNotRun();
             Member target =
-                    again.kind() == Redirect.Kind.ASK && script.keys().size() > 1 ? topology.note(again, from) : null;
+                    again.kind() == ServerError.ASK && script.keys().size() > 1 ? topology.note(again, from) : null;
             if (target == null) {
                 retry(script, again, from);
             } else {
@@ -133,11 +134,11 @@ final class Answers {
             piece.slot = refusal.slot();
         }
         long pause = pauseAfter(piece.refusals++, refusal);
-        call.noteObstacle("the cluster kept refusing it with " + refusal.kind()
+        call.noteObstacle("the cluster kept refusing it with " + refusal.kind().prefix()
                 + "; check CLUSTER INFO, and that no slot is stuck in a migration");
-        telemetry.redirected(refusal.kind().name());
+        telemetry.redirected(refusal.kind().prefix());
         Member named = topology.note(refusal, from);
-        piece.askAt = refusal.kind() == Redirect.Kind.ASK && named != null ? named.address() : null;
+        piece.askAt = refusal.kind() == ServerError.ASK && named != null ? named.address() : null;
         piece.keysMayBeApart = refusal.isOfHalfMovedSlot() && piece.keys().size() > 1;
         if (piece.wantsReplica && !from.isPrimary()) {
             from.restsUntil = traffic.now() + REPLICA_REST;

@@ -10,6 +10,7 @@ import io.arknet.redis.RedisException;
 import io.arknet.redis.Reply;
 import io.arknet.redis.internal.call.SingleRequest;
 import io.arknet.redis.internal.command.CommandSpec;
+import io.arknet.redis.internal.command.ServerError;
 import io.arknet.redis.internal.command.ServerErrors;
 import io.arknet.redis.internal.connection.Address;
 import io.arknet.redis.internal.connection.Connection;
@@ -165,13 +166,14 @@ final class Discovery {
 
     private static RedisException refused(Address asked, String error) {
         String said = asked + " answered CLUSTER SLOTS with \"" + ServerErrors.withoutArguments(error) + "\"; ";
-        if (error.startsWith("LOADING") || error.startsWith("BUSY")) {
+        ServerError kind = ServerError.of(error);
+        if (kind.means(ServerError.Meaning.TEMPORARY)) {
             return new RedisException(ErrorCode.CONNECTION_FAILED, false, said + "try again shortly.", null);
         }
-        if (error.startsWith("NOAUTH")) {
+        if (kind.means(ServerError.Meaning.BAD_LOGIN)) {
             return new HandshakeException(HandshakeException.Reason.LOGIN, said + "check username and password.", null);
         }
-        String cure = error.startsWith("NOPERM")
+        String cure = kind == ServerError.NOPERM
                 ? "give the user +cluster|slots."
                 : "if it is a single server, set host and port instead of cluster.nodes.";
         return new HandshakeException(HandshakeException.Reason.CLUSTER, said + cure, null);

@@ -1,6 +1,9 @@
 package io.arknet.redis.internal.cluster;
 
 import io.arknet.redis.Codec;
+import io.arknet.redis.internal.command.CommandSpec;
+import io.arknet.redis.internal.command.Fanout;
+import io.arknet.redis.internal.command.ServerError;
 import io.arknet.redis.internal.resp.ReplyBuilder;
 import io.arknet.redis.internal.resp.ReplyReader;
 import java.nio.ByteBuffer;
@@ -22,6 +25,23 @@ final class Merges {
 
     private Merges() {}
 
+    /** How the replies to a command's parts become one. The positions are those of each part's keys, if it was split. */
+    static Merge of(CommandSpec<?> command, Fanout fanout, List<List<Integer>> positions) {
+        Merge merge = switch (fanout.merge()) {
+            case FIRST -> replies -> replies.get(0);
+            case SUM -> Merges::sum;
+            case LEAST -> Merges::least;
+            case UNION -> Merges::union;
+            case SUM_BY_NAME -> Merges::sumByName;
+            case BY_KEY -> replies -> interleave(replies, positions);
+            case ANY_VALUE -> Merges::anyKey;
+            case ANY_SUCCESS -> Merges::anySuccess;
+        };
+        return fanout.merge() == Fanout.Merge.ANY_SUCCESS
+                ? merge
+                : replies -> unlessError(replies, !command.changesNothing(), merge);
+    }
+
     /** The merge, or the first error. A write that others have carried out must not pass for one that was refused. */
     static ReplyReader unlessError(List<ReplyReader> replies, boolean writes, Merge merge) {
         List<ReplyReader> errors = replies.stream().filter(ReplyReader::isError).toList();
@@ -40,16 +60,12 @@ final class Merges {
                 .build();
     }
 
-    static ReplyReader first(List<ReplyReader> replies) {
-        return replies.get(0);
-    }
-
     /** The nodes that had nothing to do say {@code NOTBUSY}, which is the least telling of errors. */
     static ReplyReader anySuccess(List<ReplyReader> replies) {
         return Collections.min(
                 replies,
                 Comparator.comparing(ReplyReader::isError)
-                        .thenComparing(reply -> reply.share().text().startsWith("NOTBUSY")));
+                        .thenComparing(reply -> ServerError.in(reply.share()) == ServerError.NOTBUSY));
     }
 
     static ReplyReader anyKey(List<ReplyReader> replies) {

@@ -3,7 +3,8 @@ package io.arknet.redis.internal.cluster;
 import io.arknet.redis.internal.call.TransactionRequest;
 import io.arknet.redis.internal.command.BlockTime;
 import io.arknet.redis.internal.command.CommandSpec;
-import io.arknet.redis.internal.command.ServerErrors;
+import io.arknet.redis.internal.command.HashSlots;
+import io.arknet.redis.internal.command.Trait;
 import io.arknet.redis.internal.connection.Address;
 import io.arknet.redis.internal.connection.Request;
 import io.arknet.redis.internal.loop.Deadlines;
@@ -130,7 +131,7 @@ abstract class Piece {
     }
 
     final boolean isScript() {
-        return size() == 1 && ServerErrors.isScript(command(0).name());
+        return size() == 1 && command(0).is(Trait.SCRIPT);
     }
 
     /** Whether it keeps its place among the other pieces of its slot. */
@@ -178,7 +179,7 @@ abstract class Piece {
     }
 
     final boolean isReadOnly() {
-        return command(askingAt()).isReadOnly();
+        return command(askingAt()).changesNothing();
     }
 
     private Stream<CommandSpec<?>> commands() {

@@ -1,11 +1,14 @@
 package io.arknet.redis.internal.cluster;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.Objects.requireNonNull;
 
 import io.arknet.redis.ClientOptions;
 import io.arknet.redis.ErrorCode;
 import io.arknet.redis.internal.command.CommandSpec;
+import io.arknet.redis.internal.command.Fanout;
 import io.arknet.redis.internal.command.HashSlots;
+import io.arknet.redis.internal.command.Trait;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.connection.Request;
 import io.arknet.redis.internal.resp.ReplyReader;
@@ -14,15 +17,12 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Cuts a call into pieces, or notes why a cluster cannot run it. */
 final class Plan {
-    private static final Set<String> WRITES = Set.of("MSET", "DEL", "UNLINK");
-
     private final Dispatch call;
     private final Request<?> request;
     private final Topology topology;
@@ -66,7 +66,7 @@ final class Plan {
         int slot = HashSlots.NONE;
         for (int i = 0; i < request.size(); i++) {
             CommandSpec<?> command = request.command(i);
-            if (Broadcast.of(command) != null || command.name().equals("SCAN")) {
+            if (isBroadcast(command) || command.is(Trait.SCANS_KEYSPACE)) {
                 refuse(command + " covers every node of a cluster, so it cannot be part of a transaction");
             }
             slot = HashSlots.both(slot, HashSlots.of(command));
@@ -90,18 +90,14 @@ final class Plan {
 
     private void add(CommandSpec<?> command, Consumer<ReplyReader> receiver) {
         int slot = HashSlots.of(command);
-        Broadcast broadcast = slot == HashSlots.NONE ? Broadcast.of(command) : null;
         if (slot == HashSlots.SEVERAL) {
             split(command, receiver);
-        } else if (broadcast != null) {
-            spread(command, broadcast, receiver);
-        } else if (slot == HashSlots.NONE && command.name().equals("SCAN") && command.argumentCount() > 1) {
+        } else if (slot == HashSlots.NONE && isBroadcast(command)) {
+            spread(command, requireNonNull(command.fanout()), receiver);
+        } else if (slot == HashSlots.NONE && command.is(Trait.SCANS_KEYSPACE) && command.argumentCount() > 1) {
             scan(command, receiver);
         } else {
-            // Any node can publish, but only one keeps a channel's messages in order.
-            boolean publishes =
-                    slot == HashSlots.NONE && command.name().equals("PUBLISH") && command.argumentCount() > 1;
-            int place = publishes ? HashSlots.of(command.argument(1)) : slot;
+            int place = slot == HashSlots.NONE ? HashSlots.affinityOf(command) : slot;
             pieces.add(
                     isSingle(request) ? new Piece.Whole(call, place) : new Piece.Part(call, place, command, receiver));
         }
@@ -120,23 +116,29 @@ final class Plan {
             IntStream.range(at, at + width).forEach(positions::add);
         }
         List<List<Integer>> groups = List.copyOf(bySlot.values());
-        Merges.Merge merge = switch (command.name()) {
-            case "MGET" -> replies -> Merges.interleave(replies, groups);
-            case "MSET" -> Merges::first;
-            default -> Merges::sum;
-        };
-        // By name, because a raw command has no read-only flag.
-        boolean writes = WRITES.contains(command.name());
-        Gather gather = new Gather(groups.size(), replies -> Merges.unlessError(replies, writes, merge), receiver);
+        Gather gather =
+                new Gather(groups.size(), Merges.of(command, requireNonNull(command.fanout()), groups), receiver);
         bySlot.forEach(
                 (slot, positions) -> pieces.add(new Piece.Part(call, slot, command.only(positions), gather.next())));
     }
 
-    private void spread(CommandSpec<?> command, Broadcast broadcast, Consumer<ReplyReader> receiver) {
-        List<Member> members = broadcast.audience(topology);
-        Gather gather = new Gather(members.size(), broadcast.merge(), receiver);
+    private static boolean isBroadcast(CommandSpec<?> command) {
+        Fanout fanout = command.fanout();
+        return fanout != null && fanout.target() != Fanout.Target.SLOTS;
+    }
+
+    private void spread(CommandSpec<?> command, Fanout fanout, Consumer<ReplyReader> receiver) {
+        List<Member> members = switch (fanout.target()) {
+            case PRIMARIES, SLOTS -> topology.primaries();
+            case NODES -> topology.listed();
+            case REACHABLE_NODES ->
+                topology.listed().stream()
+                        .filter(member -> member.isReachable() || member == topology.primaryFor(HashSlots.NONE))
+                        .toList();
+        };
+        Gather gather = new Gather(members.size(), Merges.of(command, fanout, List.of()), receiver);
         for (Member member : members) {
-            addFor(member, broadcast.reach() == Broadcast.Reach.PRIMARIES, command, gather.next());
+            addFor(member, fanout.target() == Fanout.Target.PRIMARIES, command, gather.next());
         }
     }
 

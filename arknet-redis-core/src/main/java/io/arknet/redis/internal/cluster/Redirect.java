@@ -1,6 +1,7 @@
 package io.arknet.redis.internal.cluster;
 
 import io.arknet.redis.internal.command.HashSlots;
+import io.arknet.redis.internal.command.ServerError;
 import io.arknet.redis.internal.connection.Address;
 import io.arknet.redis.internal.resp.ReplyReader;
 import java.util.regex.Matcher;
@@ -13,22 +14,8 @@ import org.jspecify.annotations.Nullable;
  * @param slot {@link HashSlots#NONE} unless it is {@code MOVED} or {@code ASK}, as for the target
  * @param target as written: its host may be empty or {@code ?}
  */
-public record Redirect(Kind kind, int slot, @Nullable Address target, String text) {
-    /** Named by the error's prefix. */
-    public enum Kind {
-        MOVED,
-        ASK,
-        TRYAGAIN,
-        CLUSTERDOWN,
-        LOADING,
-        MASTERDOWN,
-        READONLY,
-        UNBLOCKED
-    }
-
-    private static final Pattern ELSEWHERE = Pattern.compile("(MOVED|ASK) (\\d{1,5}) (\\S*:\\d{1,5})");
-    private static final Pattern LATER =
-            Pattern.compile("(TRYAGAIN|CLUSTERDOWN|LOADING|MASTERDOWN|READONLY|UNBLOCKED(?= force unblock)) ");
+public record Redirect(ServerError kind, int slot, @Nullable Address target, String text) {
+    private static final Pattern ELSEWHERE = Pattern.compile("\\w+ (\\d{1,5}) (\\S*:\\d{1,5})");
 
     private static final Pattern ABOUT_ANY_SLOT = Pattern.compile(
             "TRYAGAIN Multiple keys request during rehashing of slot|CLUSTERDOWN (Hash slot not served|The cluster is down.*)");
@@ -39,7 +26,7 @@ public record Redirect(Kind kind, int slot, @Nullable Address target, String tex
     }
 
     boolean isOfHalfMovedSlot() {
-        return kind == Kind.ASK || kind == Kind.TRYAGAIN;
+        return kind == ServerError.ASK || kind == ServerError.TRYAGAIN;
     }
 
     /** Looks at a whole reply without consuming it. */
@@ -50,12 +37,12 @@ public record Redirect(Kind kind, int slot, @Nullable Address target, String tex
     }
 
     public static @Nullable Redirect in(String error) {
-        Matcher elsewhere = ELSEWHERE.matcher(error);
-        if (elsewhere.matches() && Integer.parseInt(elsewhere.group(2)) < HashSlots.COUNT) {
-            int slot = Integer.parseInt(elsewhere.group(2));
-            return new Redirect(Kind.valueOf(elsewhere.group(1)), slot, Address.parse(elsewhere.group(3)), error);
+        ServerError kind = ServerError.of(error);
+        if (kind != ServerError.MOVED && kind != ServerError.ASK) {
+            return kind.means(ServerError.Meaning.RETRYABLE) ? new Redirect(kind, HashSlots.NONE, null, error) : null;
         }
-        Matcher later = LATER.matcher(error);
-        return later.lookingAt() ? new Redirect(Kind.valueOf(later.group(1)), HashSlots.NONE, null, error) : null;
+        Matcher elsewhere = ELSEWHERE.matcher(error);
+        int slot = elsewhere.matches() ? Integer.parseInt(elsewhere.group(1)) : HashSlots.COUNT;
+        return slot < HashSlots.COUNT ? new Redirect(kind, slot, Address.parse(elsewhere.group(2)), error) : null;
     }
 }

@@ -13,10 +13,19 @@ import org.jspecify.annotations.Nullable;
 
 /** Collects a typed command's arguments, encoding each on the spot, and notes which are keys. */
 public final class Arguments<K, V> {
-    private static final Map<String, byte[]> NAMES = new ConcurrentHashMap<>();
+    /** A command's name as it is reported and as it is sent, and its row of the table. */
+    private record Name(String upperCase, byte[] encoded, CommandTraits traits) {
+        static Name of(String text) {
+            byte[] encoded = text.getBytes(UTF_8);
+            String upperCase = CommandSpec.firstWord(encoded);
+            return new Name(upperCase, encoded, CommandTable.of(upperCase));
+        }
+    }
+
+    private static final Map<String, Name> NAMES = new ConcurrentHashMap<>();
 
     private final Codecs<K, V> codecs;
-    private final String name;
+    private final Name name;
     private byte[][] encoded = new byte[2][];
     private int count;
     // Most commands have one key, which needs no set.
@@ -27,22 +36,19 @@ public final class Arguments<K, V> {
     private @Nullable String scriptDigest;
 
     public Arguments(Codecs<K, V> codecs, String name) {
-        this(codecs, name, requireNonNull(name, "The name is null").getBytes(UTF_8));
+        this(codecs, Name.of(requireNonNull(name, "The name is null")));
     }
 
-    private Arguments(Codecs<K, V> codecs, String name, byte[] encodedName) {
+    private Arguments(Codecs<K, V> codecs, Name name) {
         this.codecs = codecs;
         this.name = name;
-        encoded[count++] = encodedName;
+        encoded[count++] = name.encoded;
     }
 
-    /** For one of our own definitions, whose names are few and are encoded once. */
+    /** For one of our own definitions, whose names are few and are encoded and looked up once. */
     public static <K, V> Arguments<K, V> ofDefinition(Codecs<K, V> codecs, String name) {
-        byte[] encodedName = NAMES.get(name);
-        if (encodedName == null) {
-            encodedName = NAMES.computeIfAbsent(name, text -> text.getBytes(UTF_8));
-        }
-        return new Arguments<>(codecs, name, encodedName);
+        Name known = NAMES.get(name);
+        return new Arguments<>(codecs, known != null ? known : NAMES.computeIfAbsent(name, Name::of));
     }
 
     public Arguments<K, V> readOnly() {
@@ -147,26 +153,35 @@ public final class Arguments<K, V> {
     }
 
     public <T extends @Nullable Object> Command<T> returns(Decoder<T> decoder) {
-        return build(name, decoder, !codecs.areBuiltIn(), otherKeys);
+        return build(decoder, !codecs.areBuiltIn(), otherKeys);
     }
 
     /** For a script that may be sent by its digest instead. */
     public <T extends @Nullable Object> Command<T> returnsFromScript(String digest, Decoder<T> decoder) {
         scriptDigest = digest;
-        return build(name, decoder, true, otherKeys);
+        return build(decoder, true, otherKeys);
     }
 
-    /** For the public builder, whose name may be in any case and which may be used again. */
+    /** For the public builder, which may be used again. */
     public <T extends @Nullable Object> Command<T> returnsByUser(Decoder<T> decoder) {
         BitSet keys = otherKeys == null ? null : (BitSet) otherKeys.clone();
-        return build(CommandSpec.firstWord(encoded[0]), decoder, true, keys);
+        return build(decoder, true, keys);
     }
 
     private <T extends @Nullable Object> Command<T> build(
-            String upperName, Decoder<T> decoder, boolean userDecoding, @Nullable BitSet keys) {
+            Decoder<T> decoder, boolean userDecoding, @Nullable BitSet keys) {
         int flags = (readOnly ? CommandSpec.READ_ONLY : 0) | (userDecoding ? CommandSpec.USER_DECODING : 0);
         return new CommandSpec<>(
-                upperName, encoded, count, firstKey, keys, flags, declaredBlock, scriptDigest, decoder);
+                name.upperCase,
+                name.traits.resolve(encoded, count),
+                encoded,
+                count,
+                firstKey,
+                keys,
+                flags,
+                declaredBlock,
+                scriptDigest,
+                decoder);
     }
 
     /** A double as the server reads it. */

@@ -3,48 +3,62 @@ package io.arknet.redis.internal.command;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.math.BigDecimal;
-import java.util.Locale;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** How long the server may hold a command, in nanoseconds, read from its arguments so that raw ones count too. */
 public final class BlockTime {
     public static final long NONE = 0;
     static final long FOREVER = Long.MAX_VALUE;
 
+    /**
+     * Where a blocking command's timeout is, and its unit.
+     *
+     * @param position counts from the end if it is negative
+     * @param optional whether the timeout follows a {@code BLOCK} among the options that begin at the position
+     */
+    record Timeout(int position, boolean optional, boolean inSeconds) {
+        static Timeout seconds(int position) {
+            return new Timeout(position, false, true);
+        }
+
+        static Timeout millis(int position) {
+            return new Timeout(position, false, false);
+        }
+
+        static Timeout millisAfterBlock(int firstOption) {
+            return new Timeout(firstOption, true, false);
+        }
+
+        /** Which argument is the timeout, or 0. */
+        private int positionIn(byte[][] arguments, int count) {
+            if (optional) {
+                return afterBlock(arguments, position, count);
+            }
+            return position < 0 ? count + position : position < count ? position : 0;
+        }
+    }
+
     private BlockTime() {}
 
-    static long of(String name, byte[][] arguments, int count) {
-        int position = positionIn(name, arguments, count);
-        return position == 0 ? NONE : parse(arguments[position], isInSeconds(name) ? 1000 : 1);
+    static long of(@Nullable Timeout timeout, byte[][] arguments, int count) {
+        if (timeout == null) {
+            return NONE;
+        }
+        int position = timeout.positionIn(arguments, count);
+        return position == 0 ? NONE : parse(arguments[position], timeout.inSeconds ? 1000 : 1);
     }
 
     /** The command for what is left of its time, which must not round to zero: that means for ever. */
     public static CommandSpec<?> shorten(CommandSpec<?> command, long elapsedNanos) {
-        int position = positionIn(command.name(), command.arguments().toArray(byte[][]::new), command.argumentCount());
-        if (position == 0 || command.blockTime() == FOREVER) {
+        Timeout timeout = command.traits().timeout();
+        if (timeout == null || command.blockTime() == FOREVER) {
             return command;
         }
+        int position = timeout.positionIn(command.arguments().toArray(byte[][]::new), command.argumentCount());
         long millis = Math.max(10, TimeUnit.NANOSECONDS.toMillis(command.blockTime() - elapsedNanos));
-        return command.with(
-                position,
-                BigDecimal.valueOf(millis, isInSeconds(command.name()) ? 3 : 0).toPlainString());
-    }
-
-    /** Which argument is the time, or 0. */
-    private static int positionIn(String name, byte[][] arguments, int count) {
-        if (count < 2) {
-            return 0;
-        }
-        return switch (name) {
-            case "BLPOP", "BRPOP", "BRPOPLPUSH", "BLMOVE", "BZPOPMIN", "BZPOPMAX", "WAIT", "WAITAOF" -> count - 1;
-            case "BLMPOP", "BZMPOP" -> 1;
-            case "XREAD", "XREADGROUP" -> positionInStreamRead(arguments, count);
-            default -> 0;
-        };
-    }
-
-    private static boolean isInSeconds(String name) {
-        return name.startsWith("B");
+        String left = BigDecimal.valueOf(millis, timeout.inSeconds ? 3 : 0).toPlainString();
+        return position == 0 ? command : command.with(position, left);
     }
 
     static long ofMillis(double millis) {
@@ -52,10 +66,10 @@ public final class BlockTime {
     }
 
     /** Walks the options as the server does, since a group, consumer or key may be called "block". */
-    private static int positionInStreamRead(byte[][] arguments, int count) {
+    private static int afterBlock(byte[][] arguments, int firstOption, int count) {
         int position = 0;
-        for (int i = 1; i < count - 1; i++) {
-            switch (new String(arguments[i], ISO_8859_1).toUpperCase(Locale.ROOT)) {
+        for (int i = firstOption; i < count - 1; i++) {
+            switch (CommandSpec.firstWord(arguments[i])) {
                 case "BLOCK" -> position = ++i;
                 case "GROUP" -> i += 2;
                 case "STREAMS" -> {

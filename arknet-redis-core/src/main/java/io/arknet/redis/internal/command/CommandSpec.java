@@ -27,6 +27,7 @@ public final class CommandSpec<T extends @Nullable Object> implements Command<T>
     private static final int LONGEST_NAME = 40;
 
     private final String name;
+    private final CommandTraits traits;
     private final byte[][] arguments;
     private final int count;
     private final int firstKey;
@@ -38,6 +39,7 @@ public final class CommandSpec<T extends @Nullable Object> implements Command<T>
 
     CommandSpec(
             String name,
+            CommandTraits traits,
             byte[][] arguments,
             int count,
             int firstKey,
@@ -47,12 +49,14 @@ public final class CommandSpec<T extends @Nullable Object> implements Command<T>
             @Nullable String scriptDigest,
             Decoder<T> decoder) {
         this.name = name;
+        this.traits = traits;
         this.arguments = arguments;
         this.count = count;
         this.firstKey = firstKey;
         this.otherKeys = otherKeys;
         this.flags = flags;
-        this.blockTime = declaredBlock != BlockTime.NONE ? declaredBlock : BlockTime.of(name, arguments, count);
+        this.blockTime =
+                declaredBlock != BlockTime.NONE ? declaredBlock : BlockTime.of(traits.timeout(), arguments, count);
         this.scriptDigest = scriptDigest;
         this.decoder = decoder;
     }
@@ -75,7 +79,9 @@ public final class CommandSpec<T extends @Nullable Object> implements Command<T>
             encoded[count++] = codec.encode(Objects.requireNonNull(argument, "An argument is null"));
         }
         String name = count == 0 ? "" : firstWord(encoded[0]);
-        return new CommandSpec<>(name, encoded, count, NO_KEY, null, RAW, BlockTime.NONE, null, ReplyReader::reply);
+        CommandTraits traits = CommandTable.of(name).resolve(encoded, count);
+        return new CommandSpec<>(
+                name, traits, encoded, count, NO_KEY, null, RAW, BlockTime.NONE, null, ReplyReader::reply);
     }
 
     /** Someone may pass a whole command line as the name, and names appear in messages, where arguments must not. */
@@ -114,9 +120,62 @@ public final class CommandSpec<T extends @Nullable Object> implements Command<T>
         return (flags & READ_ONLY) != 0;
     }
 
-    /** The positions of its keys: as declared, or for a raw command as far as they can be told. */
+    /** The positions of its keys in ascending order: as declared or, if it declares none, as the table has them. */
     public IntStream keys() {
-        return isRaw() ? RawKeys.of(this) : keyPositions().stream().mapToInt(Integer::intValue);
+        return firstKey == NO_KEY
+                ? traits.keys().in(this).filter(position -> position < count)
+                : keyPositions().stream().mapToInt(Integer::intValue);
+    }
+
+    /** Whether it declares no key and the table lacks it, so that any argument may be a key. */
+    public boolean hasUnknownKeys() {
+        return firstKey == NO_KEY && !isKnown();
+    }
+
+    /** Whether the {@link CommandTable} has it. */
+    public boolean isKnown() {
+        return traits != CommandTraits.UNKNOWN;
+    }
+
+    public boolean is(Trait trait) {
+        return traits.has(trait);
+    }
+
+    /**
+     * Whether it is known to change nothing, and so is safe to send again. Unlike {@link #isReadOnly}, which is what was
+     * declared and decides whether a replica may answer, this holds for a raw {@code GET} and for {@code PING}.
+     */
+    public boolean changesNothing() {
+        return isReadOnly() || is(Trait.READ_ONLY) || is(Trait.INFORMATIONAL);
+    }
+
+    /** Null unless it is a blocking pop whose elements are lost if its reply is. */
+    public @Nullable PopEnd popEnd() {
+        return traits.popEndOf(this);
+    }
+
+    /** Null unless a cluster splits it by slot or broadcasts it. */
+    public @Nullable Fanout fanout() {
+        return traits.fanout();
+    }
+
+    /** Why these arguments must not be sent, because the server would not answer them exactly once; usually null. */
+    public @Nullable String malformation() {
+        return is(Trait.SET_OPTIONS) && SetDigest.isMalformedIn(this) ? SetDigest.MALFORMED : null;
+    }
+
+    /** The name for a message, with the subcommand if the table lists that. */
+    public String qualifiedName() {
+        return isKnown() ? traits.name() : name;
+    }
+
+    CommandTraits traits() {
+        return traits;
+    }
+
+    /** An argument in upper case, to compare with an option's name. */
+    String keyword(int position) {
+        return firstWord(arguments[position]);
     }
 
     /** A raw command like this one, with one argument replaced. */
@@ -136,7 +195,16 @@ public final class CommandSpec<T extends @Nullable Object> implements Command<T>
     private CommandSpec<Reply> rawLike(byte[][] encoded) {
         int rawFlags = RAW | (flags & READ_ONLY);
         return new CommandSpec<>(
-                name, encoded, encoded.length, NO_KEY, null, rawFlags, BlockTime.NONE, null, ReplyReader::reply);
+                name,
+                traits,
+                encoded,
+                encoded.length,
+                NO_KEY,
+                null,
+                rawFlags,
+                BlockTime.NONE,
+                null,
+                ReplyReader::reply);
     }
 
     public int argumentCount() {
@@ -159,7 +227,7 @@ public final class CommandSpec<T extends @Nullable Object> implements Command<T>
     }
 
     public Scope scope() {
-        return Scope.of(this);
+        return traits.scope();
     }
 
     /** See {@link BlockTime}. */
@@ -169,16 +237,12 @@ public final class CommandSpec<T extends @Nullable Object> implements Command<T>
 
     /** Whether it waits for replicas or the disk, which the server does only for its own connection's writes. */
     public boolean awaitsDurability() {
-        return name.equals("WAIT") || name.equals("WAITAOF");
+        return is(Trait.AWAITS_DURABILITY);
     }
 
     /** Whether a replica can answer it. A cursor or a script's digest means something only to the server that gave it. */
     public boolean suitsReplica() {
-        return isReadOnly()
-                && blockTime == BlockTime.NONE
-                && !name.endsWith("SCAN")
-                && !name.equals("EVALSHA_RO")
-                && !name.equals("TOUCH");
+        return isReadOnly() && blockTime == BlockTime.NONE && !is(Trait.CURSOR) && !is(Trait.PRIMARY_ONLY);
     }
 
     /** Whether its result is the reply as sent, even if that is an error. */
@@ -215,7 +279,7 @@ public final class CommandSpec<T extends @Nullable Object> implements Command<T>
     public CommandSpec<ReplyReader> undecoded() {
         int plain = flags & ~USER_DECODING;
         return new CommandSpec<>(
-                name, arguments, count, firstKey, otherKeys, plain, blockTime, scriptDigest, ReplyReader::copy);
+                name, traits, arguments, count, firstKey, otherKeys, plain, blockTime, scriptDigest, ReplyReader::copy);
     }
 
     /**

@@ -44,7 +44,7 @@ public final class HashSlots {
         if (command.onlyKey() > 0) {
             return of(command.argument(command.onlyKey()));
         }
-        if (command.name().equals("SPUBLISH") && command.argumentCount() > 1) {
+        if (command.is(Trait.SHARD_CHANNEL) && command.argumentCount() > 1) {
             return of(command.argument(1));
         }
         return command.keys().map(position -> of(command.argument(position))).reduce(NONE, HashSlots::both);
@@ -52,11 +52,15 @@ public final class HashSlots {
 
     /** How many arguments belong to each key if the command can be split by slot, and otherwise 0. */
     public static int splitWidth(CommandSpec<?> command) {
-        return switch (command.name()) {
-            case "MGET", "DEL", "UNLINK", "EXISTS", "TOUCH" -> 1;
-            case "MSET" -> command.argumentCount() % 2 == 1 ? 2 : 0;
-            default -> 0;
-        };
+        Fanout fanout = command.fanout();
+        int width = fanout == null ? 0 : fanout.argumentsPerKey();
+        return width > 0 && (command.argumentCount() - 1) % width == 0 ? width : 0;
+    }
+
+    /** For a command without keys: the slot whose node gets all commands for the same channel or index, or NONE. */
+    public static int affinityOf(CommandSpec<?> command) {
+        int position = command.traits().affinity();
+        return position > 0 && position < command.argumentCount() ? of(command.argument(position)) : NONE;
     }
 
     /** The slot of two things that must go together. */

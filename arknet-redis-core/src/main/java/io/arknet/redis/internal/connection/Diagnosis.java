@@ -8,20 +8,18 @@ import io.arknet.redis.Protocol;
 import io.arknet.redis.RedisException;
 import io.arknet.redis.Reply;
 import io.arknet.redis.ServerException;
+import io.arknet.redis.internal.command.ServerError;
 import io.arknet.redis.internal.command.ServerErrors;
 import io.netty.handler.ssl.NotSslRecordException;
 import java.net.ConnectException;
 import java.net.NoRouteToHostException;
 import java.net.UnknownHostException;
-import java.util.Set;
 import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLHandshakeException;
 import org.jspecify.annotations.Nullable;
 
 /** Says why connecting failed and what to do, and tells a definite refusal from a passing fault. */
 record Diagnosis(ConnectOptions options, boolean tls) {
-    private static final Set<String> PASSING_ERRORS = Set.of("LOADING", "BUSY", "MASTERDOWN", "TRYAGAIN");
-    private static final Set<String> LOGIN_ERRORS = Set.of("NOAUTH", "WRONGPASS");
     private static final String USE_RESP2 = "if it has no RESP3, set protocol: resp2";
     private static final String TURN_TLS_ON = "if this port expects TLS, set tls: true or use rediss://";
     private static final String TURN_TLS_OFF = "if this is a plain port, turn TLS off or use the server's TLS port";
@@ -37,19 +35,20 @@ record Diagnosis(ConnectOptions options, boolean tls) {
         }
         Throwable cause = new ServerException(text, false, text, null);
         String said = "the server answered " + step + " with \"" + text + "\"; ";
-        if (error.message().contains("max number of clients")) {
+        ServerError kind = ServerError.of(error.message());
+        if (kind == ServerError.TOO_MANY_CLIENTS) {
             return passing(said + "close other connections or raise its maxclients", cause);
         }
-        if (error.prefix().equals("DENIED")) {
+        if (kind == ServerError.DENIED) {
             return definite(Reason.LOGIN, said + "set a password on it, or turn its protected mode off", cause);
         }
-        if (LOGIN_ERRORS.contains(error.prefix())) {
+        if (kind.means(ServerError.Meaning.BAD_LOGIN)) {
             return definite(Reason.LOGIN, said + "check username and password", cause);
         }
         if (step.equals("PING") || step.equals("CLIENT")) {
             return null; // The round trip is all that PING is for, and hosted services may refuse CLIENT.
         }
-        if (PASSING_ERRORS.contains(error.prefix())) {
+        if (kind.means(ServerError.Meaning.TEMPORARY)) {
             return passing(said + "try again shortly", cause);
         }
         return switch (step) {

@@ -18,6 +18,8 @@ class BlockTimeTest {
         "BZPOPMAX a 1, 1000",
         "BLMPOP 3 1 a LEFT COUNT 9, 3000",
         "BZMPOP 3 1 a MIN, 3000",
+        "BLMOVEM a b LEFT RIGHT 2 COUNT 9 BULK, 2000",
+        "TS.READ block 0 BLOCK 70 1 MAX_COUNT 9, 70",
         "WAIT 1 40, 40",
         "WAITAOF 1 1 40, 40",
         "XREAD COUNT 5 block 70 STREAMS s $, 70",
@@ -39,6 +41,8 @@ class BlockTimeTest {
                 "GET BLOCK",
                 "BLPOP",
                 "XREAD BLOCK",
+                "BLMOVEM a b",
+                "TS.READ block 0",
                 "XREAD STREAMS block 0",
                 "XREADGROUP GROUP block 5 STREAMS s >"
             })

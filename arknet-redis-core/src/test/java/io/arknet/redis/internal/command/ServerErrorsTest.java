@@ -16,6 +16,8 @@ class ServerErrorsTest {
             GET     | ERR wrong number of arguments for 'get' command       | false
             EVALSHA | NOSCRIPT No matching script. Please use EVAL.         | false
             EVALSHA | NOSCRIPT No matching script.                          | false
+            BLPOP   | UNBLOCKED force unblock from blocking operation       | false
+            BLPOP   | UNBLOCKED client unblocked via CLIENT UNBLOCK         | false
             RESTORE | BUSYKEY Target key name already exists.               | true
             INCR    | ERR value is not an integer or out of range           | true
             EVALSHA | NOSCRIPT said the script                              | true

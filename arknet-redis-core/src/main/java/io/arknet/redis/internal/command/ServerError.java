@@ -1,0 +1,100 @@
+package io.arknet.redis.internal.command;
+
+import io.arknet.redis.internal.resp.ReplyReader;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The server's errors that mean something to the client, by how their text begins. The first match counts. A script can
+ * return any of them after it has written; {@link ServerErrors#provesNotRun} allows for that.
+ */
+public enum ServerError {
+    MOVED("MOVED", Meaning.NOT_RUN, Meaning.REDIRECT, Meaning.RETRYABLE),
+    ASK("ASK", Meaning.NOT_RUN, Meaning.REDIRECT, Meaning.RETRYABLE),
+    TRYAGAIN("TRYAGAIN", Meaning.NOT_RUN, Meaning.REDIRECT, Meaning.RETRYABLE, Meaning.TEMPORARY),
+    CLUSTERDOWN("CLUSTERDOWN", Meaning.NOT_RUN, Meaning.REDIRECT, Meaning.RETRYABLE, Meaning.TEMPORARY),
+    LOADING("LOADING", Meaning.NOT_RUN, Meaning.RETRYABLE, Meaning.TEMPORARY),
+    MASTERDOWN("MASTERDOWN", Meaning.NOT_RUN, Meaning.RETRYABLE, Meaning.TEMPORARY, Meaning.FROM_REPLICA),
+    READONLY("READONLY", Meaning.NOT_RUN, Meaning.RETRYABLE, Meaning.FROM_REPLICA),
+    /** The server became a replica while the command was blocked. */
+    UNBLOCKED_BY_DEMOTION("UNBLOCKED force unblock", Meaning.NOT_RUN, Meaning.RETRYABLE, Meaning.FROM_REPLICA),
+    /** Any other end of a block that took nothing, such as by {@code CLIENT UNBLOCK}. */
+    UNBLOCKED("UNBLOCKED", Meaning.NOT_RUN),
+    BUSY("BUSY", Meaning.NOT_RUN, Meaning.TEMPORARY),
+    NOAUTH("NOAUTH", Meaning.NOT_RUN, Meaning.BAD_LOGIN),
+    WRONGPASS("WRONGPASS", Meaning.BAD_LOGIN),
+    NOPERM("NOPERM", Meaning.NOT_RUN),
+    /** Protected mode. */
+    DENIED("DENIED"),
+    TOO_MANY_CLIENTS("ERR max number of clients"),
+    OOM("OOM", Meaning.NOT_RUN),
+    MISCONF("MISCONF", Meaning.NOT_RUN),
+    NOREPLICAS("NOREPLICAS", Meaning.NOT_RUN),
+    EXECABORT("EXECABORT", Meaning.NOT_RUN),
+    CROSSSLOT("CROSSSLOT", Meaning.NOT_RUN),
+    UNKNOWN_COMMAND("ERR unknown command", Meaning.NOT_RUN),
+    WRONG_ARITY("ERR wrong number of arguments", Meaning.NOT_RUN),
+    /** There was no script to kill. */
+    NOTBUSY("NOTBUSY"),
+    /** Any other error. */
+    OTHER("");
+
+    public enum Meaning {
+        /** The command changed and took nothing. */
+        NOT_RUN,
+        /** A cluster node does not serve the command's keys now. */
+        REDIRECT,
+        /** The command is worth sending again, later or to another node. */
+        RETRYABLE,
+        /** The same server will stop saying it without anybody's help. */
+        TEMPORARY,
+        /** Only a replica says it. */
+        FROM_REPLICA,
+        BAD_LOGIN
+    }
+
+    private static final List<ServerError> ALL = List.of(values());
+
+    private final String beginning;
+    private final int meanings;
+
+    ServerError(String beginning, Meaning... meanings) {
+        this.beginning = beginning;
+        int bits = 0;
+        for (Meaning meaning : meanings) {
+            bits |= bit(meaning);
+        }
+        this.meanings = bits;
+    }
+
+    public static ServerError of(String text) {
+        for (ServerError error : ALL) {
+            int end = error.beginning.length();
+            if (text.startsWith(error.beginning) && (text.length() == end || text.charAt(end) == ' ')) {
+                return error;
+            }
+        }
+        return OTHER;
+    }
+
+    /** Looks at a whole reply without consuming it. Null if it is not an error. */
+    public static @Nullable ServerError in(ReplyReader reply) {
+        ServerError error = reply.isError() ? of(reply.text()) : null;
+        reply.rewind();
+        return error;
+    }
+
+    public boolean means(Meaning meaning) {
+        return (meanings & bit(meaning)) != 0;
+    }
+
+    /** The first word of its text. */
+    public String prefix() {
+        return beginning.split(" ", 2)[0];
+    }
+
+    @SuppressWarnings("EnumOrdinal") // The bits never leave this class.
+    private static int bit(Meaning meaning) {
+        return 1 << meaning.ordinal();
+    }
+}

@@ -1,0 +1,35 @@
+package io.arknet.redis.internal.command;
+
+/** A yes-or-no fact about a command, from the {@link CommandTable}. */
+public enum Trait {
+    /** It reads data and changes none. */
+    READ_ONLY,
+    /** It only reports on the server or the connection, as {@code PING} and {@code INFO} do. */
+    INFORMATIONAL,
+    /** Its result depends on nothing but its key's value, so a local cache can keep it. */
+    CACHEABLE,
+    /** It is read-only, but a replica is the wrong server for it. */
+    PRIMARY_ONLY,
+    /** It takes or returns a cursor, which means something only to the server that gave it. */
+    CURSOR,
+    /** Its first argument is a cursor over all of a server's keys. */
+    SCANS_KEYSPACE,
+    /** It runs the user's code, which can write and then return any error. */
+    SCRIPT,
+    /** It names its script by a digest that the server may not have. */
+    BY_DIGEST,
+    /** It can change every key without naming any. */
+    FLUSHES_EVERYTHING,
+    /** It waits for replicas or the disk, which the server does only for its own connection's writes. */
+    AWAITS_DURABILITY,
+    /** It sends a message to subscribers. A replica accepts it too, and only its own subscribers hear it. */
+    PUBLISHES,
+    /** Its first argument is a channel that a cluster serves by slot, as it does a key. */
+    SHARD_CHANNEL,
+    /** If it fails while another reply is pending, newer servers do not answer it at all. */
+    LOGS_IN,
+    /** Inside {@code MULTI} the server runs or rejects it at once instead of queueing it. */
+    NOT_QUEUED,
+    /** It takes the options of {@code SET}, which include a comparison with a digest. */
+    SET_OPTIONS
+}
