@@ -5,6 +5,7 @@ import io.arknet.redis.ConnectOptions;
 import io.arknet.redis.Protocol;
 import io.arknet.redis.SentinelOptions;
 import io.arknet.redis.spring.internal.BaseOptions;
+import io.arknet.redis.spring.internal.TlsRules;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -41,7 +42,7 @@ final class ConnectOptionsReader {
 
     ConnectOptions read(OptionBeans beans) {
         ArknetRedisConnectionDetails details = beans.details();
-        ConnectOptions options = details == null ? fromProperties(beans.base()) : fromDetails(details);
+        ConnectOptions options = details == null ? fromProperties(beans.base()) : fromDetails(details, beans.base());
         RedisCredentialsSupplier credentials = beans.credentials();
         if (credentials == null) {
             return options;
@@ -69,9 +70,15 @@ final class ConnectOptionsReader {
                 : base.name();
     }
 
-    private ConnectOptions fromDetails(ArknetRedisConnectionDetails details) {
+    private ConnectOptions fromDetails(ArknetRedisConnectionDetails details, @Nullable BaseOptions base) {
         ConnectOptions theirs = details.getConnectOptions();
         ConnectOptions.Builder options = theirs.toBuilder();
+        if (!TlsRules.mayTurnTlsOff(details) && ReplacedOptions.serverAsksForTls(settings, base)) {
+            options.tls(true);
+        }
+        if (theirs.sentinel() != null) {
+            options.sentinel(sentinels.withTls(theirs.sentinel()));
+        }
         if (theirs.cluster() != null) {
             options.cluster(clusterOver(theirs.cluster()));
         }

@@ -74,9 +74,15 @@ final class RedisConfiguration {
     ConnectOptions connectOptions() {
         SentinelOptionsReader sentinels = new SentinelOptionsReader(settings, properties.sentinel(), this::file);
         ConnectOptionsReader reader = new ConnectOptionsReader(settings, properties, sentinels);
-        ConnectOptions.Builder builder = checked(() -> reader.read(beans), name -> name).toBuilder();
+        ConnectOptions read = checked(() -> reader.read(beans), name -> name);
+        ConnectOptions.Builder builder = read.toBuilder();
         beans.connect().forEach(customizer -> customizer.customize(builder));
-        return builder.build();
+        ConnectOptions options = builder.build();
+        boolean namedByBean = beans.details() != null || !options.endpoint().equals(read.endpoint());
+        if (!namedByBean) {
+            UnreadPrefixes.check(settings, base, options);
+        }
+        return options;
     }
 
     /** The options of a client that connects with these connect options. */
@@ -96,7 +102,7 @@ final class RedisConfiguration {
         if (sentinels != null
                 && properties.sentinel().tls() == null
                 && !SentinelOptionsReader.usesTls(sentinels, connect, options)) {
-            tls.refuseEmpty(option -> option.startsWith(SENTINEL + "tls"));
+            tls.refuseEmpty(SentinelOptionsReader::isAboutTls);
         }
         return options;
     }

@@ -6,6 +6,7 @@ import io.arknet.redis.SentinelOptions;
 import io.arknet.redis.TlsFile;
 import io.arknet.redis.spring.ArknetRedisProperties.Sentinel;
 import io.arknet.redis.spring.internal.BaseOptions;
+import java.util.Objects;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.PropertyMapper;
@@ -29,6 +30,19 @@ final class SentinelOptionsReader {
     static boolean usesTls(SentinelOptions sentinels, ConnectOptions primary, ClientOptions client) {
         return sentinels.targets(primary).get(0).tls()
                 || sentinels.clientOptions(client).tls();
+    }
+
+    static boolean isAboutTls(String option) {
+        return option.startsWith(GROUP + "tls");
+    }
+
+    /** The sentinels of connection details, with the TLS that these options ask for unless they have their own. */
+    SentinelOptions withTls(SentinelOptions ofDetails) {
+        if (ofDetails.clientOptions(ClientOptions.defaults()).tls()) {
+            return ofDetails;
+        }
+        SentinelOptions merged = Objects.requireNonNull(over(ofDetails));
+        return usesTls(merged, ConnectOptions.defaults(), ClientOptions.defaults()) ? merged : ofDetails;
     }
 
     /** The sentinels that these options name. A login or TLS options alone name none. */

@@ -103,16 +103,23 @@ final class Settings {
      */
     @Nullable
     Setting find(String option) {
-        if (replaced.test(option)) {
-            return null;
-        }
+        return replaced.test(option) ? null : find(option, true);
+    }
+
+    /** As {@link #find}, for an option that is not in use: it may be replaced, and its placeholders need not resolve. */
+    @Nullable
+    Setting findUnchecked(String option) {
+        return find(option, false);
+    }
+
+    private @Nullable Setting find(String option, boolean mustResolve) {
         int rank = 0;
         for (ConfigurationPropertySource source : sources) {
             List<Setting> parts = new ArrayList<>();
             for (ConfigurationPropertyName name : names(option, source)) {
                 ConfigurationProperty property = source.getConfigurationProperty(name);
                 if (property != null && !isServiceLink(option, source, property)) {
-                    parts.add(resolve(option, property, rank));
+                    parts.add(resolve(option, property, rank, mustResolve));
                 }
             }
             if (!parts.isEmpty()) {
@@ -154,20 +161,23 @@ final class Settings {
                 && property.getValue().toString().startsWith("tcp://");
     }
 
-    private Setting resolve(String option, ConfigurationProperty property, int rank) {
+    private Setting resolve(String option, ConfigurationProperty property, int rank, boolean mustResolve) {
         Object raw = property.getValue();
         boolean retyped = raw instanceof Number || raw instanceof Boolean;
         String text;
         try {
             text = String.valueOf(placeholders.resolvePlaceholders(raw));
         } catch (PlaceholderResolutionException quotesTheValue) {
-            throw invalid(Setting.describe(fullName(option), property.getOrigin())
-                    + " has a placeholder that refers to itself.");
+            if (mustResolve) {
+                throw invalid(Setting.describe(fullName(option), property.getOrigin())
+                        + " has a placeholder that refers to itself.");
+            }
+            text = raw.toString();
         }
         Setting setting = new Setting(prefix, option, text, retyped, rank, property.getOrigin());
         boolean secret = setting.isPassword() || option.equals("url");
         Matcher unresolved = (secret ? PLACEHOLDER_IN_SECRET : PLACEHOLDER).matcher(text);
-        if (unresolved.find() && !raw.toString().contains("\\" + unresolved.group())) {
+        if (mustResolve && unresolved.find() && !raw.toString().contains("\\" + unresolved.group())) {
             throw setting.refusal("has the unresolved placeholder " + unresolved.group()
                     + ": no environment variable or property has that name");
         }

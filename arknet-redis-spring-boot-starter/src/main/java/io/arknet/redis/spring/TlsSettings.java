@@ -67,7 +67,7 @@ final class TlsSettings {
             return Bundle.named(name, beans.bundles());
         }
         BaseOptions base = beans.base();
-        return base == null || (details != null && !details.getConnectOptions().tls()) ? null : base.sslBundle();
+        return base == null || (details != null && ReplacedOptions.turnsTlsOff(details)) ? null : base.sslBundle();
     }
 
     void checkClient(boolean tlsIsOn) {

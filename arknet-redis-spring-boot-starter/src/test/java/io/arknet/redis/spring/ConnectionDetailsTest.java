@@ -6,17 +6,22 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.mockito.Mockito.mock;
 import static org.mockito.Mockito.when;
 
+import io.arknet.redis.ClientOptions;
 import io.arknet.redis.ConnectOptions;
+import io.arknet.redis.PoolOptions;
 import io.arknet.redis.RedisClient;
+import io.arknet.redis.RedisPool;
 import io.arknet.redis.SentinelOptions;
 import io.arknet.redis.testkit.RedisServer;
 import io.arknet.redis.testkit.SentinelGroup;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.beans.BeanUtils;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.autoconfigure.service.connection.ConnectionDetailsFactories;
@@ -97,6 +102,7 @@ class ConnectionDetailsTest {
         runner(open)
                 .withConfiguration(AutoConfigurations.of(ServiceConnectionAutoConfiguration.class))
                 .withUserConfiguration(Containers.class)
+                .withPropertyValues("arknet.redis.client_options.tls=true")
                 .run(context -> {
                     assertClientAndPoolWork(context);
                     assertThat(locked.command("GET", "key")).isEqualTo(context.getId());
@@ -104,9 +110,8 @@ class ConnectionDetailsTest {
     }
 
     @Test
-    void detailsTakeThePlaceOfWhatDescribesTheServerAndOfNothingElse(CapturedOutput log) {
-        runner(locked)
-                .withBean(ArknetRedisConnectionDetails.class, () -> () -> ConnectOptions.fromUrl(open.url()))
+    void aContainerTakesThePlaceOfWhatDescribesTheServerAndOfNothingElse(CapturedOutput log) {
+        withDetails(compose("redis", open, Map.of(), Map.of()))
                 .withPropertyValues(
                         "arknet.redis.username=production",
                         "arknet.redis.password=${ONLY_SET_IN_PRODUCTION}",
@@ -128,12 +133,77 @@ class ConnectionDetailsTest {
     }
 
     @Test
-    void plainDetailsInPlaceOfATlsUrlGiveAWarning(CapturedOutput log) {
-        withDetails(() -> ConnectOptions.fromUrl(open.url()))
+    void aPlainContainerInPlaceOfATlsUrlGivesAWarning(CapturedOutput log) {
+        withDetails(compose("redis", open, Map.of(), Map.of()))
                 .withPropertyValues("arknet.redis.url=" + secured.url())
                 .run(Applications::assertClientAndPoolWork);
 
         assertThat(log).containsPattern("WARN.*TLS is off.*arknet.redis.url");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "client_options.tls=true",
+                "client_options.tls_server_name=localhost",
+                "url=rediss://127.0.0.1:1",
+                "url=rediss://:${ONLY_SET_IN_PRODUCTION}@${NOR_THIS}"
+            })
+    void theApplicationsDetailsCannotTurnTlsOff(String setting) {
+        ApplicationContextRunner runner =
+                withDetails(() -> withoutTls(secured)).withPropertyValues("arknet.redis." + setting);
+
+        assertThat(Applications.refusal(runner)).contains("unable to find valid certification path");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"client_options.tls_certificate_authority=AUTHORITY", "ssl.bundle=redis"})
+    void theApplicationsDetailsUseTheCertificatesOfTheProperties(String setting) {
+        String authority = "file:" + secured.certificates().certificateAuthority();
+
+        withDetails(() -> withoutTls(secured))
+                .withPropertyValues(
+                        "spring.ssl.bundle.pem.redis.truststore.certificate=" + authority,
+                        "arknet.redis." + setting.replace("AUTHORITY", authority))
+                .run(Applications::assertClientAndPoolWork);
+    }
+
+    @Test
+    void theApplicationsDetailsCannotTurnThePoolsTlsOff() {
+        withDetails(() -> withoutTls(open))
+                .withPropertyValues("arknet.redis.pool_options.client_configuration.tls=true")
+                .run(context -> {
+                    RedisPool pool = context.getBean(RedisPool.class);
+                    PoolOptions options =
+                            context.getBean(ArknetRedisFactory.class).optionsOf(pool);
+                    assertThat(options.clientOptions(ClientOptions.defaults()).tls())
+                            .isTrue();
+                });
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "sentinel.tls=true, false",
+        "sentinel.tls_server_name=localhost, false",
+        "client_options.tls=true, false",
+        "sentinel.tls=false, true"
+    })
+    void sentinelsUseTlsIfTheDetailsOrThePropertiesAskForIt(String setting, boolean detailsAsk) {
+        SentinelOptions.Builder sentinels = SentinelOptions.builder()
+                .nodes(List.of(secured.host() + ":" + secured.port()))
+                .master("main");
+        if (detailsAsk) {
+            sentinels.tls(true);
+        }
+        ApplicationContextRunner runner = withDetails(() ->
+                        ConnectOptions.builder().sentinel(sentinels.build()).build())
+                .withPropertyValues("arknet.redis." + setting);
+
+        assertThat(Applications.refusal(runner)).contains("unable to find valid certification path");
+    }
+
+    private static ConnectOptions withoutTls(RedisServer server) {
+        return ConnectOptions.builder().host(server.host()).port(server.port()).build();
     }
 
     @Test

@@ -35,6 +35,9 @@ public interface BaseOptions {
             @Nullable SentinelOptions sentinels,
             @Nullable ClusterOptions cluster);
 
+    /** Whether the source gives a host, sentinels or a cluster, and not just the default. */
+    boolean namesServer();
+
     /** Whether the source asks for TLS. Unlike {@link #connectOptions}, this checks nothing. */
     boolean asksForTls();
 

@@ -7,6 +7,7 @@ import io.arknet.redis.PoolOptions;
 import io.arknet.redis.ReadFrom;
 import io.arknet.redis.SentinelOptions;
 import io.arknet.redis.spring.internal.BaseOptions;
+import io.arknet.redis.spring.internal.TlsRules;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -88,6 +89,11 @@ final class SpringDataOptions implements BaseOptions {
     }
 
     @Override
+    public boolean namesServer() {
+        return SpringServer.find(properties, details(), beans).namesHost();
+    }
+
+    @Override
     public boolean asksForTls() {
         return hasTlsUrl() || properties.getSsl().isEnabled();
     }
@@ -116,15 +122,13 @@ final class SpringDataOptions implements BaseOptions {
     @Override
     public @Nullable Bundle sslBundle() {
         DataRedisConnectionDetails details = details();
-        if (details != null) {
-            return details.getSslBundle() == null
-                    ? null
-                    : new Bundle(
-                            "the SSL bundle of the DataRedisConnectionDetails bean",
-                            () -> Objects.requireNonNull(details.getSslBundle()));
+        if (details != null && details.getSslBundle() != null) {
+            return new Bundle(
+                    "the SSL bundle of the DataRedisConnectionDetails bean",
+                    () -> Objects.requireNonNull(details.getSslBundle()));
         }
         String name = properties.getSsl().getBundle();
-        return properties.getSsl().isEnabled() && StringUtils.hasLength(name)
+        return sslPropertiesApply(details) && StringUtils.hasLength(name)
                 ? Bundle.named(name, beans.getBean(SslBundles.class))
                 : null;
     }
@@ -175,13 +179,16 @@ final class SpringDataOptions implements BaseOptions {
         return details == null || details.getClass().getName().equals(standIn) ? null : details;
     }
 
-    /** As in Boot, details take the place of the {@code ssl} properties, but not of a {@code rediss://} URL. */
+    /** Boot lets any details turn them off, which would send the login of an application's own in plain text. */
+    private boolean sslPropertiesApply(@Nullable DataRedisConnectionDetails details) {
+        return properties.getSsl().isEnabled() && (details == null || !TlsRules.mayTurnTlsOff(details));
+    }
+
     private boolean usesTls(@Nullable DataRedisConnectionDetails details) {
         DataRedisProperties.Ssl ssl = properties.getSsl();
-        boolean tls = hasTlsUrl() || (details == null ? ssl.isEnabled() : details.getSslBundle() != null);
+        boolean tls = hasTlsUrl() || sslPropertiesApply(details) || (details != null && details.getSslBundle() != null);
         if (!tls && ssl.isEnabled()) {
-            log.warn(
-                    "{}.ssl has no effect: the DataRedisConnectionDetails bean decides, and has no SSL bundle", PREFIX);
+            log.warn("TLS is off, because the container has none. It takes the place of {}.ssl", PREFIX);
         }
         if (tls && !ssl.isVerifyHostname()) {
             throw Refusals.unsupported(
@@ -193,13 +200,7 @@ final class SpringDataOptions implements BaseOptions {
     }
 
     private boolean hasTlsUrl() {
-        String url = Objects.requireNonNullElse(properties.getUrl(), "");
-        try {
-            return ConnectOptions.fromUrl(url).tls();
-        } catch (IllegalArgumentException unreadable) {
-            // A URL that a bean replaces need not be valid.
-            return url.strip().toLowerCase(Locale.ROOT).startsWith("rediss:");
-        }
+        return TlsRules.isTlsUrl(Objects.requireNonNullElse(properties.getUrl(), ""));
     }
 
     private void logIgnoredTuning(boolean onCluster, boolean withOtherReplicas) {

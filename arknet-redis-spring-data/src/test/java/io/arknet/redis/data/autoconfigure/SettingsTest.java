@@ -221,15 +221,13 @@ class SettingsTest {
                 });
     }
 
-    @ParameterizedTest
-    @CsvSource({"ssl.enabled=true", "url=rediss://127.0.0.1:PORT", "url=valkeys://127.0.0.1:PORT"})
-    void plainDetailsInPlaceOfSpringsTlsGiveAWarning(String setting, CapturedOutput log) {
-        ConnectOptions options = connectOptions(swapped()
-                .withPropertyValues("spring.data.redis." + setting.replace("PORT", "" + open.port()))
-                .withBean(ArknetRedisConnectionDetails.class, () -> () -> ConnectOptions.fromUrl(open.url())));
+    @Test
+    void aServerUnderBoot2sPrefixAloneStopsStartUp() {
+        String old = "spring.redis.host=cache.invalid";
 
-        assertThat(options.tls()).isFalse();
-        assertThat(log).containsPattern("WARN.*TLS is off.*spring.data.redis");
+        assertThat(refusal(swapped().withPropertyValues(old, "spring.data.redis.port=" + open.port())))
+                .contains("spring.redis.host", "is not read");
+        assertThat(connectOptions(swapped(open).withPropertyValues(old)).port()).isEqualTo(open.port());
     }
 
     @Test

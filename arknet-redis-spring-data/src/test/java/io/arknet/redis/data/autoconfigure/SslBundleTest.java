@@ -5,9 +5,11 @@ import static io.arknet.redis.data.autoconfigure.SettingsTest.refusal;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.arknet.redis.ConnectOptions;
 import io.arknet.redis.Lease;
 import io.arknet.redis.RedisClient;
 import io.arknet.redis.RedisPool;
+import io.arknet.redis.spring.ArknetRedisConnectionDetails;
 import io.arknet.redis.testkit.RedisServer;
 import io.arknet.redis.testkit.TestCertificates;
 import java.io.OutputStream;
@@ -15,6 +17,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.KeyStore;
 import java.security.cert.Certificate;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
@@ -76,6 +79,33 @@ class SslBundleTest {
     @Test
     void theBundleOfConnectionDetailsApplies() {
         assertConnects(withDetails(SslBundle.of(stores(files.certificateAuthority()))));
+    }
+
+    @Test
+    void theApplicationsDetailsUseTheBundleOfTheProperties() {
+        withPlainDetails(withPemBundle()).forEach(runner -> assertConnects(runner));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"ssl.enabled=true", "url=rediss://127.0.0.1:1", "url=valkeys://127.0.0.1:1"})
+    void theApplicationsDetailsCannotTurnTlsOff(String setting) {
+        for (var runner : withPlainDetails(swapped().withPropertyValues("spring.data.redis." + setting))) {
+            assertThat(refusal(runner)).contains("unable to find valid certification path");
+        }
+    }
+
+    /** Ours and Boot's. */
+    private static List<ApplicationContextRunner> withPlainDetails(ApplicationContextRunner runner) {
+        ConnectOptions address =
+                ConnectOptions.builder().host(redis.host()).port(redis.port()).build();
+        return List.of(
+                runner.withBean(ArknetRedisConnectionDetails.class, () -> () -> address),
+                runner.withBean(DataRedisConnectionDetails.class, () -> new DataRedisConnectionDetails() {
+                    @Override
+                    public Standalone getStandalone() {
+                        return Standalone.of(address.host(), address.port());
+                    }
+                }));
     }
 
     @Test
