@@ -2,15 +2,14 @@ package io.arknet.redis.data;
 
 import static io.arknet.redis.data.CustomCommand.read;
 import static io.arknet.redis.data.CustomCommand.write;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import io.arknet.redis.Lease;
 import io.arknet.redis.Queued;
 import io.arknet.redis.RedisBatch;
 import io.arknet.redis.RedisClient;
-import io.arknet.redis.RedisPool;
+import io.arknet.redis.RedisException;
 import io.arknet.redis.Reply;
 import io.arknet.redis.internal.command.HashSlots;
-import io.arknet.redis.internal.definitions.ConnectionCommands;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
@@ -19,17 +18,15 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
-import org.springframework.dao.ConcurrencyFailureException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * What a cluster refuses for keys in several slots, but Spring's repositories and sessions depend on. Each takes several
- * commands, so none is atomic.
+ * commands, so none is atomic. Renaming is {@link CrossSlotRename}.
  */
 final class AcrossSlots {
-    private static final long NO_EXPIRY = -1;
-    private static final long NO_KEY = -2;
-    private static final int RENAME_ATTEMPTS = 8;
-    private static final ConnectionCommands<byte[], byte[]> CONNECTION = new ConnectionCommands<>(CommandGroup.BYTES);
+    private static final Logger LOG = LoggerFactory.getLogger(AcrossSlots.class);
 
     private AcrossSlots() {}
 
@@ -57,50 +54,26 @@ final class AcrossSlots {
         return new LinkedHashSet<>(CommandGroup.each(result, ByteBuffer::array));
     }
 
-    /**
-     * Copies the value with its expiry, then deletes the old key unless it has changed meanwhile, in which case it is
-     * copied again. So neither a failure part-way nor someone else's write loses the value.
-     */
-    static void rename(RedisClient client, RedisPool pool, byte[] oldKey, byte[] newKey) {
-        for (int attempt = 1; attempt <= RENAME_ATTEMPTS; attempt++) {
-            try (Lease lease = pool.acquire(oldKey)) {
-                SlotWatch watch = new SlotWatch(oldKey, lease, client);
-                watch.watch(CONNECTION.watch(oldKey));
-                if (!copy(client, oldKey, newKey)) {
-                    if (attempt == 1) {
-                        throw Failures.noSuchKey("RENAME failed: there is no such key");
-                    }
-                    // It expired or was deleted after an earlier attempt had copied it.
-                    return;
-                }
-                Transaction delete = new Transaction();
-                delete.add(new Call<>(write("DEL").key(oldKey).returns(Reply::asLong), null));
-                if (watch.run(delete) != null) {
-                    return;
-                }
-            }
+    /** A name in the key's slot that starts with the key's, so that an ACL's key pattern covers it too. */
+    static byte[] keyBeside(byte[] key, String suffix) {
+        int slot = HashSlots.of(key);
+        String name = new String(key, ISO_8859_1);
+        byte[] beside = (name + suffix + "{" + name + "}").getBytes(ISO_8859_1);
+        // A name with stray braces cannot be a hash tag, so a number is found that gives the same slot.
+        for (int number = 0; HashSlots.of(beside) != slot; number++) {
+            String ending = name.indexOf('{') < 0 ? "{" + number + "}" : ":" + number;
+            beside = (name + suffix + ending).getBytes(ISO_8859_1);
         }
-        throw new ConcurrencyFailureException(
-                "RENAME across slots gave up, because the key kept changing or its slot is"
-                        + " moving. The old key is intact, and the new one holds an earlier copy of it");
+        return beside;
     }
 
-    /** False if there is no such key. The reads count as writes, which keeps them off a replica that is behind. */
-    private static boolean copy(RedisClient client, byte[] from, byte[] to) {
-        Reply dump = client.call(write("DUMP").key(from).returns(reply -> reply));
-        long ttl = client.call(write("PTTL").key(from).returns(Reply::asLong));
-        if (dump.isNull() || ttl == NO_KEY) {
-            return false;
+    /** Deletes a key that would expire anyway, so a failure is not the caller's. */
+    static void deleteExpiring(RedisClient client, byte[] key) {
+        try {
+            client.call(write("DEL").key(key).returns(Reply::asLong));
+        } catch (RedisException e) {
+            LOG.debug("A key that a RENAME across slots made is left to expire", e);
         }
-        // To RESTORE, zero means no expiry.
-        long millis = ttl == NO_EXPIRY ? 0 : Math.max(1, ttl);
-        client.call(write("RESTORE")
-                .key(to)
-                .arg(millis)
-                .arg(dump.asBytes())
-                .arg("REPLACE")
-                .returns(Reply::asString));
-        return true;
     }
 
     private static Set<ByteBuffer> members(Reply reply) {

@@ -98,7 +98,7 @@ final class KeyGroup extends CommandGroup implements RedisKeyCommands {
     @Override
     public void rename(byte[] oldKey, byte[] newKey) {
         if (AcrossSlots.applies(session, oldKey, newKey)) {
-            session.runAlone(any -> AcrossSlots.rename(session.client(), session.pool(), oldKey, newKey));
+            session.runAlone(any -> new CrossSlotRename(session.client(), session.pool(), oldKey, newKey).run());
         } else {
             callUnreported(() -> KEYS.rename(oldKey, newKey));
         }

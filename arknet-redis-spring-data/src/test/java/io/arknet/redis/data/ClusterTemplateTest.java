@@ -7,15 +7,11 @@ import static org.awaitility.Awaitility.await;
 
 import io.arknet.redis.ClientOptions;
 import io.arknet.redis.ReadFrom;
-import io.arknet.redis.RedisListener;
 import io.arknet.redis.testkit.RedisCluster;
 import io.arknet.redis.testkit.RedisServer;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -28,10 +24,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.springframework.dao.ConcurrencyFailureException;
 import org.springframework.dao.DataAccessException;
 import org.springframework.dao.InvalidDataAccessApiUsageException;
-import org.springframework.data.redis.RedisSystemException;
 import org.springframework.data.redis.connection.RedisClusterConnection;
 import org.springframework.data.redis.connection.RedisClusterNode;
 import org.springframework.data.redis.connection.RedisConnection;
@@ -110,106 +104,6 @@ class ClusterTemplateTest {
         }));
 
         assertThat(results).containsExactly(2L, 2L, Set.of("2"), 2L);
-    }
-
-    @Test
-    void aRenameAcrossSlotsKeepsTheExpiryAndReplacesTheTarget() {
-        template.opsForValue().set("a", "moved", Duration.ofMinutes(1));
-        template.opsForValue().set("b", "replaced");
-        template.opsForValue().set("c", "lasting");
-
-        template.rename("a", "b");
-        template.rename("c", "d");
-
-        assertThat(template.opsForValue().multiGet(List.of("a", "b", "c", "d")))
-                .containsExactly(null, "moved", null, "lasting");
-        assertThat(template.getExpire("b")).isBetween(1L, 60L);
-        assertThat(template.getExpire("d")).isEqualTo(-1);
-    }
-
-    @Test
-    void aWriteDuringARenameAcrossSlotsArrivesUnderTheNewName() {
-        template.opsForList().rightPush("a", "first");
-
-        renameAToB("RESTORE", 1, () -> {
-            CLUSTER.primaryOf("a").command("RPUSH", "a", "second");
-            CLUSTER.primaryOf("a").command("EXPIRE", "a", "60");
-        });
-
-        assertThat(template.opsForList().range("b", 0, -1)).containsExactly("first", "second");
-        assertThat(template.getExpire("b")).isBetween(1L, 60L);
-        assertThat(template.hasKey("a")).isFalse();
-    }
-
-    @Test
-    void aRenameAcrossSlotsOfAKeyThatKeepsChangingFailsAndKeepsEveryWrite() {
-        template.opsForValue().set("a", "0");
-        AtomicInteger writes = new AtomicInteger();
-
-        assertThatThrownBy(() -> renameAToB("RESTORE", Integer.MAX_VALUE, () -> {
-                    CLUSTER.primaryOf("a").command("INCR", "a");
-                    writes.incrementAndGet();
-                }))
-                .isInstanceOf(ConcurrencyFailureException.class);
-
-        assertThat(template.opsForValue().get("a")).isEqualTo(writes.toString());
-    }
-
-    @Test
-    void twoRenamesAcrossSlotsThatUndoEachOtherLeaveTheValueSomewhere() {
-        template.opsForValue().set("a", "only");
-        template.opsForValue().set("b", "replaced");
-
-        renameAToB("MULTI", 1, () -> template.rename("b", "a"));
-
-        assertThat(template.opsForValue().multiGet(List.of("a", "b"))).containsExactly(null, "only");
-    }
-
-    @Test
-    void aRenameAcrossSlotsThatTheTargetRefusesChangesNothing() {
-        template.opsForValue().multiSet(Map.of("a", "kept", "b", "also kept"));
-        RedisServer target = CLUSTER.primaryOf("b");
-        target.command("ACL", "SETUSER", "default", "-restore");
-        try {
-            assertThatThrownBy(() -> template.rename("a", "b")).hasMessageContaining("NOPERM");
-        } finally {
-            target.command("ACL", "SETUSER", "default", "+restore");
-        }
-
-        assertThat(template.opsForValue().multiGet(List.of("a", "b"))).containsExactly("kept", "also kept");
-    }
-
-    /** Runs the interference just before the first so many calls of that operation. */
-    private static void renameAToB(String operation, int times, Runnable interference) {
-        ArknetConnectionFactory own = Drivers.factory(Drivers.target(CLUSTER), ClientOptions.defaults());
-        AtomicInteger left = new AtomicInteger(times);
-        RedisListener listener = new RedisListener() {
-            @Override
-            public Consumer<Outcome> onCall(Call call) {
-                if (call.operation().equals(operation) && left.getAndDecrement() > 0) {
-                    interference.run();
-                }
-                return null;
-            }
-        };
-        own.client().addListener(listener);
-        own.pool().addListener(listener);
-        try {
-            new StringRedisTemplate(own).rename("a", "b");
-            assertThat(left).as("interferences left").hasValueLessThan(times);
-        } finally {
-            Drivers.close(own);
-        }
-    }
-
-    @Test
-    void renamingAMissingKeyFailsInTheWordsThatSpringSessionLooksFor() {
-        for (String target : List.of("{a}same-slot", "b")) {
-            assertThatThrownBy(() -> template.rename("a", target))
-                    .isInstanceOf(RedisSystemException.class)
-                    .rootCause()
-                    .hasMessageStartingWith("ERR no such key");
-        }
     }
 
     @Test

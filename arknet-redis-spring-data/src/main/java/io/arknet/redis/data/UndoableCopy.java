@@ -1,0 +1,95 @@
+package io.arknet.redis.data;
+
+import static io.arknet.redis.data.CustomCommand.write;
+
+import io.arknet.redis.Command;
+import io.arknet.redis.Lease;
+import io.arknet.redis.Queued;
+import io.arknet.redis.RedisBatch;
+import io.arknet.redis.RedisClient;
+import io.arknet.redis.RedisPool;
+import io.arknet.redis.Reply;
+import io.arknet.redis.internal.definitions.ConnectionCommands;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The new key of a {@link CrossSlotRename}, which gets its earlier value back if the rename fails. A second key in its
+ * slot says which rename wrote it last: two renames of one key write equal values, and the loser must not take away the
+ * winner's.
+ */
+final class UndoableCopy {
+    /** Outlasts a long pause of the JVM. Only a crash leaves the key to expire. */
+    private static final Duration WRITER_TTL = Duration.ofMinutes(10);
+
+    private static final ConnectionCommands<byte[], byte[]> CONNECTION = new ConnectionCommands<>(CommandGroup.BYTES);
+
+    private final RedisClient client;
+    private final RedisPool pool;
+    private final byte[] key;
+    private final byte[] writerKey;
+    private final String id = UUID.randomUUID().toString();
+
+    private @Nullable KeySnapshot replaced;
+    private byte @Nullable [] written;
+
+    UndoableCopy(RedisClient client, RedisPool pool, byte[] key) {
+        this.client = client;
+        this.pool = pool;
+        this.key = key;
+        this.writerKey = AcrossSlots.keyBeside(key, ":renamed-by");
+    }
+
+    void overwriteWith(KeySnapshot value) {
+        RedisBatch<?, ?> batch = client.transaction();
+        Queued<@Nullable String> writer = batch.call(readWriter());
+        Queued<byte @Nullable []> before = batch.call(KeySnapshot.dump(key));
+        Queued<Long> ttlBefore = batch.call(KeySnapshot.pttl(key));
+        Queued<Reply> restored = batch.call(value.writeTo(key));
+        // The server may order a restored collection differently, so the value's own payload would not compare equal.
+        Queued<byte @Nullable []> after = batch.call(KeySnapshot.dump(key));
+        batch.call(write("SET")
+                .key(writerKey)
+                .arg(id)
+                .option("PX", WRITER_TTL.toMillis())
+                .returns(Reply::asString));
+        batch.execute();
+        restored.get();
+        if (!isOwnCopy(writer.get(), before.get())) {
+            replaced = new KeySnapshot(before.get(), ttlBefore.get());
+        }
+        written = after.get();
+    }
+
+    /** Puts the earlier value back, unless someone else has written the key since. */
+    void undo() {
+        if (replaced == null) {
+            return;
+        }
+        try (Lease lease = pool.acquire(key)) {
+            lease.call(CONNECTION.watch(key, writerKey));
+            if (isOwnCopy(lease.call(readWriter()), lease.call(KeySnapshot.dump(key)))) {
+                Transaction restore = new Transaction();
+                restore.add(new Call<>(replaced.writeTo(key), null));
+                restore.run(lease);
+            }
+        }
+    }
+
+    /** Removes the second key, once there is nothing left to undo. */
+    void finish() {
+        if (replaced != null) {
+            AcrossSlots.deleteExpiring(client, writerKey);
+        }
+    }
+
+    private boolean isOwnCopy(@Nullable String writer, byte @Nullable [] payload) {
+        return id.equals(writer) && Arrays.equals(payload, written);
+    }
+
+    private Command<@Nullable String> readWriter() {
+        return write("GET").key(writerKey).returns(Replies::text);
+    }
+}
