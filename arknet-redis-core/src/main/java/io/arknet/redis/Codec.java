@@ -9,7 +9,8 @@ import java.util.function.Function;
  *
  * <p>Encoding runs on the caller's thread, and what it throws reaches the caller before anything is sent. Decoding
  * runs on the caller's thread for a single blocking call and otherwise on the IO thread, where it must not block;
- * what it throws fails that one call, as the cause of a {@link RedisException}.
+ * what it throws fails that one call with a {@link CodecException}, which still holds every element of the reply. To
+ * sort those, the reply is decoded a second time.
  */
 public interface Codec<T> {
     /** The bytes to store. The client keeps the array until the call ends, so it must not change. */

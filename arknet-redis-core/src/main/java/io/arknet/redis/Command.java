@@ -3,6 +3,7 @@ package io.arknet.redis;
 import io.arknet.redis.internal.command.Arguments;
 import io.arknet.redis.internal.command.Codecs;
 import io.arknet.redis.internal.command.CommandSpec;
+import io.arknet.redis.internal.command.Decoders;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -98,7 +99,7 @@ public interface Command<T extends @Nullable Object> {
 
         /** Finishes the command. The decoder gets any reply but an error; it runs where a {@link Codec}'s does. */
         public <T extends @Nullable Object> Command<T> build(Function<Reply, T> decoder) {
-            return arguments.returnsByUser(in -> decoder.apply(in.reply()));
+            return arguments.returnsByUser(Decoders.byUser(decoder));
         }
     }
 }

@@ -7,7 +7,9 @@ import io.arknet.redis.internal.loop.IoThread;
 import io.arknet.redis.result.KeyValue;
 import io.arknet.redis.result.ScanPage;
 import io.arknet.redis.result.ScoredValue;
+import io.arknet.redis.result.Undecodable;
 import java.time.Duration;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
@@ -65,19 +67,46 @@ public final class RedisReactiveCommands<K, V> extends ReactiveMethods<K, V> {
         return pages(cursor -> scan(cursor, options));
     }
 
-    /** As {@link #scanAll}, for a hash's fields and values. */
+    /** As {@link #scanAll(ScanOptions)}, but passes each key that the codec cannot decode to a handler and goes on. */
+    public Flux<K> scanAll(ScanOptions options, Consumer<? super Undecodable> onUndecodable) {
+        return pages(cursor -> decodable(scan(cursor, options), onUndecodable));
+    }
+
+    /** As {@link #scanAll(ScanOptions)}, for a hash's fields and values. */
     public Flux<KeyValue<K, V>> hscanAll(K key, ScanOptions options) {
         return pages(cursor -> hscan(key, cursor, options));
     }
 
-    /** As {@link #scanAll}, for a set's members. */
+    /** As {@link #scanAll(ScanOptions, Consumer)}, for a hash's fields and values. */
+    public Flux<KeyValue<K, V>> hscanAll(K key, ScanOptions options, Consumer<? super Undecodable> onUndecodable) {
+        return pages(cursor -> decodable(hscan(key, cursor, options), onUndecodable));
+    }
+
+    /** As {@link #scanAll(ScanOptions)}, for a set's members. */
     public Flux<V> sscanAll(K key, ScanOptions options) {
         return pages(cursor -> sscan(key, cursor, options));
     }
 
-    /** As {@link #scanAll}, for a sorted set's members and scores. */
+    /** As {@link #scanAll(ScanOptions, Consumer)}, for a set's members. */
+    public Flux<V> sscanAll(K key, ScanOptions options, Consumer<? super Undecodable> onUndecodable) {
+        return pages(cursor -> decodable(sscan(key, cursor, options), onUndecodable));
+    }
+
+    /** As {@link #scanAll(ScanOptions)}, for a sorted set's members and scores. */
     public Flux<ScoredValue<V>> zscanAll(K key, ScanOptions options) {
         return pages(cursor -> zscan(key, cursor, options));
+    }
+
+    /** As {@link #scanAll(ScanOptions, Consumer)}, for a sorted set's members and scores. */
+    public Flux<ScoredValue<V>> zscanAll(K key, ScanOptions options, Consumer<? super Undecodable> onUndecodable) {
+        return pages(cursor -> decodable(zscan(key, cursor, options), onUndecodable));
+    }
+
+    private static <T> Mono<ScanPage<T>> decodable(Mono<ScanPage<T>> page, Consumer<? super Undecodable> handler) {
+        return page.onErrorResume(CodecException.class, partly -> {
+            partly.undecodable().forEach(handler);
+            return Mono.justOrEmpty(partly.<ScanPage<T>>partial());
+        });
     }
 
     private static <T> Flux<T> pages(Function<String, Mono<ScanPage<T>>> fetch) {

@@ -76,10 +76,10 @@ class RedisListenerTest extends FaultScenario {
                 Codec.of(number -> number.toString().getBytes(UTF_8), bytes -> Long.valueOf(new String(bytes, UTF_8)));
         client.sync().set("k", "text");
 
-        Failures.mayHaveRun(ErrorCode.PROTOCOL_ERROR, () -> client.sync(numbers).get("k"));
-        Failures.mayHaveRun(ErrorCode.PROTOCOL_ERROR, client.async(numbers).get("k"));
+        Failures.mayHaveRun(ErrorCode.CODEC_ERROR, () -> client.sync(numbers).get("k"));
+        Failures.mayHaveRun(ErrorCode.CODEC_ERROR, client.async(numbers).get("k"));
 
-        assertHeard(client, "SET ok", "GET PROTOCOL_ERROR", "GET PROTOCOL_ERROR");
+        assertHeard(client, "SET ok", "GET CODEC_ERROR", "GET CODEC_ERROR");
     }
 
     @Test

@@ -1,5 +1,6 @@
 package io.arknet.redis;
 
+import static io.arknet.redis.ErrorCode.CODEC_ERROR;
 import static io.arknet.redis.ErrorCode.DISCONNECTED;
 import static io.arknet.redis.ErrorCode.PROTOCOL_ERROR;
 import static io.arknet.redis.support.Failures.mayHaveRun;
@@ -191,12 +192,11 @@ class SharedConnectionTest extends ClientScenario {
         Queued<String> undecodable = batch.get("k");
         Queued<Long> next = batch.incr("n");
 
-        assertThat(mayHaveRun(PROTOCOL_ERROR, client.async(broken).get("k"))).hasCause(error);
-        assertThat(mayHaveRun(PROTOCOL_ERROR, () -> client.sync(broken).get("k")))
-                .hasCause(error);
+        assertThat(mayHaveRun(CODEC_ERROR, client.async(broken).get("k"))).hasCause(error);
+        assertThat(mayHaveRun(CODEC_ERROR, () -> client.sync(broken).get("k"))).hasCause(error);
         assertThat(batch.execute().errors()).hasSize(1);
 
-        mayHaveRun(PROTOCOL_ERROR, undecodable::get);
+        mayHaveRun(CODEC_ERROR, undecodable::get);
         assertThat(next.get()).isOne();
         assertThat(connectionId(client)).isEqualTo(id);
     }

@@ -181,7 +181,8 @@ final class Calls {
             findings.noteSuccess(
                     step.command() == null ? "ECHO" : step.command().name());
         } catch (RedisException failure) {
-            if (failure.code() == ErrorCode.PROTOCOL_ERROR && !step.decoderThrows()) {
+            if (failure.code() == ErrorCode.PROTOCOL_ERROR
+                    || (failure.code() == ErrorCode.CODEC_ERROR && !step.decoderThrows())) {
                 findings.violation(name + " got a reply that made no sense: " + failure.getMessage());
             }
             told = failure.mayHaveRun() ? Ledger.Told.UNSURE : Ledger.Told.NOT_RUN;

@@ -1,6 +1,6 @@
 package io.arknet.redis.features;
 
-import static io.arknet.redis.ErrorCode.PROTOCOL_ERROR;
+import static io.arknet.redis.ErrorCode.CODEC_ERROR;
 import static io.arknet.redis.support.Failures.mayHaveRun;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -82,9 +82,9 @@ class CodecTest extends FeatureTest {
             throw error;
         });
 
-        assertThat(mayHaveRun(PROTOCOL_ERROR, () -> view.get(client, NUMBERS, "k")))
+        assertThat(mayHaveRun(CODEC_ERROR, () -> view.get(client, NUMBERS, "k")))
                 .hasCauseInstanceOf(NumberFormatException.class);
-        assertThat(mayHaveRun(PROTOCOL_ERROR, () -> view.get(client, broken, "k")))
+        assertThat(mayHaveRun(CODEC_ERROR, () -> view.get(client, broken, "k")))
                 .cause()
                 .isSameAs(error);
         assertThat(client.call("CLIENT", "ID")).isEqualTo(connection);
@@ -98,7 +98,7 @@ class CodecTest extends FeatureTest {
         Queued<List<Integer>> all = batch.lrange("list", 0, -1);
         Queued<Integer> last = batch.lindex("list", 2);
 
-        assertThat(batch.execute().errors()).containsExactly(mayHaveRun(PROTOCOL_ERROR, all::get));
+        assertThat(batch.execute().errors()).containsExactly(mayHaveRun(CODEC_ERROR, all::get));
         assertThat(last.get()).isEqualTo(3);
     }
 

@@ -1,6 +1,6 @@
 package io.arknet.redis.features;
 
-import static io.arknet.redis.ErrorCode.PROTOCOL_ERROR;
+import static io.arknet.redis.ErrorCode.CODEC_ERROR;
 import static io.arknet.redis.ErrorCode.SERVER_ERROR;
 import static io.arknet.redis.support.Failures.mayHaveRun;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -125,6 +125,6 @@ class ScriptTest extends EveryServerTest {
 
     @Test
     void aResultThatTheDecoderCannotReadFailsTheCallWhichRan() {
-        mayHaveRun(PROTOCOL_ERROR, () -> redis.eval(Script.of("return {}", Reply::asLong), N));
+        mayHaveRun(CODEC_ERROR, () -> redis.eval(Script.of("return {}", Reply::asLong), N));
     }
 }

@@ -109,7 +109,7 @@ class JsonCodecsTest {
 
         RedisException failure = catchThrowableOfType(RedisException.class, () -> orders.get("bad"));
 
-        assertThat(failure.code()).isEqualTo(ErrorCode.PROTOCOL_ERROR);
+        assertThat(failure.code()).isEqualTo(ErrorCode.CODEC_ERROR);
         assertThat(failure).hasCauseInstanceOf(JacksonException.class).hasMessageNotContaining("s3cret");
         assertThat(orders.get("good")).isEqualTo(ORDER);
     }

@@ -2,6 +2,7 @@ package io.arknet.redis.internal.command;
 
 import io.arknet.redis.Codec;
 import io.arknet.redis.internal.resp.BuiltInCodecs;
+import io.arknet.redis.internal.resp.ReplyReader;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -19,10 +20,19 @@ public final class Codecs<K, V> {
     public Codecs(Codec<K> keys, Codec<V> values) {
         this.keys = Objects.requireNonNull(keys, "The key codec is null");
         this.values = Objects.requireNonNull(values, "The value codec is null");
-        this.key = in -> in.bulk(keys);
-        this.value = in -> in.bulk(values);
-        this.nullableValue = in -> in.skipNull() ? null : in.bulk(values);
+        this.key = in -> read(in, keys, false);
+        this.value = in -> read(in, values, false);
+        this.nullableValue = in -> in.skipNull() ? null : read(in, values, true);
         this.builtIn = BuiltInCodecs.includes(keys) && BuiltInCodecs.includes(values);
+    }
+
+    private static <T> T read(ReplyReader in, Codec<T> codec, boolean positional) {
+        return in.defersCodecs() ? Encoded.inPlaceOf(in.bulk(Codec.bytes()), codec, positional) : in.bulk(codec);
+    }
+
+    /** Reads nothing, and gives a key that the caller named as if the reply had named it. */
+    public Decoder<K> given(K named) {
+        return in -> in.defersCodecs() ? Encoded.inPlaceOf(keys.encode(named), keys, false) : named;
     }
 
     public Codec<K> keys() {

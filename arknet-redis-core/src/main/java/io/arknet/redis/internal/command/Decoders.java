@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Decoders for the shapes that many commands share. Collections are the caller's own, and keep the server's order. */
@@ -33,6 +34,11 @@ public final class Decoders {
     public static final Decoder<Reply> REPLY = ReplyReader::reply;
 
     private Decoders() {}
+
+    /** A user's function of the whole reply. What it throws is a codec's failure, not the server's. */
+    public static <T extends @Nullable Object> Decoder<T> byUser(Function<Reply, T> function) {
+        return new ReplyDecoding.ByUser<>(function);
+    }
 
     public static <T> Decoder<@Nullable T> nullable(Decoder<T> decoder) {
         return in -> in.skipNull() ? null : decoder.decode(in);

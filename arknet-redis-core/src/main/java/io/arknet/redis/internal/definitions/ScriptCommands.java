@@ -18,6 +18,7 @@ import io.arknet.redis.args.FunctionRestorePolicy;
 import io.arknet.redis.internal.command.Arguments;
 import io.arknet.redis.internal.command.Codecs;
 import io.arknet.redis.internal.command.Decoder;
+import io.arknet.redis.internal.command.Decoders;
 import io.arknet.redis.internal.resp.ReplyReader;
 import io.arknet.redis.result.FunctionLibrary;
 import io.arknet.redis.result.FunctionStats;
@@ -38,7 +39,7 @@ public final class ScriptCommands<K, V> extends Definitions<K, V> {
     public final <T extends @Nullable Object> Command<T> eval(Script<T> script, List<K> keys, V... arguments) {
         Arguments<K, V> command = script.isReadOnly() ? read("EVAL_RO") : write("EVAL");
         invoke(command, script.source(), keys, arguments);
-        Decoder<T> result = in -> script.decode(in.reply());
+        Decoder<T> result = Decoders.byUser(script::decode);
         // By digest, a script's own NOSCRIPT could pass for the server's, and it would be run again.
         return script.source().contains("NOSCRIPT")
                 ? command.returnsByUser(result)

@@ -5,10 +5,10 @@ import static io.arknet.redis.internal.command.Decoders.list;
 import static io.arknet.redis.internal.command.Decoders.map;
 import static io.arknet.redis.internal.command.Decoders.next;
 import static io.arknet.redis.internal.command.Decoders.nullable;
-import static io.arknet.redis.internal.command.Decoders.pair;
 
 import io.arknet.redis.internal.command.Codecs;
 import io.arknet.redis.internal.command.Decoder;
+import io.arknet.redis.internal.resp.ReplyReader;
 import io.arknet.redis.result.AutoClaimed;
 import io.arknet.redis.result.PendingEntry;
 import io.arknet.redis.result.PendingSummary;
@@ -46,11 +46,19 @@ final class StreamDecoders {
 
     /** The fields of a deleted pending entry are null, which reads as an empty map. */
     static <K, V> Decoder<StreamEntry<K, V>> entry(K key, Codecs<K, V> codecs) {
-        return pair(ID, map(codecs.key(), codecs.value()), (id, fields) -> new StreamEntry<>(key, id, fields));
+        Decoder<K> stream = codecs.given(key);
+        Decoder<Map<K, V>> fields = map(codecs.key(), codecs.value());
+        return in -> entry(next(stream, in), fields, in);
+    }
+
+    private static <K, V> StreamEntry<K, V> entry(K key, Decoder<Map<K, V>> fields, ReplyReader in) {
+        expect(2, in);
+        return new StreamEntry<>(key, next(ID, in), next(fields, in));
     }
 
     /** Streams and their entries, as a map or an array of pairs, or null for none. */
     static <K, V> Decoder<List<StreamEntry<K, V>>> entriesOfStreams(Codecs<K, V> codecs) {
+        Decoder<Map<K, V>> fields = map(codecs.key(), codecs.value());
         return in -> {
             boolean isMap = in.isMap();
             List<StreamEntry<K, V>> entries = new ArrayList<>();
@@ -58,9 +66,9 @@ final class StreamDecoders {
                 if (!isMap) {
                     expect(2, in);
                 }
-                Decoder<StreamEntry<K, V>> entry = entry(next(codecs.key(), in), codecs);
+                K key = next(codecs.key(), in);
                 for (int left = in.count(); left > 0; left--) {
-                    entries.add(next(entry, in));
+                    entries.add(entry(key, fields, in));
                 }
             }
             return entries;

@@ -31,6 +31,7 @@ public final class ReplyReader {
     private int ownPush;
 
     private long values;
+    private boolean defersCodecs;
 
     ReplyReader() {}
 
@@ -55,12 +56,28 @@ public final class ReplyReader {
     /** A reader over a copy of the message, which outlives the parser's buffer. */
     public ReplyReader copy() {
         int push = ownPush == NO_PUSH ? NO_PUSH : ownPush - start;
-        return new ReplyReader().reset(Arrays.copyOfRange(buffer, start, end), 0, end - start, push, values);
+        return new ReplyReader().reset(toBytes(), 0, end - start, push, values);
     }
 
     /** Another cursor over a {@link #copy}, for another thread. */
     public ReplyReader share() {
         return new ReplyReader().reset(buffer, start, end, ownPush, values);
+    }
+
+    /** As {@link #share}, for a decoder that is to leave keys and values as bytes. */
+    public ReplyReader deferringCodecs() {
+        ReplyReader reader = share();
+        reader.defersCodecs = true;
+        return reader;
+    }
+
+    public boolean defersCodecs() {
+        return defersCodecs;
+    }
+
+    /** A copy of the message as it was sent. */
+    public byte[] toBytes() {
+        return Arrays.copyOfRange(buffer, start, end);
     }
 
     /** The message's length in bytes. */
@@ -72,7 +89,9 @@ public final class ReplyReader {
     public ReplyReader slice() {
         int from = position;
         skip();
-        return new ReplyReader().reset(buffer, from, position, NO_PUSH, 1);
+        ReplyReader slice = new ReplyReader().reset(buffer, from, position, NO_PUSH, 1);
+        slice.defersCodecs = defersCodecs;
+        return slice;
     }
 
     void appendTo(ByteArrayOutputStream out) {
