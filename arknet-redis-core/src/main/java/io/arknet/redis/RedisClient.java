@@ -155,7 +155,8 @@ public final class RedisClient extends CommandRunner implements AutoCloseable {
                 caller.withSink(subscriptions),
                 subscriptions,
                 new Codecs<>(channels, payloads),
-                RedisPubSub.DEFAULT_BUFFER_BYTES);
+                RedisPubSub.DEFAULT_BUFFER_BYTES,
+                subscriptions.listeners().ownThreads());
     }
 
     /** As {@link #cached(CacheOptions)} with {@link CacheOptions#defaults()}. */

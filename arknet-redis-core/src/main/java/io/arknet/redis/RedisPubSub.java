@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.Executor;
 
 /**
  * Subscribes to channels, patterns and shard channels. Thread-safe, and cheap to make. To publish, use any view.
@@ -26,12 +27,14 @@ public final class RedisPubSub<K, V> {
     private final Subscribing subscriptions;
     private final Codecs<K, V> codecs;
     private final long bufferBytes;
+    private final Executor executor;
 
-    RedisPubSub(Caller caller, Subscribing subscriptions, Codecs<K, V> codecs, long bufferBytes) {
+    RedisPubSub(Caller caller, Subscribing subscriptions, Codecs<K, V> codecs, long bufferBytes, Executor executor) {
         this.caller = caller;
         this.subscriptions = subscriptions;
         this.codecs = codecs;
         this.bufferBytes = bufferBytes;
+        this.executor = executor;
     }
 
     /**
@@ -42,12 +45,26 @@ public final class RedisPubSub<K, V> {
         if (bytes <= 0) {
             throw new IllegalArgumentException("The buffer size must be positive, but is " + bytes);
         }
-        return new RedisPubSub<>(caller, subscriptions, codecs, bytes);
+        return new RedisPubSub<>(caller, subscriptions, codecs, bytes, executor);
+    }
+
+    /**
+     * The same view, whose later subscriptions run their listeners on this executor instead of the client's own
+     * threads, of which there are at most 128. Each subscription has one task at a time, so its messages keep their
+     * order.
+     *
+     * <p>{@code execute} is called on the IO thread, and must neither block nor silently discard the task. While it
+     * throws, messages wait in their buffer; once the executor is shut down, they are dropped. A listener that it runs
+     * in place is on the IO thread, and must not block. The client never shuts it down.
+     */
+    public RedisPubSub<K, V> withExecutor(Executor listenerExecutor) {
+        Objects.requireNonNull(listenerExecutor, "The executor is null");
+        return new RedisPubSub<>(caller, subscriptions, codecs, bufferBytes, listenerExecutor);
     }
 
     /** The same view with this deadline for subscribing, in place of {@code command_timeout}. */
     public RedisPubSub<K, V> withTimeout(Duration timeout) {
-        return new RedisPubSub<>(caller.withTimeout(timeout), subscriptions, codecs, bufferBytes);
+        return new RedisPubSub<>(caller.withTimeout(timeout), subscriptions, codecs, bufferBytes, executor);
     }
 
     /** Subscribes to channels, and waits for the server to confirm. */
@@ -94,7 +111,8 @@ public final class RedisPubSub<K, V> {
                 .map(name -> new Topic(kind, codecs.keys().encode(Objects.requireNonNull(name, "A channel is null"))))
                 .distinct()
                 .toList();
-        var mailbox = new Mailbox<>(Objects.requireNonNull(listener), codecs, bufferBytes, subscriptions.listeners());
+        var mailbox = new Mailbox<>(
+                Objects.requireNonNull(listener), codecs, bufferBytes, subscriptions.listeners(), executor);
         return subscriptions.request(topics, mailbox);
     }
 }

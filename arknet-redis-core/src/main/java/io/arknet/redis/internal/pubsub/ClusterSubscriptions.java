@@ -14,7 +14,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -43,7 +42,7 @@ public final class ClusterSubscriptions implements Subscribing, Topology.Observe
     }
 
     @Override
-    public Executor listeners() {
+    public Listeners listeners() {
         return listeners;
     }
 

@@ -1,32 +1,88 @@
 package io.arknet.redis.internal.pubsub;
 
+import io.arknet.redis.internal.loop.Alarm;
+import io.arknet.redis.internal.loop.Callbacks;
 import io.arknet.redis.internal.loop.IoThread;
+import java.util.ArrayDeque;
+import java.util.Queue;
 import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** Runs listeners on the IO thread's helpers, and counts them so that a graceful shutdown can wait. */
-final class Listeners implements Executor {
+/**
+ * Gives each {@link Mailbox} that has messages turns on its executor, one at a time, and counts those mailboxes so that
+ * a graceful shutdown can wait.
+ */
+public final class Listeners {
+    /** After this a listener with more messages goes to the back of its executor's queue. */
+    private static final long TURN = TimeUnit.MILLISECONDS.toNanos(10);
+
+    private static final long RETRY_PAUSE = TimeUnit.MILLISECONDS.toNanos(20);
+    private static final Logger LOG = LoggerFactory.getLogger("io.arknet.redis.RedisPubSub");
+
     private final IoThread io;
-    private final AtomicInteger running = new AtomicInteger();
+    private final Executor ownThreads;
+    private final AtomicInteger busy = new AtomicInteger();
+    private final Queue<Mailbox<?, ?>> rejected = new ArrayDeque<>();
+    private final Alarm retry;
+    private boolean rejectionLogged;
     private volatile @Nullable Runnable whenIdle;
 
     Listeners(IoThread io) {
         this.io = io;
+        this.ownThreads = new ListenerThreads(io::offload);
+        this.retry = new Alarm(io, this::retryRejected);
     }
 
-    @Override
-    public void execute(Runnable delivery) {
-        io.offload(() -> {
-            try {
-                delivery.run();
-            } finally {
-                running.decrementAndGet();
-                checkLater();
+    /** Where listeners run unless the user names an executor. */
+    public Executor ownThreads() {
+        return ownThreads;
+    }
+
+    /** Delivers until the mailbox is empty. Called on the IO thread. */
+    void start(Mailbox<?, ?> mailbox) {
+        Turn first = new Turn(mailbox);
+        mailbox.beginDelivery();
+        busy.incrementAndGet();
+        begin(first);
+    }
+
+    private void begin(Turn turn) {
+        if (turn.mailbox.executor() instanceof ExecutorService service
+                && service.isShutdown()
+                && !turn.mailbox.isClosed()) {
+            turn.mailbox.close();
+            LOG.warn("A subscription delivers no more messages, because its executor has been shut down");
+        }
+        Throwable rejection = turn.mailbox.isClosed() ? null : turn.submit();
+        if (rejection == null) {
+            if (turn.kept) {
+                deliver(turn.mailbox); // The executor is direct, or there is only a closed mailbox to empty.
             }
-        });
-        // Counted afterwards, in case offloading throws; only this thread reads the count.
-        running.incrementAndGet();
+            return;
+        }
+        rejected.add(turn.mailbox);
+        retry.ringBy(io.now() + RETRY_PAUSE);
+        if (!rejectionLogged) {
+            rejectionLogged = true;
+            LOG.warn(
+                    "An executor rejected a listener; its messages wait in their buffer until it is accepted",
+                    rejection);
+        }
+    }
+
+    private void retryRejected() {
+        for (int left = rejected.size(); left > 0; left--) {
+            Turn turn = new Turn(rejected.element());
+            rejected.remove();
+            begin(turn);
+        }
     }
 
     /** Reports on the IO thread. */
@@ -35,17 +91,89 @@ final class Listeners implements Executor {
         check();
     }
 
-    private void checkLater() {
-        if (whenIdle != null) {
+    private void check() {
+        Runnable action = whenIdle;
+        if (action != null && busy.get() == 0) {
+            whenIdle = null;
+            action.run();
+        }
+    }
+
+    /** One task for an executor. If the executor rejects it or would run it in place, it stays with its submitter. */
+    private final class Turn {
+        private final Mailbox<?, ?> mailbox;
+        private final Thread submitter = Thread.currentThread();
+        private final AtomicBoolean taken = new AtomicBoolean();
+        // Only the submitter uses these two.
+        private boolean submitting;
+        private boolean kept = true;
+
+        Turn(Mailbox<?, ?> mailbox) {
+            this.mailbox = mailbox;
+        }
+
+        /** Returns what the executor threw, if it has not got the task. */
+        @Nullable
+        Throwable submit() {
+            submitting = true;
+            kept = false;
+            try {
+                mailbox.executor().execute(this::runOnExecutor);
+                return null;
+            } catch (Throwable rejection) {
+                kept = taken.compareAndSet(false, true); // It may have queued the task before it threw.
+                return kept ? rejection : null;
+            } finally {
+                submitting = false;
+            }
+        }
+
+        private void runOnExecutor() {
+            if (submitter.equals(Thread.currentThread()) && submitting) {
+                kept = true; // Delivering from here would deepen the stack with each turn.
+            } else if (taken.compareAndSet(false, true)) {
+                deliver(mailbox);
+            }
+        }
+    }
+
+    /** Ends when the mailbox is empty, or its executor has taken the next turn. */
+    private void deliver(Mailbox<?, ?> mailbox) {
+        long turnEnds = io.now() + TURN;
+        do {
+            try {
+                if (io.now() > turnEnds) {
+                    if (handOver(mailbox)) {
+                        return;
+                    }
+                    turnEnds = io.now() + TURN;
+                }
+                deliverUntil(turnEnds, mailbox);
+            } catch (OutOfMemoryError noRoom) {
+                LockSupport.parkNanos(RETRY_PAUSE); // The other messages are still due.
+            }
+        } while (!mailbox.endDeliveryIfEmpty());
+        if (busy.decrementAndGet() == 0 && whenIdle != null) {
             io.executeUnlessStopped(this::check);
         }
     }
 
-    private void check() {
-        Runnable action = whenIdle;
-        if (action != null && running.get() == 0) {
-            whenIdle = null;
-            action.run();
+    /** Marked as a callback, so that closeAndWait() refuses instead of waiting for its own caller. */
+    private void deliverUntil(long deadline, Mailbox<?, ?> mailbox) {
+        Callbacks.completing(() -> {
+            boolean more;
+            do {
+                more = mailbox.deliverNext();
+            } while (more && io.now() < deadline);
+            return true;
+        });
+    }
+
+    private boolean handOver(Mailbox<?, ?> mailbox) {
+        if (mailbox.executor() instanceof ExecutorService service && service.isShutdown()) {
+            return false; // It might discard the task without a word.
         }
+        Turn next = new Turn(mailbox);
+        return next.submit() == null && !next.kept;
     }
 }

@@ -10,11 +10,11 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.Executor;
 import java.util.concurrent.locks.ReentrantLock;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Consumer;
 
 /**
  * The bounded buffer between the IO thread and one listener. It borrows a thread while it has something to deliver,
- * so a slow listener delays nobody else and an idle one costs no thread.
+ * so an idle listener costs none.
  */
 public final class Mailbox<K, V> implements Recipient {
     private static final int OVERHEAD_PER_MESSAGE = 100;
@@ -22,21 +22,29 @@ public final class Mailbox<K, V> implements Recipient {
     private final MessageListener<K, V> listener;
     private final Codecs<K, V> codecs;
     private final long capacity;
-    private final Executor threads;
+    private final Listeners listeners;
+    private final Executor executor;
+    private final Consumer<Object> delivery = this::deliver;
 
     private final ReentrantLock lock = new ReentrantLock();
     /** Messages, still as bytes, and gaps. */
     private final Deque<Object> items = new ArrayDeque<>();
 
     private long used;
-    private boolean delivering;
-    private boolean closed;
+    private volatile boolean delivering;
+    private volatile boolean closed;
 
-    public Mailbox(MessageListener<K, V> listener, Codecs<K, V> codecs, long capacity, Executor threads) {
+    public Mailbox(
+            MessageListener<K, V> listener,
+            Codecs<K, V> codecs,
+            long capacity,
+            Listeners listeners,
+            Executor executor) {
         this.listener = listener;
         this.codecs = codecs;
         this.capacity = capacity;
-        this.threads = threads;
+        this.listeners = listeners;
+        this.executor = executor;
     }
 
     /** A message larger than the whole buffer is still taken when the buffer is empty. */
@@ -45,77 +53,101 @@ public final class Mailbox<K, V> implements Recipient {
         lock.lock();
         try {
             if (used > 0 && used + sizeOf(message) > capacity) {
-                offer(new Gap(Gap.Reason.OVERFLOW, 1, null));
-            } else {
+                add(new Gap(Gap.Reason.OVERFLOW, 1, null));
+            } else if (!closed) {
+                items.add(message);
                 used += sizeOf(message);
-                add(message);
             }
         } finally {
             lock.unlock();
         }
+        startDelivery();
     }
 
-    /** Gaps of one kind in a row merge, so that they too are bounded. */
     @Override
     public void offer(Gap gap) {
         lock.lock();
         try {
-            long dropped = gap.dropped();
-            if (items.peekLast() instanceof Gap last && last.reason() == gap.reason()) {
-                items.removeLast();
-                dropped += last.dropped();
-            }
-            add(new Gap(gap.reason(), dropped, gap.cause()));
+            add(gap);
         } finally {
             lock.unlock();
+        }
+        startDelivery();
+    }
+
+    /** Gaps of one kind in a row merge, so that they too are bounded. */
+    private void add(Gap gap) {
+        Gap merged = gap;
+        if (items.peekLast() instanceof Gap last && last.reason() == gap.reason()) {
+            merged = new Gap(gap.reason(), gap.dropped() + last.dropped(), gap.cause());
+            items.removeLast();
+        }
+        if (!closed) {
+            items.add(merged);
+        }
+    }
+
+    /** Outside the lock, because a direct executor runs the listener here. */
+    private void startDelivery() {
+        if (!closed && !delivering) {
+            listeners.start(this);
         }
     }
 
     /** Drops what is buffered, and all that comes later. */
     @Override
     public void close() {
+        closed = true;
         lock.lock();
         try {
-            closed = true;
             items.clear();
         } finally {
             lock.unlock();
         }
     }
 
-    private void add(Object item) {
-        if (!closed) {
-            items.add(item);
-            if (!delivering) {
-                threads.execute(this::deliverAll);
-                delivering = true;
-            }
-        }
+    boolean isClosed() {
+        return closed;
     }
 
-    private @Nullable Object take() {
+    Executor executor() {
+        return executor;
+    }
+
+    void beginDelivery() {
+        delivering = true;
+    }
+
+    boolean endDeliveryIfEmpty() {
         lock.lock();
         try {
-            Object item = items.poll();
-            delivering = item != null;
-            if (item instanceof Message<?, ?> message) {
-                used -= sizeOf(asBytes(message));
-            }
-            return item;
+            boolean empty = items.isEmpty();
+            delivering = !empty;
+            return empty;
         } finally {
             lock.unlock();
         }
     }
 
-    private void deliverAll() {
-        // Marked as a callback, so that closeAndWait() refuses instead of waiting for its own caller.
-        Callbacks.completing(() -> {
-            for (Object item = take(); item != null; item = take()) {
-                Callbacks.deliver(this::deliver, item);
-                Thread.interrupted(); // One message's interrupt must not cancel the next one's calls.
+    /** Returns whether more were waiting behind it. */
+    boolean deliverNext() {
+        Object item;
+        boolean more;
+        lock.lock();
+        try {
+            item = items.poll();
+            more = !items.isEmpty();
+            if (item instanceof Message<?, ?> message) {
+                used -= sizeOf(asBytes(message));
             }
-            return true;
-        });
+        } finally {
+            lock.unlock();
+        }
+        if (item != null) {
+            Callbacks.deliver(delivery, item);
+            Thread.interrupted(); // One message's interrupt must not cancel the next one's calls.
+        }
+        return more;
     }
 
     private void deliver(Object item) {

@@ -5,12 +5,11 @@ import io.arknet.redis.internal.connection.Request;
 import io.arknet.redis.internal.connection.RequestSink;
 import io.arknet.redis.internal.routing.Service;
 import java.util.List;
-import java.util.concurrent.Executor;
 
 /** A client's subscriptions, on one server or a cluster. */
 public interface Subscribing extends Service, RequestSink {
     /** Where mailboxes run their listeners. */
-    Executor listeners();
+    Listeners listeners();
 
     /** The request that subscribes a listener, to be passed to {@link #submit}. */
     Request<Subscription> request(List<Topic> topics, Mailbox<?, ?> mailbox);

@@ -27,7 +27,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -68,7 +67,7 @@ public final class Subscriptions implements Subscribing, Link.Observer {
     }
 
     @Override
-    public Executor listeners() {
+    public Listeners listeners() {
         return listeners;
     }
 
