@@ -53,7 +53,7 @@ public final class ArknetRedisFactory {
         return client(configuration);
     }
 
-    /** Makes a pool with that client's server, login and options, and the {@code pool_options} under the prefix. */
+    /** Makes a {@linkplain RedisClient#pool(PoolOptions) pool of that client}, with the {@code pool_options} under the prefix. */
     public RedisPool pool(String prefix, RedisClient client) {
         return pool(configuration(prefix, options -> {}), client);
     }
@@ -70,7 +70,7 @@ public final class ArknetRedisFactory {
     RedisPool pool(RedisConfiguration configuration, RedisClient client) {
         ConnectOptions connect = client.connectOptions();
         PoolOptions options = configuration.poolOptions(connect, client.options());
-        RedisPool pool = configuration.loadingPoolFiles(() -> RedisPool.create(connect, client.options(), options));
+        RedisPool pool = configuration.loadingPoolFiles(() -> client.pool(options));
         shutdown.add(pool::closeAndWait);
         pools.put(pool, options);
         return pool;

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.awaitility.Awaitility.await;
 
+import io.arknet.redis.CachedClient;
 import io.arknet.redis.Lease;
 import io.arknet.redis.RedisClient;
 import io.arknet.redis.RedisPool;
@@ -56,6 +57,20 @@ class SecondClientTest {
         return runner(main)
                 .withUserConfiguration(Billing.class)
                 .withPropertyValues("billing.redis.url=" + billing.url(), "billing.redis.password=s3cret");
+    }
+
+    @Test
+    void aWriteOnItsPoolShowsAtOnceInItsLocalCache() {
+        both().run(context -> {
+            CachedClient cached =
+                    context.getBean("billingClient", RedisClient.class).cached();
+            try (Lease lease = context.getBean("billingPool", RedisPool.class).acquire()) {
+                for (int i = 0; i < 200; i++) {
+                    long written = lease.sync().incr("n");
+                    assertThat(cached.sync().get("n")).isEqualTo("" + written);
+                }
+            }
+        });
     }
 
     @Test

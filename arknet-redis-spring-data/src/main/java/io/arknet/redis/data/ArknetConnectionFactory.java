@@ -29,7 +29,10 @@ public final class ArknetConnectionFactory implements RedisConnectionFactory {
     private final RedisClient client;
     private final RedisPool pool;
 
-    /** Uses a client and a pool for the same server and database. Closing them remains the caller's job. */
+    /**
+     * Uses a client and a pool for the same server and database. Closing them remains the caller's job. Give it
+     * {@linkplain RedisClient#pool() the client's own pool}, whose writes show at once in the client's local cache.
+     */
     public ArknetConnectionFactory(RedisClient client, RedisPool pool) {
         this.client = requireNonNull(client, "The client is null");
         this.pool = requireNonNull(pool, "The pool is null");

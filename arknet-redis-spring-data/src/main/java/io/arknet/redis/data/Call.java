@@ -6,6 +6,8 @@ import io.arknet.redis.RedisBatch;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import org.springframework.dao.DataAccessException;
+import org.springframework.data.redis.RedisSystemException;
 
 /**
  * A command that waits in a pipeline or transaction, and how its result becomes Spring's.
@@ -23,12 +25,24 @@ record Call<T extends @Nullable Object>(
         return calls.stream().map(call -> call.addTo(batch)).toList();
     }
 
+    /** A result of an unexpected form fails its own call only, and with one of Spring's exceptions. */
+    static <T extends @Nullable Object, R extends @Nullable Object> R convert(
+            Command<T> command, T result, Function<T, R> converter) {
+        try {
+            return converter.apply(result);
+        } catch (DataAccessException e) {
+            throw e;
+        } catch (RuntimeException e) {
+            throw new RedisSystemException(command.name() + " ran, but its reply could not be converted", e);
+        }
+    }
+
     private Outcome addTo(RedisBatch<?, ?> batch) {
         Queued<T> queued = batch.call(command);
         return results -> {
             T result = queued.get();
             if (converter != null) {
-                results.add(converter.apply(result));
+                results.add(convert(command, result, converter));
             }
         };
     }

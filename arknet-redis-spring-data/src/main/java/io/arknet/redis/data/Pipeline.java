@@ -5,6 +5,7 @@ import io.arknet.redis.ErrorCode;
 import io.arknet.redis.RedisBatch;
 import io.arknet.redis.RedisException;
 import io.arknet.redis.ServerException;
+import io.arknet.redis.internal.command.CommandSpec;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -25,14 +26,21 @@ final class Pipeline {
     private final List<@Nullable Object> results = new ArrayList<>();
     private @Nullable List<Call<?>> openBatch;
     private @Nullable DataAccessException firstError;
+    private @Nullable RedisException endingFailure;
+    private boolean hasLoneStep;
 
     void add(Call<?> call) {
-        if (openBatch == null || openBatch.size() == CALLS_PER_BATCH) {
+        if (openBatch == null) {
             List<Call<?>> calls = new ArrayList<>();
-            steps.add(runner -> runBatch(calls, runner));
+            steps.add(runner -> runInBatches(calls, runner));
             openBatch = calls;
         }
         openBatch.add(call);
+    }
+
+    /** Whether something in it runs by itself, which on a client may mean on another connection than the rest. */
+    boolean hasLoneStep() {
+        return hasLoneStep;
     }
 
     void addStepWithResult(Function<CommandRunner, ? extends @Nullable Object> step) {
@@ -42,6 +50,7 @@ final class Pipeline {
     /** Adds something that runs by itself, once all before it has been answered. */
     void addStep(Consumer<CommandRunner> step) {
         openBatch = null;
+        hasLoneStep = true;
         steps.add(runner -> {
             try {
                 step.accept(runner);
@@ -53,17 +62,40 @@ final class Pipeline {
         });
     }
 
-    List<@Nullable Object> run(CommandRunner runner) {
+    /** Runs what has been added so far. Its results and failures wait for {@link #run}. */
+    void flush(CommandRunner runner) {
         try {
-            steps.forEach(step -> step.accept(runner));
+            if (endingFailure == null) {
+                steps.forEach(step -> step.accept(runner));
+            }
         } catch (RedisException failure) {
+            endingFailure = failure;
+        } finally {
+            steps.clear();
+            openBatch = null;
+        }
+    }
+
+    List<@Nullable Object> run(CommandRunner runner) {
+        flush(runner);
+        if (endingFailure != null) {
             // This wins over an earlier command's error: it says whether the calls without a result may have run.
-            throw failed(Failures.translate(failure));
+            throw failed(Failures.translate(endingFailure));
         }
         if (firstError != null) {
             throw failed(firstError);
         }
         return results;
+    }
+
+    private void runInBatches(List<Call<?>> calls, CommandRunner runner) {
+        // WAIT vouches only for the writes of its own batch.
+        boolean whole =
+                calls.stream().anyMatch(call -> CommandSpec.of(call.command()).awaitsDurability());
+        int size = whole ? calls.size() : CALLS_PER_BATCH;
+        for (int from = 0; from < calls.size(); from += size) {
+            runBatch(calls.subList(from, Math.min(calls.size(), from + size)), runner);
+        }
     }
 
     private void runBatch(List<Call<?>> calls, CommandRunner runner) {

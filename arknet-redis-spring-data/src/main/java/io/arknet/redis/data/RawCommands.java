@@ -1,12 +1,11 @@
 package io.arknet.redis.data;
 
-import io.arknet.redis.Codec;
 import io.arknet.redis.Command;
 import io.arknet.redis.Reply;
 import io.arknet.redis.internal.command.CommandSpec;
 import io.arknet.redis.internal.command.Scope;
+import io.arknet.redis.internal.command.Trait;
 import java.time.Instant;
-import java.util.BitSet;
 import java.util.Date;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -52,31 +51,18 @@ final class RawCommands extends CommandGroup {
     }
 
     private @Nullable Object send(String name, byte[][] arguments) {
-        Command<Reply> command = build(() -> command(name, arguments));
-        Scope scope = CommandSpec.of(command).scope();
+        Command<Reply> command =
+                build(() -> CustomCommand.write(name).args(arguments).returns(reply -> reply));
+        CommandSpec<Reply> spec = CommandSpec.of(command);
+        Scope scope = spec.scope();
         if (scope == Scope.LEASE || scope == Scope.LAST_LEASE) {
             session.keepLease();
         }
+        if (spec.is(Trait.LOGS_IN) && session.isPipelined() && !session.isQueueing()) {
+            // Newer servers do not answer a failed login while another reply is pending.
+            return session.callAlone(runner -> result(name, runner.call(command)));
+        }
         return session.call(command, reply -> result(name, reply));
-    }
-
-    /** A cluster routes by keys, which the client can tell from the command's name. */
-    private Command<Reply> command(String name, byte[][] arguments) {
-        Command<Reply> keyless = CustomCommand.write(name).args(arguments).returns(reply -> reply);
-        if (!session.isOnCluster()) {
-            return keyless;
-        }
-        BitSet keys = new BitSet();
-        CommandSpec.raw(keyless.arguments(), Codec.bytes()).keys().forEach(keys::set);
-        CustomCommand command = CustomCommand.write(name);
-        for (int i = 0; i < arguments.length; i++) {
-            if (keys.get(i + 1)) {
-                command.key(arguments[i]);
-            } else {
-                command.arg(arguments[i]);
-            }
-        }
-        return command.returns(reply -> reply);
     }
 
     @SuppressWarnings("JavaUtilDate") // What callers get from Lettuce.

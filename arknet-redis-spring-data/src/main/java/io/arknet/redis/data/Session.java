@@ -4,11 +4,15 @@ import static java.util.Objects.requireNonNull;
 
 import io.arknet.redis.Command;
 import io.arknet.redis.CommandRunner;
+import io.arknet.redis.ErrorCode;
 import io.arknet.redis.Lease;
 import io.arknet.redis.RedisClient;
 import io.arknet.redis.RedisException;
 import io.arknet.redis.RedisPool;
 import io.arknet.redis.ServerException;
+import io.arknet.redis.internal.command.CommandSpec;
+import io.arknet.redis.internal.command.HashSlots;
+import io.arknet.redis.internal.command.Scope;
 import io.arknet.redis.internal.definitions.ConnectionCommands;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,6 +21,8 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.InvalidDataAccessApiUsageException;
 import org.springframework.data.redis.RedisSystemException;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /**
  * The state of one Spring connection, which decides when and where a command runs: at once or with its pipeline or
@@ -30,11 +36,15 @@ final class Session {
     private final CommandRunner shared;
     private @Nullable Pipeline pipeline;
     private @Nullable Transaction transaction;
+    private @Nullable QueueingCheck queueingCheck;
     private @Nullable Lease lease;
     private @Nullable SlotWatch slotWatch;
     private boolean watching;
     private boolean keepsLease;
     private boolean closed;
+
+    /** Whether the lease or the open pipeline has a write for a {@code WAIT} to vouch for. */
+    private boolean hasWritten;
 
     Session(RedisClient client, RedisPool pool) {
         this(client, pool, client);
@@ -108,15 +118,17 @@ final class Session {
 
     <T extends @Nullable Object, R extends @Nullable Object> @Nullable R call(
             Command<T> command, Function<T, R> converter) {
+        admit(CommandSpec.of(command));
         if (defers()) {
             defer(new Call<>(command, converter));
             return null;
         }
-        return converter.apply(runNow(command));
+        return Call.convert(command, runNow(command), converter);
     }
 
     /** For a command whose success is not among a pipeline's or transaction's results. */
     <T extends @Nullable Object> void callUnreported(Command<T> command) {
+        admit(CommandSpec.of(command));
         if (defers()) {
             defer(new Call<>(command, null));
         } else {
@@ -152,6 +164,7 @@ final class Session {
     void openPipeline() {
         if (pipeline == null) {
             pipeline = new Pipeline();
+            hasWritten &= lease != null;
         }
     }
 
@@ -168,6 +181,8 @@ final class Session {
     void multi() {
         if (transaction == null) {
             transaction = new Transaction();
+            queueingCheck = new QueueingCheck(isOnCluster(), slotWatch == null ? HashSlots.NONE : slotWatch.slot());
+            probeBeforeCommit();
         }
     }
 
@@ -217,6 +232,10 @@ final class Session {
         } else {
             runAlone(any -> guard.watch(watch));
         }
+        if (pipeline != null) {
+            // Sent at the pipeline's end, it would miss every write that others make until then.
+            pipeline.flush(held);
+        }
     }
 
     void unwatch() {
@@ -257,11 +276,61 @@ final class Session {
         }
     }
 
-    private void defer(Call<?> call) {
+    private void admit(CommandSpec<?> command) {
         if (transaction != null) {
+            requireNonNull(queueingCheck).admit(command);
+        } else if (command.awaitsDurability()) {
+            keepWithItsWrites(command);
+        }
+        // Under a cluster's WATCH, a lone write goes through the client.
+        if (command.scope() == Scope.SHARED && !command.changesNothing() && (defers() || slotWatch == null)) {
+            hasWritten |= !command.awaitsDurability();
+        }
+    }
+
+    /** The client judges a lone {@code WAIT} and one in a plain pipeline. It trusts one on a lease. */
+    private void keepWithItsWrites(CommandSpec<?> wait) {
+        if (lease == null && (pipeline == null || !pipeline.hasLoneStep())) {
+            return;
+        }
+        if (!hasWritten || (lease == null && isOnCluster())) {
+            String message = wait + " covers only its own connection's writes; put it in their pipeline. On a cluster,"
+                    + " a transaction in that pipeline needs a WATCH. It did not run.";
+            throw Failures.translate(new RedisException(ErrorCode.UNSUPPORTED_COMMAND, false, message, null));
+        }
+        takeLease(null);
+    }
+
+    private <T extends @Nullable Object> void defer(Call<T> call) {
+        if (transaction != null) {
+            boolean first = transaction.isEmpty();
             transaction.add(call);
+            if (first && lease == null && pipeline == null && !client.status().connected()) {
+                probeOrForget(transaction);
+            }
         } else {
             requireNonNull(pipeline).add(call);
+        }
+    }
+
+    /** A call that throws must not run later. */
+    private void probeOrForget(Transaction started) {
+        transaction = new Transaction();
+        started.probe(shared, isOnCluster());
+        transaction = started;
+    }
+
+    /** A transaction manager calls {@code exec()} after the commit, where an exception is only logged. */
+    private void probeBeforeCommit() {
+        if (TransactionSynchronizationManager.isSynchronizationActive()) {
+            TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
+                @Override
+                public void beforeCommit(boolean readOnly) {
+                    if (transaction != null && !transaction.isEmpty()) {
+                        transaction.probe(runner(), isOnCluster());
+                    }
+                }
+            });
         }
     }
 
@@ -279,6 +348,7 @@ final class Session {
         try {
             if (lease == null) {
                 lease = key == null ? pool.acquire() : pool.acquire(key);
+                hasWritten &= pipeline != null;
             }
             return lease;
         } catch (RedisException e) {

@@ -26,6 +26,10 @@ final class SlotWatch {
         this.client = client;
     }
 
+    int slot() {
+        return slot;
+    }
+
     /** Reads of the slot stay on the lease, since the client might ask a replica that is behind. */
     <T extends @Nullable Object> T call(Command<T> command) {
         CommandSpec<T> spec = CommandSpec.of(command);

@@ -24,10 +24,12 @@ final class StreamResults {
         return StreamRecords.newRecord().in(key).withId(id).ofBytes(fields);
     }
 
-    /** A pending entry that has been deleted has no fields. */
+    /** A pending entry that has been deleted has no fields. Before Redis 7, {@code XCLAIM} gives a null for it. */
     static List<ByteRecord> records(byte[] key, Reply entries) {
         return CommandGroup.each(
-                Replies.elements(entries),
+                Replies.elements(entries).stream()
+                        .filter(entry -> !entry.isNull())
+                        .toList(),
                 entry -> record(
                         key,
                         entry.asList().get(0).asString(),

@@ -2,6 +2,9 @@ package io.arknet.redis.data;
 
 import io.arknet.redis.CommandRunner;
 import io.arknet.redis.RedisBatch;
+import io.arknet.redis.RedisException;
+import io.arknet.redis.ServerException;
+import io.arknet.redis.internal.command.CommandSpec;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -12,6 +15,34 @@ final class Transaction {
 
     void add(Call<?> call) {
         calls.add(call);
+    }
+
+    boolean isEmpty() {
+        return calls.isEmpty();
+    }
+
+    /**
+     * Throws what would keep it from being sent, such as a closed client or a server that is away. On a cluster, only its
+     * own slot's primary matters.
+     */
+    void probe(CommandRunner runner, boolean onCluster) {
+        CustomCommand probe = CustomCommand.write("PING");
+        if (onCluster) {
+            probe = calls.stream()
+                    .map(call -> CommandSpec.of(call.command()))
+                    .flatMap(command -> command.keys().mapToObj(command::argument))
+                    .findFirst()
+                    .map(key -> CustomCommand.write("EXISTS").key(key))
+                    .orElse(probe);
+        }
+        try {
+            runner.call(probe.returns(reply -> reply));
+        } catch (RedisException e) {
+            // An ACL that refuses the probe may well allow the transaction.
+            if (!(e instanceof ServerException refusal && refusal.error().startsWith("NOPERM"))) {
+                throw Failures.translate(e);
+            }
+        }
     }
 
     /** The results, or null if it was empty or a watched key changed. The first command's error is thrown. */

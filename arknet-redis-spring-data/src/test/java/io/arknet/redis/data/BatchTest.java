@@ -7,22 +7,20 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 
 import io.arknet.redis.ClientOptions;
+import io.arknet.redis.Command;
+import io.arknet.redis.Reply;
 import io.arknet.redis.testkit.FaultRelay;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.springframework.dao.InvalidDataAccessApiUsageException;
 import org.springframework.data.redis.RedisConnectionFailureException;
-import org.springframework.data.redis.RedisSystemException;
 import org.springframework.data.redis.connection.RedisConnection;
 import org.springframework.data.redis.connection.RedisPipelineException;
 import org.springframework.data.redis.core.Cursor;
 import org.springframework.data.redis.core.RedisCallback;
 import org.springframework.data.redis.core.ScanOptions;
 import org.springframework.data.redis.core.StringRedisTemplate;
-import org.springframework.transaction.TransactionDefinition;
-import org.springframework.transaction.support.AbstractPlatformTransactionManager;
-import org.springframework.transaction.support.DefaultTransactionStatus;
 import org.springframework.transaction.support.TransactionTemplate;
 
 /** Pipelines and transactions, which all run on the shared connection. */
@@ -139,15 +137,48 @@ class BatchTest extends DriverTestBase {
     }
 
     @Test
-    void aTransactionPastTheBudgetNamesTheOptionAndSendsNothing() {
-        RedisConnection connection = factory.getConnection();
-        connection.multi();
-        IntStream.range(0, 1023).forEach(i -> connection.stringCommands().incr(b("n")));
+    void aWatchInAPipelineGuardsFromWhenItIsCalled() {
+        try (RedisConnection connection = factory.getConnection()) {
+            connection.openPipeline();
+            connection.stringCommands().incr(b("n"));
+            connection.watch(b("n"));
+            server.command("INCRBY", "n", "10");
+            connection.multi();
+            connection.stringCommands().set(b("n"), b("overwritten"));
+            connection.exec();
 
-        assertThatThrownBy(connection::exec)
-                .isInstanceOf(RedisSystemException.class)
-                .hasMessageContaining("max_pending_commands");
-        assertThat(template.hasKey("n")).isFalse();
+            assertThat(connection.closePipeline()).containsExactly(1L, null);
+        }
+        assertThat(template.opsForValue().get("n")).isEqualTo("11");
+    }
+
+    @Test
+    void aReplyThatCannotBeConvertedFailsOnlyItsOwnCall() {
+        Session session = new Session(factory.client(), factory.pool());
+        Command<Reply> increment = Command.of("INCR", "n");
+        session.openPipeline();
+        session.call(increment, Reply::asList);
+        IntStream.range(0, 5000).forEach(i -> session.call(increment, Reply::asLong));
+
+        RedisPipelineException failure = (RedisPipelineException) catchThrowable(session::closePipeline);
+
+        assertThat(failure).hasMessageContaining("INCR ran, but");
+        assertThat(failure.getPipelineResult()).hasSize(5001).endsWith(5001L);
+    }
+
+    @Test
+    void aFailedLoginInAPipelineHasItsErrorInItsPlace() {
+        try (RedisConnection connection = factory.getConnection()) {
+            connection.openPipeline();
+            connection.echo(b("before"));
+            connection.execute("AUTH", b("nobody"), b("wrong"));
+            connection.stringCommands().incr(b("n"));
+
+            RedisPipelineException failure = (RedisPipelineException) catchThrowable(connection::closePipeline);
+
+            assertThat(failure).hasMessageContaining("WRONGPASS");
+            assertThat(failure.getPipelineResult()).hasSize(3).endsWith(1L);
+        }
     }
 
     @Test
@@ -188,24 +219,5 @@ class BatchTest extends DriverTestBase {
             IntStream.range(0, count).forEach(i -> connection.stringCommands().incr(b("n")));
             return null;
         });
-    }
-
-    /** Redis has no transaction manager of its own: it joins that of a database. */
-    private static final class NoResourceTransactions extends AbstractPlatformTransactionManager {
-        private static final long serialVersionUID = 1L;
-
-        @Override
-        protected Object doGetTransaction() {
-            return new Object();
-        }
-
-        @Override
-        protected void doBegin(Object transaction, TransactionDefinition definition) {}
-
-        @Override
-        protected void doCommit(DefaultTransactionStatus status) {}
-
-        @Override
-        protected void doRollback(DefaultTransactionStatus status) {}
     }
 }

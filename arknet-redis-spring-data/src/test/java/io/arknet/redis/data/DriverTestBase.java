@@ -34,7 +34,11 @@ abstract class DriverTestBase {
     }
 
     ArknetConnectionFactory factory(String url, ClientOptions options) {
-        ArknetConnectionFactory made = Drivers.factory(ConnectOptions.fromUrl(url), options);
+        return factory(ConnectOptions.fromUrl(url), options);
+    }
+
+    ArknetConnectionFactory factory(ConnectOptions target, ClientOptions options) {
+        ArknetConnectionFactory made = Drivers.factory(target, options);
         factories.add(made);
         return made;
     }

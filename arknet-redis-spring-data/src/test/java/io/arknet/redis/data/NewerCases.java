@@ -53,8 +53,8 @@ final class NewerCases extends Cases {
         sends("DELEX k IFEQ v", ":1|").delex(K, CompareCondition.ifEquals(b("v")));
         sends("DELEX k IFDNE abcd", ":0|").delex(K, CompareCondition.ifDigestNotEquals("abcd"));
         sends("SET k v EX 5 IFNE w", "_|").set(K, b("v"), SetCondition.ifNotEquals(b("w")), Expiration.seconds(5));
-        sends("SET k v IFDEQ abcd GET", "$1|w|")
-                .setGet(K, b("v"), SetCondition.ifDigestEquals("abcd"), Expiration.persistent());
+        sends("SET k v IFDEQ 0123456789abcdef GET", "$1|w|")
+                .setGet(K, b("v"), SetCondition.ifDigestEquals("0123456789abcdef"), Expiration.persistent());
         for (BitOperation operation :
                 List.of(BitOperation.DIFF, BitOperation.DIFF1, BitOperation.ANDOR, BitOperation.ONE)) {
             sends("BITOP " + operation + " k a b", ":2|").bitOp(operation, K, b("a"), b("b"));

@@ -4,10 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.arknet.redis.CacheOptions;
+import io.arknet.redis.Lease;
 import io.arknet.redis.RedisClient;
+import io.arknet.redis.RedisCommands;
+import io.arknet.redis.RedisPool;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 import org.springframework.cache.Cache;
+import org.springframework.data.redis.connection.RedisConnection;
+import org.springframework.data.redis.connection.RedisConnectionFactory;
 
 class LocalHitsTest extends CachingTest {
     private static final String LOCAL = "arknet.redis.cache.local.enabled=true";
@@ -63,6 +68,29 @@ class LocalHitsTest extends CachingTest {
                                     .invalidations())
                             .isEqualTo(74);
                 }));
+    }
+
+    @Test
+    void aWriteOnALeaseOrInAWatchedTransactionShowsAtOnce() {
+        application(LOCAL).run(context -> {
+            RedisCommands<String, String> cached =
+                    context.getBean(RedisClient.class).cached().sync();
+            RedisConnectionFactory factory = context.getBean(RedisConnectionFactory.class);
+            byte[] key = {'n'};
+            for (int i = 0; i < 200; i++) {
+                try (Lease lease = context.getBean(RedisPool.class).acquire()) {
+                    long written = lease.sync().incr("n");
+                    assertThat(cached.get("n")).isEqualTo("" + written);
+                }
+                try (RedisConnection connection = factory.getConnection()) {
+                    connection.watch(key);
+                    connection.multi();
+                    connection.stringCommands().incr(key);
+                    Object written = connection.exec().get(0);
+                    assertThat(cached.get("n")).isEqualTo("" + written);
+                }
+            }
+        });
     }
 
     private static void readThreeWays(Items items) {
