@@ -85,7 +85,8 @@ final class CallMeters implements RedisListener {
             serverErrors
                     .computeIfAbsent(Vocabulary.serverError(word), this::newErrorCounter)
                     .increment();
-        } else if (outcome.mayHaveRun()) {
+        } else if (outcome.mayHaveRun() && code != ErrorCode.CODEC_ERROR) {
+            // A codec fails on a reply that did arrive, so its command's outcome is known.
             unknownOutcomes.increment();
         }
     }

@@ -4,10 +4,12 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.arknet.redis.Codec;
 import io.arknet.redis.Command;
 import io.arknet.redis.ErrorCode;
 import io.arknet.redis.Lease;
 import io.arknet.redis.RedisClient;
+import io.arknet.redis.spring.JsonCodecs;
 import io.arknet.redis.testkit.ScriptedServer;
 import io.micrometer.core.instrument.Timer;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -17,6 +19,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import tools.jackson.databind.json.JsonMapper;
 
 class MetersTest extends MonitoredApplication {
     @Test
@@ -36,6 +39,19 @@ class MetersTest extends MonitoredApplication {
             assertThat(calls(CLIENT, "LLEN", "server_error")).isEqualTo(1);
             assertThat(tagValues("commands", "command")).hasSize(4);
             assertThat(value(CLIENT, "server.errors", "error", "WRONGTYPE")).isEqualTo(1);
+            assertThat(value(CLIENT, "unknown.outcomes")).isZero();
+        });
+    }
+
+    @Test
+    void aCodecsFailureHasItsOwnOutcomeWhichIsNotUnknown() {
+        run(() -> {
+            client.sync().set("k", "not JSON");
+            Codec<Integer> numbers = new JsonCodecs(JsonMapper.shared()).of(Integer.class);
+
+            fails(ErrorCode.CODEC_ERROR, () -> client.sync(numbers).get("k"));
+
+            assertThat(calls(CLIENT, "GET", "codec_error")).isEqualTo(1);
             assertThat(value(CLIENT, "unknown.outcomes")).isZero();
         });
     }
