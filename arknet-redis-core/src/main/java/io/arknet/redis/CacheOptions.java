@@ -7,7 +7,7 @@ import java.time.Duration;
  *
  * @param maxBytes the memory that its commands and replies may take, object overhead included
  * @param maxAge how long a reply may be served, which bounds the staleness from changes that the server does not
- *     announce, such as another client's {@code SWAPDB}
+ *     announce, such as another client's {@code SWAPDB} when this one's user may not run {@code INFO}
  */
 public record CacheOptions(long maxBytes, Duration maxAge) {
     public CacheOptions {

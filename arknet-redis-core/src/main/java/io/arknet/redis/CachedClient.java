@@ -8,9 +8,10 @@ import io.arknet.redis.internal.connection.PushHandler;
  * A client's views with a local cache in front: typed reads of one key, such as {@code get} and {@code hgetall}, are
  * answered from memory until the server reports a change. Everything else, batches included, goes to the server.
  *
- * <p>The client reads its own writes at once, whichever of its views made them. Others' writes, those on a pool's
- * leases too, show when the server's notice arrives. A reply is kept no longer than its key's time to live or {@link
- * CacheOptions#maxAge()}, and the cache empties when the connection is lost or goes silent. Concurrent misses of the
+ * <p>The client reads its own writes at once, whichever of its views or {@linkplain RedisClient#pool() pools}
+ * made them. Others' writes show when the server's notice arrives. A reply is kept no longer than its key's time to live or {@link
+ * CacheOptions#maxAge()}, and is served only while its server has been heard from in the last 2 s, which a probe
+ * sees to while the cache has entries. Concurrent misses of the
  * same read share one request. Each hit is decoded afresh, so callers never share an object; an async hit is complete
  * when it is returned.
  *

@@ -27,7 +27,7 @@ record ClientParts(Caller caller, Router router, Subscribing subscriptions, Cach
     /** The TLS files are read before the thread is made, so that a bad one leaves nothing behind. */
     static ClientParts of(
             ConnectOptions target, ClientOptions options, Supplier<IoThread> thread, SocketDialer.Resolver resolver) {
-        Caches caches = new Caches();
+        Caches caches;
         Telemetry telemetry = new Telemetry();
         IoThread io;
         Router router;
@@ -36,6 +36,7 @@ record ClientParts(Caller caller, Router router, Subscribing subscriptions, Cach
         if (target.cluster() == null) {
             Function<IoThread, Dialer> dialers = SentinelDialer.orDirect(target, options, resolver);
             io = thread.get();
+            caches = new Caches(io, false);
             Dialer dialer = dialers.apply(io);
             subscriptions = new Subscriptions(io, dialer, target.endpoint(), options);
             Service services = new Services(caches, subscriptions);
@@ -50,6 +51,7 @@ record ClientParts(Caller caller, Router router, Subscribing subscriptions, Cach
             }
             Function<IoThread, Topology> topologies = Topology.of(target, options, resolver);
             io = thread.get();
+            caches = new Caches(io, true);
             Topology topology = topologies.apply(io);
             var followers = new ClusterSubscriptions(io, topology, target.endpoint(), options);
             subscriptions = followers;

@@ -173,7 +173,7 @@ public final class RedisClient extends CommandRunner implements AutoCloseable {
         if (target.protocol() != Protocol.RESP3) {
             throw new IllegalStateException("A local cache needs protocol: resp3");
         }
-        LocalCache cache = caches.get(bounds, caller, router::submitToPrimary);
+        LocalCache cache = caches.get(bounds, caller, router);
         return new CachedClient(caller.withSink(cache), router.pushHandler(), cache);
     }
 
@@ -203,7 +203,7 @@ public final class RedisClient extends CommandRunner implements AutoCloseable {
             throw new IllegalStateException("Only the client of a cluster has nodes to choose from");
         }
         Address address = Address.parse(endpoint);
-        RequestSink sink = request -> caches.submit(request, same -> cluster.submitTo(address, same));
+        RequestSink sink = caches.observing(request -> cluster.submitTo(address, request));
         return new CommandRunner(caller.withSink(sink), router.pushHandler()) {};
     }
 

@@ -4,23 +4,37 @@ import io.arknet.redis.CacheOptions;
 import io.arknet.redis.CacheStats;
 import io.arknet.redis.Codec;
 import io.arknet.redis.internal.call.Caller;
+import io.arknet.redis.internal.call.SingleRequest;
 import io.arknet.redis.internal.command.CommandSpec;
+import io.arknet.redis.internal.command.Trait;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.connection.Request;
 import io.arknet.redis.internal.connection.RequestSink;
+import io.arknet.redis.internal.loop.Loop;
 import io.arknet.redis.internal.resp.ReplyReader;
+import io.arknet.redis.internal.routing.Router;
 import io.arknet.redis.internal.routing.Service;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** A client's local caches, usually none or one, and everything that tells them of a change. */
 public final class Caches implements Service {
+    private static final byte[] EXISTS = Codec.utf8().encode("EXISTS");
+
     private final Map<CacheOptions, LocalCache> caches = new ConcurrentHashMap<>();
+    private final Freshness freshness;
+    private final WriteCounts writes = new WriteCounts();
     private volatile boolean closed;
 
-    public LocalCache get(CacheOptions options, Caller client, RequestSink server) {
-        return caches.computeIfAbsent(options, same -> new LocalCache(options, client, server, () -> closed));
+    public Caches(Loop loop, boolean onCluster) {
+        freshness = new Freshness(loop, !onCluster);
+    }
+
+    public LocalCache get(CacheOptions options, Caller client, Router router) {
+        return caches.computeIfAbsent(
+                options, same -> new LocalCache(options, client, router, freshness, writes, () -> closed));
     }
 
     /** The sum over all of them. */
@@ -36,37 +50,95 @@ public final class Caches implements Service {
                                 a.bytes() + b.bytes()));
     }
 
-    /**
-     * Passes any request of the client on, forgetting the keys that it writes; the server's notice would come only
-     * after the reply. They are forgotten once it is queued, for a caller who reads without waiting, and again before
-     * it completes, for a read that reached the server ahead of it in between.
-     */
+    /** Passes any request of the client on, and makes what it writes show at once. */
     public void submit(Request<?> request, RequestSink server) {
-        if (caches.isEmpty() && !request.blocks()) {
+        if ((caches.isEmpty() && !request.blocks()) || !mayWrite(request)) {
             server.submit(request);
         } else {
-            submitObserved(request, server);
+            submitWrite(request, server, barrierFor(request));
         }
     }
 
-    /** As {@link #submit}, for another connection, whose writes can land after the first cache has been made. */
+    /** As {@link #submit}, for a lease or a chosen node. Its writes can land after the first cache has been made. */
     public RequestSink observing(RequestSink connection) {
-        return request -> submitObserved(request, connection);
+        return request -> {
+            if (mayWrite(request)) {
+                submitWrite(request, connection, null);
+            } else {
+                connection.submit(request);
+            }
+        };
     }
 
-    private void submitObserved(Request<?> request, RequestSink server) {
-        if (!mayWrite(request)) {
-            server.submit(request);
-            return;
-        }
-        request.beforeCompletion((value, thrown) -> forgetKeysOf(request));
+    /**
+     * The server's notice would come only after the reply. So the keys are forgotten once the write is queued, for a
+     * caller who reads without waiting, and again before it completes, for a read that reached the server ahead of it
+     * in between.
+     */
+    private void submitWrite(Request<?> request, RequestSink server, @Nullable Request<?> barrier) {
+        writes.noteWrite();
+        request.beforeCompletion((value, thrown) -> onWriteEnded(request, barrier));
         server.submit(request);
+        if (barrier != null) {
+            server.submit(barrier);
+        }
         forgetKeysOf(request);
+    }
+
+    private void onWriteEnded(Request<?> request, @Nullable Request<?> barrier) {
+        try {
+            forgetKeysOf(request);
+            if (barrier != null && !barrier.isSettled()) {
+                freshness.awaitNoticesBefore(barrier);
+            } else if (mayWriteUnnamedKeys(request)) {
+                freshness.awaitNotices();
+            }
+        } catch (VirtualMachineError exhausted) {
+            freshness.voidAll(); // The write must still complete.
+        }
+    }
+
+    /**
+     * A script can write keys that it does not name, and their notices follow its reply. A request right behind it, to
+     * the same server, shows when they are all in. Without one, the next read would need a round trip to find out.
+     */
+    private @Nullable Request<?> barrierFor(Request<?> request) {
+        CommandSpec<?> script = request.command(0);
+        if (request.size() > 1 || !script.is(Trait.SCRIPT) || request.blocks()) {
+            return null;
+        }
+        int key = script.keys().findFirst().orElse(-1);
+        if (key < 0) {
+            return null;
+        }
+        var barrier = new SingleRequest<>(
+                CommandSpec.raw(List.of(EXISTS, script.argument(key)), Codec.bytes()), "the server");
+        barrier.prepare(request.deadline(), null);
+        barrier.beforeCompletion((value, thrown) -> {
+            if (thrown != null) {
+                freshness.awaitNotices();
+            }
+        });
+        return barrier;
     }
 
     private static boolean mayWrite(Request<?> request) {
         for (int i = 0; i < request.size(); i++) {
-            if (!request.command(i).isReadOnly()) {
+            if (!request.command(i).changesNothing()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** An {@code EXEC} runs what earlier requests have queued, unless this one has the {@code MULTI}. */
+    private static boolean mayWriteUnnamedKeys(Request<?> request) {
+        boolean opened = false;
+        for (int i = 0; i < request.size(); i++) {
+            CommandSpec<?> command = request.command(i);
+            opened |= command.name().equals("MULTI");
+            if ((command.is(Trait.SCRIPT) && !command.changesNothing())
+                    || (command.name().equals("EXEC") && !opened)) {
                 return true;
             }
         }
@@ -76,20 +148,16 @@ public final class Caches implements Service {
     private void forgetKeysOf(Request<?> request) {
         for (int i = 0; i < request.size() && !caches.isEmpty(); i++) {
             CommandSpec<?> command = request.command(i);
-            switch (command.name()) {
-                case "FLUSHALL", "FLUSHDB", "SWAPDB" -> clear();
-                case "EXEC" -> {
-                    if (!request.command(0).name().equals("MULTI")) {
-                        clear(); // Earlier requests queued its writes.
-                    }
-                }
-                default -> forgetKeysOf(command);
+            if (command.is(Trait.FLUSHES_EVERYTHING)) {
+                clear();
+            } else {
+                forgetKeysOf(command);
             }
         }
     }
 
     private void forgetKeysOf(CommandSpec<?> command) {
-        if (command.isReadOnly()) {
+        if (command.changesNothing()) {
             return;
         }
         List<Integer> keys = command.keyPositions();
@@ -126,6 +194,7 @@ public final class Caches implements Service {
     }
 
     private void clear() {
+        freshness.voidAll();
         caches.values().forEach(LocalCache::clear);
     }
 
@@ -143,5 +212,6 @@ public final class Caches implements Service {
     public void terminate(Failure failure) {
         closed = true;
         clear();
+        caches.values().forEach(LocalCache::poll);
     }
 }

@@ -1,74 +1,102 @@
 package io.arknet.redis.internal.cache;
 
 import io.arknet.redis.internal.call.SingleRequest;
-import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.resp.ReplyReader;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.concurrent.locks.ReentrantLock;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** One read's place in the cache: first the callers who wait for its reply, then that reply until it expires. */
+/**
+ * One read's place in the cache: first the callers who wait for its reply, then that reply until it expires. It has no
+ * lock, which a caller who runs out of stack could keep for good.
+ */
 final class Entry {
-    private final ReentrantLock lock = new ReentrantLock();
-    private final long fetchDeadline;
-    private @Nullable List<SingleRequest<?>> waiting;
-    private volatile boolean queued;
-    private volatile @Nullable ReplyReader reply;
-    private volatile long expiry = Deadlines.NEVER;
-    private volatile long bytes;
+    /** @param overtaken whether its caller has made a write since, which the read must not land behind */
+    record Waiter(SingleRequest<?> read, BooleanSupplier overtaken) {}
 
-    Entry(SingleRequest<?> first, long fetchDeadline) {
+    record Value(ReplyReader reply, Source source, long expiry, long bytes) {}
+
+    /** The waiters, newest first. */
+    private static final class Link {
+        final Waiter waiter;
+        final @Nullable Link earlier;
+        final boolean closed;
+
+        Link(Waiter waiter, @Nullable Link earlier, boolean closed) {
+            this.waiter = waiter;
+            this.earlier = earlier;
+            this.closed = closed;
+        }
+    }
+
+    private final long askedAt;
+    private final long fetchDeadline;
+    private final long generation;
+    private final AtomicReference<@Nullable Link> waiting;
+    private volatile @Nullable Value value;
+
+    /** Its request has a place in the client's order. */
+    volatile boolean queued;
+
+    /** An error cut its fetching short. A field, because the thread that sets it may have no stack for a call. */
+    volatile boolean broken;
+
+    Entry(Waiter first, long askedAt, long fetchDeadline, long generation) {
+        this.askedAt = askedAt;
         this.fetchDeadline = fetchDeadline;
-        this.waiting = new ArrayList<>(List.of(first));
+        this.generation = generation;
+        this.waiting = new AtomicReference<>(new Link(first, null, false));
+    }
+
+    long askedAt() {
+        return askedAt;
     }
 
     long fetchDeadline() {
         return fetchDeadline;
     }
 
-    /** Its request now has a place in the client's order. */
-    void markQueued() {
-        queued = true;
+    long generation() {
+        return generation;
     }
 
-    /** False if the reply has come, or if an async caller's next command could overtake the request. */
-    boolean join(SingleRequest<?> read) {
-        lock.lock();
-        try {
-            return waiting != null && (read.isAwaited() || queued) && waiting.add(read);
-        } finally {
-            lock.unlock();
+    /** False if the wait is over, or if an async caller's next command could overtake the request. */
+    boolean join(Waiter waiter) {
+        while (true) {
+            Link latest = waiting.get();
+            if (latest == null || latest.closed || !(queued || waiter.read().isAwaited())) {
+                return false;
+            }
+            if (waiting.compareAndSet(latest, new Link(waiter, latest, false))) {
+                return true;
+            }
         }
     }
 
-    /** Ends the wait, and returns those who waited. */
-    List<SingleRequest<?>> fill(@Nullable ReplyReader received, long expiresAt, long size) {
-        lock.lock();
-        try {
-            bytes = size;
-            expiry = expiresAt;
-            reply = received;
-            List<SingleRequest<?>> all = waiting == null ? List.of() : waiting;
-            waiting = null;
-            return all;
-        } finally {
-            lock.unlock();
+    /** Lets no more join, and returns the waiters in their order. They can be had again until {@link #dropWaiters}. */
+    Deque<Waiter> close() {
+        Link latest = waiting.updateAndGet(last -> last == null ? null : new Link(last.waiter, last.earlier, true));
+        Deque<Waiter> all = new ArrayDeque<>();
+        for (Link link = latest; link != null; link = link.earlier) {
+            all.addFirst(link.waiter);
         }
+        return all;
     }
 
-    /** Null while it is being fetched, and once it has expired. */
+    /** False if they have been dropped before. */
+    boolean dropWaiters() {
+        return waiting.getAndSet(null) != null;
+    }
+
+    void fill(Value received) {
+        value = received;
+    }
+
+    /** Null until it has been fetched. */
     @Nullable
-    ReplyReader replyAt(long now) {
-        ReplyReader received = reply;
-        return received == null || hasExpired(now) ? null : received.share();
-    }
-
-    boolean hasExpired(long now) {
-        return expiry <= now;
-    }
-
-    long bytes() {
-        return bytes;
+    Value value() {
+        return value;
     }
 }

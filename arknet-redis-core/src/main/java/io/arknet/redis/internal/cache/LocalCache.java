@@ -7,24 +7,26 @@ import io.arknet.redis.CacheStats;
 import io.arknet.redis.ClientOptions;
 import io.arknet.redis.ErrorCode;
 import io.arknet.redis.RedisException;
+import io.arknet.redis.internal.cache.Entry.Waiter;
 import io.arknet.redis.internal.call.Caller;
 import io.arknet.redis.internal.call.SingleRequest;
 import io.arknet.redis.internal.call.Venue;
 import io.arknet.redis.internal.command.CommandSpec;
 import io.arknet.redis.internal.command.ServerErrors;
+import io.arknet.redis.internal.command.Trait;
+import io.arknet.redis.internal.connection.Connection;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.connection.Request;
 import io.arknet.redis.internal.connection.RequestSink;
 import io.arknet.redis.internal.loop.Alarm;
 import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.loop.Loop;
-import io.arknet.redis.internal.resp.ReplyReader;
+import io.arknet.redis.internal.routing.Router;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -33,6 +35,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -40,18 +44,14 @@ import org.slf4j.LoggerFactory;
  *
  * <p>One rule keeps it from going stale: an entry is put in <em>before</em> its request is sent, and the reply only
  * fills that entry. So whatever says that a key has changed, and whenever, removes the entry, and no reply that was
- * already on its way can bring it back.
+ * already on its way can bring it back. {@link Freshness} covers the time in which such word may be missing.
  */
 public final class LocalCache implements RequestSink {
-    /** Reads whose result depends on nothing but the key's value. The server's flags would also allow others. */
-    private static final Set<String> CACHEABLE = Set.of("""
-            EXISTS TYPE GET MGET GETRANGE STRLEN GETBIT BITCOUNT BITPOS BITFIELD_RO \
-            HGET HMGET HGETALL HEXISTS HKEYS HVALS HLEN HSTRLEN LINDEX LLEN LPOS LRANGE \
-            SCARD SISMEMBER SMISMEMBER SMEMBERS ZCARD ZCOUNT ZLEXCOUNT ZRANGE ZRANK ZREVRANK ZSCORE ZMSCORE \
-            GEODIST GEOHASH GEOPOS GEOSEARCH XLEN XRANGE XREVRANGE""".split(" "));
-
     private static final Failure TIMED_OUT =
             new Failure(ErrorCode.TIMEOUT, "the request that it shares had no reply in time; allow the call longer");
+    private static final Failure LOST = new Failure(ErrorCode.DISCONNECTED, "the connection was lost; read again");
+    private static final Failure BROKEN = new Failure(
+            ErrorCode.DISCONNECTED, "the JVM ran out of stack or heap during the request that it shares; read again");
     private static final long DEADLINE_SLACK = TimeUnit.MILLISECONDS.toNanos(1);
     private static final long NO_SUCH_KEY = -2;
     private static final int OVERHEAD_PER_KEY = 320;
@@ -68,7 +68,9 @@ public final class LocalCache implements RequestSink {
 
     private final CacheOptions options;
     private final Caller client;
-    private final RequestSink server;
+    private final Router router;
+    private final Freshness freshness;
+    private final WriteCounts writes;
     private final BooleanSupplier closed;
     private final Cache<ByteBuffer, Node> nodes;
     private final LongAdder hits = new LongAdder();
@@ -76,11 +78,21 @@ public final class LocalCache implements RequestSink {
     private final LongAdder invalidations = new LongAdder();
     private final AtomicInteger asyncWaiting = new AtomicInteger();
     private final AtomicBoolean refusalLogged = new AtomicBoolean();
+    private final Map<Entry, Fetch> underWay = new ConcurrentHashMap<>();
+    private volatile boolean anyBroken;
 
-    LocalCache(CacheOptions options, Caller client, RequestSink server, BooleanSupplier closed) {
+    LocalCache(
+            CacheOptions options,
+            Caller client,
+            Router router,
+            Freshness freshness,
+            WriteCounts writes,
+            BooleanSupplier closed) {
         this.options = options;
         this.client = client;
-        this.server = server;
+        this.router = router;
+        this.freshness = freshness;
+        this.writes = writes;
         this.closed = closed;
         this.nodes = Caffeine.newBuilder()
                 .executor(Runnable::run) // No thread but the client's own.
@@ -96,7 +108,7 @@ public final class LocalCache implements RequestSink {
         if (closed.getAsBoolean() || !(request instanceof SingleRequest<?> read) || !isCacheable(read.command(0))) {
             client.sink().submit(request);
         } else if (!serve(read)) {
-            server.submit(read);
+            router.submitToPrimary(read);
         }
     }
 
@@ -111,7 +123,7 @@ public final class LocalCache implements RequestSink {
     }
 
     private static boolean isCacheable(CommandSpec<?> command) {
-        return command.isReadOnly() && command.onlyKey() >= 0 && CACHEABLE.contains(command.name());
+        return command.isReadOnly() && command.onlyKey() >= 0 && command.is(Trait.CACHEABLE);
     }
 
     private static ByteBuffer keyOf(CommandSpec<?> command) {
@@ -124,8 +136,9 @@ public final class LocalCache implements RequestSink {
         Node node = Objects.requireNonNull(nodes.get(key, absent -> new Node()));
         Place place = new Place(key, node, argumentsOf(command));
         long now = client.loop().now();
+        Waiter waiter = new Waiter(read, writes.writesFromNow());
         Entry entry = node.entries.get(place.question());
-        if (entry != null && entry.hasExpired(now)) {
+        if (entry != null && !isUsable(entry, now)) {
             remove(place, entry);
             entry = null;
         }
@@ -133,15 +146,19 @@ public final class LocalCache implements RequestSink {
             // Others will share the request, so one caller's haste must not cut it short.
             long deadline = Math.max(
                     read.deadline(), Deadlines.after(now, client.options().commandTimeout()));
-            Entry fresh = new Entry(read, deadline);
-            entry = node.entries.putIfAbsent(place.question(), fresh);
+            entry = fetchUnlessPresent(place, new Entry(waiter, now, deadline, freshness.generation()), read);
             if (entry == null) {
-                noteMiss(read, fresh);
-                fetch(command, place, fresh, now);
                 return true;
             }
         }
-        return answerFrom(entry, read, now) || join(entry, read) || answerFrom(entry, read, now);
+        return answerFrom(entry, read, now) || join(entry, waiter, now) || answerFrom(entry, read, now);
+    }
+
+    private boolean isUsable(Entry entry, long now) {
+        Entry.Value value = entry.value();
+        return value == null
+                ? !entry.broken && now < entry.fetchDeadline() && freshness.mayJoin(entry)
+                : now < value.expiry() && freshness.mayServe(entry, value.source(), now);
     }
 
     private static List<ByteBuffer> argumentsOf(CommandSpec<?> command) {
@@ -153,22 +170,24 @@ public final class LocalCache implements RequestSink {
     }
 
     private boolean answerFrom(Entry entry, SingleRequest<?> read, long now) {
-        ReplyReader reply = entry.replyAt(now);
-        if (reply != null) {
-            hits.increment();
-            read.answerWith(reply);
+        Entry.Value value = entry.value();
+        if (value == null || !isUsable(entry, now)) {
+            return false;
         }
-        return reply != null;
+        hits.increment();
+        read.answerWith(value.reply().share());
+        return true;
     }
 
     /** An async read ends with the request that it joins, so that must last nearly as long as its own would. */
-    private boolean join(Entry entry, SingleRequest<?> read) {
+    private boolean join(Entry entry, Waiter waiter, long now) {
+        SingleRequest<?> read = waiter.read();
         ClientOptions limits = client.options();
         boolean suits = read.isAwaited()
                 || (asyncWaiting.get() < limits.maxPendingCommands()
                         && read.deadline() - entry.fetchDeadline()
                                 < limits.commandTimeout().toNanos() / 10);
-        boolean joined = suits && entry.join(read);
+        boolean joined = suits && entry.value() == null && isUsable(entry, now) && entry.join(waiter);
         if (joined) {
             noteMiss(read, entry);
         }
@@ -186,7 +205,7 @@ public final class LocalCache implements RequestSink {
         if (read.deadline() < entry.fetchDeadline() - DEADLINE_SLACK) {
             Loop loop = client.loop();
             try {
-                Alarm alarm = new Alarm(loop, () -> read.fail(TIMED_OUT));
+                Alarm alarm = new Alarm(loop, () -> read.abandon(TIMED_OUT));
                 loop.execute(() -> alarm.ringBy(read.deadline()));
                 read.whenComplete((value, failure) -> loop.execute(alarm::cancel));
             } catch (RejectedExecutionException stopped) {
@@ -195,75 +214,157 @@ public final class LocalCache implements RequestSink {
         }
     }
 
+    /** Returns the entry that another caller has put in first, if any. */
     @SuppressWarnings("FutureReturnValueIgnored") // The callback takes every outcome.
-    private void fetch(CommandSpec<?> command, Place place, Entry entry, long now) {
-        Fetch fetch = new Fetch(command, client.endpoint());
-        fetch.prepare(entry.fetchDeadline(), null);
-        fetch.whenComplete((result, failure) -> {
-            if (failure == null) {
-                fetched(place, entry, result, now);
-            } else {
-                failed(place, entry, (RedisException) failure);
+    private @Nullable Entry fetchUnlessPresent(Place place, Entry fresh, SingleRequest<?> read) {
+        Fetch fetch = new Fetch(read.command(0), client.endpoint());
+        fetch.prepare(fresh.fetchDeadline(), null);
+        fetch.whenComplete((result, failure) -> onFetchEnded(place, fresh, result, failure));
+        try {
+            underWay.put(fresh, fetch);
+            Entry present = place.node().entries.putIfAbsent(place.question(), fresh);
+            if (present != null) {
+                underWay.remove(fresh);
+                return present;
             }
-        });
-        server.submit(fetch);
-        entry.markQueued();
+            noteMiss(read, fresh);
+            router.submitToPrimary(fetch);
+            fresh.queued = true;
+            return null;
+        } catch (Throwable exhausted) {
+            fresh.broken = true;
+            anyBroken = true;
+            throw exhausted;
+        }
     }
 
-    private void fetched(Place place, Entry entry, Fetch.Result result, long askedAt) {
+    private void onFetchEnded(Place place, Entry entry, Fetch.@Nullable Result result, @Nullable Throwable failure) {
+        try {
+            if (result == null) {
+                remove(place, entry);
+                release(entry, waiter -> retryOrFail(waiter, Objects.requireNonNull(failure)));
+                return;
+            }
+            store(place, entry, result);
+            release(entry, waiter -> {
+                if (result.refused() && waiter.read().isAwaited()) {
+                    router.submitToPrimary(waiter.read()); // On its own it is tried again.
+                } else {
+                    waiter.read().answerWith(result.reply().share());
+                }
+            });
+        } catch (Throwable exhausted) {
+            entry.broken = true;
+            anyBroken = true;
+        }
+    }
+
+    private void store(Place place, Entry entry, Fetch.Result result) {
         if (result.trackingError() != null && !result.refused() && refusalLogged.compareAndSet(false, true)) {
             LoggerFactory.getLogger("io.arknet.redis.CachedClient")
                     .warn(
                             "Nothing is cached unless the server allows CLIENT TRACKING, CLIENT CACHING and PTTL: {}",
                             ServerErrors.withoutArguments(result.trackingError()));
         }
-        long bytes = OVERHEAD_PER_ENTRY + result.reply().size();
-        for (ByteBuffer argument : place.question()) {
-            bytes += OVERHEAD_PER_ARGUMENT + argument.capacity();
-        }
-        // When a slot moves, its old node reports the keys that leave, but not those that it never had.
-        boolean unwatched = result.millisToLive() == NO_SUCH_KEY && client.venue() == Venue.CLUSTER;
-        boolean keep = result.trackingError() == null && !result.reply().isError() && !unwatched;
         long life = options.maxAge().toNanos();
         if (result.millisToLive() >= 0) {
             life = Math.min(life, TimeUnit.MILLISECONDS.toNanos(result.millisToLive()));
         }
-        place.node().bytes.addAndGet(bytes);
-        List<SingleRequest<?>> waiting = released(entry.fill(result.reply(), keep ? askedAt + life : 0, bytes));
-        if (!keep) {
+        // When a slot moves, its old node reports the keys that leave, but not those that it never had.
+        boolean unwatched = result.millisToLive() == NO_SUCH_KEY && client.venue() == Venue.CLUSTER;
+        Connection connection = router.sharedConnectionFor(place.key().array());
+        if (result.trackingError() != null
+                || result.reply().isError()
+                || unwatched
+                || life == 0
+                || connection == null) {
             remove(place, entry);
+            return;
         }
+        long expiry = Deadlines.after(entry.askedAt(), life);
+        Source source = freshness.sourceFor(connection);
+        source.confirm(entry.askedAt());
+        source.keepConfirmedUntil(expiry);
+        long bytes = OVERHEAD_PER_ENTRY + result.reply().size();
+        for (ByteBuffer argument : place.question()) {
+            bytes += OVERHEAD_PER_ARGUMENT + argument.capacity();
+        }
+        Entry.Value value = new Entry.Value(result.reply(), source, expiry, bytes);
+        // In one step with its removal, so that the bytes are counted exactly while it is there.
+        place.node().entries.computeIfPresent(place.question(), (question, present) -> {
+            if (present == entry) {
+                place.node().bytes.addAndGet(value.bytes());
+                entry.fill(value);
+            }
+            return present;
+        });
         nodes.asMap().replace(place.key(), place.node(), place.node()); // Weighs it again.
-        for (SingleRequest<?> read : waiting) {
-            if (result.refused() && read.isAwaited()) {
-                server.submit(read); // On its own it is tried again.
-            } else {
-                read.answerWith(result.reply().share());
+    }
+
+    /**
+     * On its own a read waits for room in the budget and for a new connection, until its own deadline. An async one
+     * goes only ahead of its caller's later writes; one of those can slip in while it is being submitted.
+     */
+    private void retryOrFail(Waiter waiter, Throwable thrown) {
+        SingleRequest<?> read = waiter.read();
+        RedisException failure = (RedisException) thrown;
+        boolean lost =
+                failure.code() == ErrorCode.DISCONNECTED && client.options().reconnect();
+        if (read.isSettled()) {
+            return;
+        }
+        if (read.isAwaited() && (lost || !failure.mayHaveRun() || failure.code() == ErrorCode.TIMEOUT)) {
+            router.submitToPrimary(read);
+        } else if (lost && !waiter.overtaken().getAsBoolean()) {
+            router.submitToPrimary(read);
+            if (waiter.overtaken().getAsBoolean()) {
+                read.abandon(LOST);
             }
+        } else {
+            read.failLike(failure);
         }
     }
 
-    private void failed(Place place, Entry entry, RedisException failure) {
-        List<SingleRequest<?>> waiting = released(entry.fill(null, 0, 0));
-        remove(place, entry);
-        for (SingleRequest<?> read : waiting) {
-            if (read.isAwaited() && (!failure.mayHaveRun() || failure.code() == ErrorCode.TIMEOUT)) {
-                server.submit(read); // On its own it waits for room in the budget, and until its own deadline.
-            } else {
-                read.failLike(failure);
-            }
+    private void release(Entry entry, Consumer<Waiter> outcome) {
+        int async = 0;
+        for (Waiter waiter : entry.close()) {
+            async += waiter.read().isAwaited() ? 0 : 1;
+            outcome.accept(waiter);
+        }
+        if (entry.dropWaiters()) {
+            asyncWaiting.addAndGet(-async);
+        }
+        underWay.remove(entry);
+    }
+
+    /** Fails the reads that wait for a fetch which an error has cut short. */
+    public void poll() {
+        if (anyBroken) {
+            anyBroken = false;
+            underWay.forEach((entry, fetch) -> {
+                if (entry.broken) {
+                    release(entry, waiter -> waiter.read().abandon(BROKEN));
+                }
+            });
         }
     }
 
-    private List<SingleRequest<?>> released(List<SingleRequest<?>> waiting) {
-        asyncWaiting.addAndGet(
-                (int) -waiting.stream().filter(read -> !read.isAwaited()).count());
-        return waiting;
+    /** A notice may have been lost, and so may the callback of a fetch. */
+    public void recover() {
+        freshness.voidAll();
+        underWay.forEach((entry, fetch) -> {
+            if (fetch.isSettled()) {
+                entry.broken = true;
+            }
+        });
+        anyBroken = true;
+        poll();
     }
 
     private static void remove(Place place, Entry entry) {
         if (place.node().entries.remove(place.question(), entry)) {
-            place.node().bytes.addAndGet(-entry.bytes());
+            Entry.Value value = entry.value();
+            place.node().bytes.addAndGet(value == null ? 0 : -value.bytes());
         }
     }
 

@@ -10,6 +10,7 @@ import io.arknet.redis.internal.call.Telemetry;
 import io.arknet.redis.internal.command.HashSlots;
 import io.arknet.redis.internal.connection.Address;
 import io.arknet.redis.internal.connection.Budget;
+import io.arknet.redis.internal.connection.Connection;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.connection.Outbox;
 import io.arknet.redis.internal.connection.Request;
@@ -76,6 +77,11 @@ public final class Cluster extends Router implements Topology.Observer {
     private void submit(Request<?> request, @Nullable Address node, boolean mayUseReplica) {
         request.entrustTo(new Dispatch(request, traffic, node, mayUseReplica));
         front.submit(request);
+    }
+
+    @Override
+    public @Nullable Connection sharedConnectionFor(byte[] key) {
+        return topology.primaryFor(HashSlots.of(key)).connection();
     }
 
     @Override

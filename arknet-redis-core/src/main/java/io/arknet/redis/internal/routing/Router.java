@@ -5,6 +5,7 @@ import io.arknet.redis.ClusterStatus;
 import io.arknet.redis.ConnectOptions;
 import io.arknet.redis.ErrorCode;
 import io.arknet.redis.internal.connection.Budget;
+import io.arknet.redis.internal.connection.Connection;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.connection.PushHandler;
 import io.arknet.redis.internal.connection.Request;
@@ -42,6 +43,9 @@ public abstract class Router implements RequestSink, Shutdown.Target {
     public void submitToPrimary(Request<?> request) {
         submit(request);
     }
+
+    /** The shared connection to a key's primary, if there is one now. Call it on the IO thread, after a reply. */
+    public abstract @Nullable Connection sharedConnectionFor(byte[] key);
 
     public abstract ClientStatus status();
 

@@ -11,12 +11,14 @@ import io.arknet.redis.internal.connection.Request;
 import io.arknet.redis.internal.connection.ServerInfo;
 import io.arknet.redis.internal.loop.IoThread;
 import io.arknet.redis.internal.resp.ReplyReader;
+import org.jspecify.annotations.Nullable;
 
 /** The router for a single primary, at a fixed address or wherever its dialer finds it. */
 public final class Standalone extends Router implements Link.Observer {
     private final ClientOptions options;
     private final Node node;
     private Failure ending = CLOSED;
+    private @Nullable Connection shared;
 
     public Standalone(IoThread io, Dialer dialer, ConnectOptions target, ClientOptions options, Service services) {
         super(io, target, services);
@@ -36,12 +38,18 @@ public final class Standalone extends Router implements Link.Observer {
     }
 
     @Override
+    public @Nullable Connection sharedConnectionFor(byte[] key) {
+        return shared;
+    }
+
+    @Override
     public ClientStatus status() {
         return status(node.isConnected(), node.server(), node.budgets(), null);
     }
 
     @Override
     public void onConnected(Connection connection, ServerInfo info) {
+        shared = connection;
         reporter().connected(target.endpoint());
         reporter().ready();
     }
