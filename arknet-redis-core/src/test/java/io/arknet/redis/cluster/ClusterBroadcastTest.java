@@ -173,8 +173,8 @@ class ClusterBroadcastTest extends ClusterScenario {
         RedisCommands<String, String> redis = connect().sync();
         primaries.get(1).freeze();
 
-        assertThat(mayHaveRun(TIMEOUT, () -> redis.withTimeout(BRIEFLY).flushall()))
-                .hasMessageContaining("at " + endpoint(primaries.get(1)));
+        assertThat(notRun(TIMEOUT, () -> redis.withTimeout(BRIEFLY).flushall()))
+                .hasMessageContaining(endpoint(primaries.get(1)));
     }
 
     @ParameterizedTest

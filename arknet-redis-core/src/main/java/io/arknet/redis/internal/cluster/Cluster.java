@@ -117,6 +117,10 @@ public final class Cluster extends Router implements Topology.Observer {
         topology.listed().stream()
                 .filter(member -> !member.isPrimary() && !member.isReachable())
                 .forEach(Member::recall);
+        // So may a scan that waits for a node outside the map.
+        topology.members().stream()
+                .filter(member -> !member.isPrimary() && member.isFailing())
+                .forEach(Member::recall);
         introduceIfDue();
         follower.onTick();
     }

@@ -1,11 +1,15 @@
 package io.arknet.redis.internal.cluster;
 
 import io.arknet.redis.ErrorCode;
+import io.arknet.redis.internal.command.BlockTime;
+import io.arknet.redis.internal.command.CommandSpec;
 import io.arknet.redis.internal.connection.Address;
 import io.arknet.redis.internal.connection.Courier;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.connection.Request;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +31,19 @@ final class Dispatch extends Courier {
     @Nullable
     ClosingWait closingWait;
 
+    /** Set if it has a broadcast. */
+    @Nullable
+    PrimarySearch search;
+
+    /** By index, its commands that the client had to ask a server about. */
+    private Map<Integer, Described> described = Map.of();
+
+    /** @param rejecter a node that has no such command */
+    private record Described(
+            CommandSpec<?> command, @Nullable Member rejecter) {}
+
+    private long describedBlockTime = BlockTime.NONE;
+
     /** How many of its pieces are at the gates. */
     int parked;
 
@@ -47,7 +64,34 @@ final class Dispatch extends Courier {
         this.node = node;
     }
 
-    /** Its starter holds it open, until it calls {@link #endOne}. */
+    /** The request's command, with its keys declared if a server has named them. */
+    CommandSpec<?> command(int index) {
+        Described known = described.isEmpty() ? null : described.get(index);
+        return known == null ? request().command(index) : known.command;
+    }
+
+    /** The node that has said that it has no such command, if any. */
+    @Nullable
+    Member rejecterOf(int index) {
+        Described known = described.isEmpty() ? null : described.get(index);
+        return known == null ? null : known.rejecter;
+    }
+
+    void describe(int index, CommandSpec<?> command, @Nullable Member rejecter) {
+        described = described.isEmpty() ? new HashMap<>() : described;
+        described.put(index, new Described(command, rejecter));
+        describedBlockTime = Math.max(describedBlockTime, command.blockTime());
+    }
+
+    long blockTime() {
+        return Math.max(request().blockTime(), describedBlockTime);
+    }
+
+    boolean blocks() {
+        return blockTime() != BlockTime.NONE;
+    }
+
+    /** The call cannot end until whoever calls this has also called {@link #endOne}. */
     void begin() {
         leaveOutbox();
         obstacle = "it waited for earlier calls on its slot, which is moving";

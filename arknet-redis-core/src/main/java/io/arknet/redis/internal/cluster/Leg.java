@@ -47,6 +47,7 @@ final class Leg extends Request<Void> {
         boolean blocked = false;
         for (int i = 0; i < pieces.size(); i++) {
             Piece piece = pieces.get(i);
+            piece.sentTo = member;
             piece.asking = piece.askAt != null;
             piece.askAt = null;
             blocked |= piece.blocks();
@@ -55,7 +56,7 @@ final class Leg extends Request<Void> {
             commands += piece.sizeOnWire();
         }
         size = commands;
-        blockTime = blocked || dispatch.closingWait != null ? dispatch.request().blockTime() : BlockTime.NONE;
+        blockTime = blocked || dispatch.closingWait != null ? dispatch.blockTime() : BlockTime.NONE;
         prepare(dispatch.request().deadline(), null);
     }
 

@@ -16,6 +16,7 @@ import io.arknet.redis.internal.loop.Loop;
 import io.arknet.redis.internal.resp.ReplyReader;
 import io.arknet.redis.internal.routing.Link;
 import io.arknet.redis.internal.routing.Node;
+import java.util.BitSet;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -82,6 +83,17 @@ public final class Member implements Link.Observer {
     /** For any thread. */
     public boolean isReachable() {
         return node.isConnected() && !inDoubt;
+    }
+
+    /** Unlike being unreachable, this is not true of a node that is being dialled for the first time. */
+    boolean isFailing() {
+        return failure != null || inDoubt;
+    }
+
+    BitSet slotSet() {
+        BitSet set = new BitSet();
+        slots.forEach(range -> set.set(range.first(), range.last() + 1));
+        return set;
     }
 
     Stream<Budget> budgets() {

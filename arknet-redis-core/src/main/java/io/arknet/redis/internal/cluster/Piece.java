@@ -37,6 +37,13 @@ abstract class Piece {
     @Nullable
     Address node;
 
+    /** Whether its {@link #node} keeps it for as long as that answers, even if the map gives that node no slots. */
+    boolean takesUnlistedNode;
+
+    /** Where the latest attempt went. */
+    @Nullable
+    Member sentTo;
+
     /** Its place among all the client's pieces. */
     long sequence;
 
@@ -253,7 +260,7 @@ abstract class Piece {
 
         @Override
         CommandSpec<?> command(int index) {
-            return request.command(index);
+            return dispatch.command(index);
         }
 
         @Override
@@ -263,7 +270,7 @@ abstract class Piece {
 
         @Override
         boolean blocks() {
-            return request.blocks();
+            return dispatch.blocks();
         }
 
         @Override

@@ -1,6 +1,5 @@
 package io.arknet.redis.internal.cluster;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 
 import io.arknet.redis.ClientOptions;
@@ -19,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Cuts a call into pieces, or notes why a cluster cannot run it. */
@@ -26,18 +26,20 @@ final class Plan {
     private final Dispatch call;
     private final Request<?> request;
     private final Topology topology;
+    private final ClusterScan scans;
     private final ClientOptions options;
     private final List<Piece> pieces = new ArrayList<>();
     private long gatheredBytes;
 
-    private Plan(Dispatch call, Topology topology, ClientOptions options) {
+    private Plan(Dispatch call, Topology topology, ClusterScan scans, ClientOptions options) {
         this.call = call;
         this.request = call.request();
         this.topology = topology;
+        this.scans = scans;
         this.options = options;
     }
 
-    static List<Piece> of(Dispatch call, Topology topology, ClientOptions options) {
+    static List<Piece> of(Dispatch call, Topology topology, ClusterScan scans, ClientOptions options) {
         Request<?> request = call.request();
         if (call.node != null) {
             Piece whole = new Piece.Whole(call, HashSlots.NONE);
@@ -45,11 +47,11 @@ final class Plan {
             whole.takesAnyReply = true;
             return List.of(whole);
         }
-        int slot = isSingle(request) ? HashSlots.of(request.command(0)) : HashSlots.NONE;
+        int slot = isSingle(request) ? HashSlots.of(call.command(0)) : HashSlots.NONE;
         if (slot >= 0) {
             return List.of(new Piece.Whole(call, slot));
         }
-        Plan plan = new Plan(call, topology, options);
+        Plan plan = new Plan(call, topology, scans, options);
         if (request.size() == 1 || request.isDivisible()) {
             plan.addEach();
         } else {
@@ -65,7 +67,7 @@ final class Plan {
     private void addWhole() {
         int slot = HashSlots.NONE;
         for (int i = 0; i < request.size(); i++) {
-            CommandSpec<?> command = request.command(i);
+            CommandSpec<?> command = call.command(i);
             if (isBroadcast(command) || command.is(Trait.SCANS_KEYSPACE)) {
                 refuse(command + " covers every node of a cluster, so it cannot be part of a transaction");
             }
@@ -79,12 +81,18 @@ final class Plan {
 
     private void addEach() {
         int count = request.size();
-        if (count > 1 && request.blocks() && request.command(count - 1).awaitsDurability()) {
-            call.closingWait = new ClosingWait(request.command(--count));
+        if (count > 1 && request.blocks() && call.command(count - 1).awaitsDurability()) {
+            call.closingWait = new ClosingWait(call.command(--count));
         }
         for (int i = 0; i < count; i++) {
             int index = i;
-            add(request.command(i), reply -> call.accept(index, reply));
+            Consumer<ReplyReader> receiver = reply -> call.accept(index, reply);
+            Member rejecter = call.rejecterOf(i);
+            if (rejecter == null) {
+                add(call.command(i), receiver);
+            } else {
+                addFor(rejecter, false, call.command(i), receiver);
+            }
         }
     }
 
@@ -122,36 +130,35 @@ final class Plan {
                 (slot, positions) -> pieces.add(new Piece.Part(call, slot, command.only(positions), gather.next())));
     }
 
-    private static boolean isBroadcast(CommandSpec<?> command) {
+    static boolean isBroadcast(CommandSpec<?> command) {
         Fanout fanout = command.fanout();
         return fanout != null && fanout.target() != Fanout.Target.SLOTS;
     }
 
     private void spread(CommandSpec<?> command, Fanout fanout, Consumer<ReplyReader> receiver) {
+        PrimarySearch search = requireNonNull(call.search);
         List<Member> members = switch (fanout.target()) {
-            case PRIMARIES, SLOTS -> topology.primaries();
-            case NODES -> topology.listed();
+            case PRIMARIES, SLOTS -> search.primaries();
+            case NODES -> search.nodes();
             case REACHABLE_NODES ->
-                topology.listed().stream()
-                        .filter(member -> member.isReachable() || member == topology.primaryFor(HashSlots.NONE))
+                Stream.concat(
+                                Stream.of(topology.primaryFor(HashSlots.NONE)),
+                                search.nodes().stream().filter(Member::isReachable))
+                        .distinct()
                         .toList();
         };
         Gather gather = new Gather(members.size(), Merges.of(command, fanout, List.of()), receiver);
         for (Member member : members) {
-            addFor(member, fanout.target() == Fanout.Target.PRIMARIES, command, gather.next());
+            addFor(member, fanout.target() == Fanout.Target.PRIMARIES && member.isPrimary(), command, gather.next());
         }
     }
 
     private void scan(CommandSpec<?> command, Consumer<ReplyReader> receiver) {
-        ClusterScan step = ClusterScan.at(new String(command.argument(1), ISO_8859_1), topology);
-        if (step == null) {
+        Piece page = scans.pageFor(call, command, receiver);
+        if (page == null) {
             call.noteFailure(new Failure(ErrorCode.INVALID_COMMAND, "the cursor is not a number that SCAN gave"));
         } else {
-            addFor(
-                    step.primary(),
-                    true,
-                    command.with(1, step.nodeCursor()),
-                    page -> receiver.accept(step.translate(page)));
+            pieces.add(page);
         }
     }
 

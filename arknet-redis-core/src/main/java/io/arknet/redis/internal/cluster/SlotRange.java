@@ -3,11 +3,13 @@ package io.arknet.redis.internal.cluster;
 import io.arknet.redis.Reply;
 import io.arknet.redis.internal.command.HashSlots;
 import io.arknet.redis.internal.connection.Address;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 
 /** One entry of the reply to {@code CLUSTER SLOTS}. */
-record SlotRange(int first, int last, Address primary, List<Address> replicas) {
+record SlotRange(int first, int last, Address primary, List<Address> replicas, Map<String, Address> addressesById) {
     /**
      * @param askedHost the host of the node that answered, which stands in for one that is not given
      * @throws RuntimeException if the reply has another shape
@@ -26,11 +28,19 @@ record SlotRange(int first, int last, Address primary, List<Address> replicas) {
                 .skip(2)
                 .map(node -> addressOf(node.asList(), askedHost))
                 .toList();
+        Map<String, Address> addressesById = new HashMap<>();
+        for (int i = 0; i < nodes.size(); i++) {
+            List<Reply> node = entry.get(2 + i).asList();
+            if (node.size() > 2 && isKnown(nodes.get(i))) {
+                addressesById.put(node.get(2).asString(), nodes.get(i));
+            }
+        }
         return new SlotRange(
                 first,
                 last,
                 nodes.get(0),
-                nodes.stream().skip(1).filter(SlotRange::isKnown).toList());
+                nodes.stream().skip(1).filter(SlotRange::isKnown).toList(),
+                addressesById);
     }
 
     /** A node whose address another has taken over stays in the map, with port 0, until it is forgotten. */

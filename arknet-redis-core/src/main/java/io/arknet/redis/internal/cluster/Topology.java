@@ -20,6 +20,7 @@ import io.arknet.redis.internal.resp.ReplyReader;
 import io.arknet.redis.internal.tls.TlsSource;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -85,6 +86,7 @@ public final class Topology implements Discovery.Client {
 
     private Observer observer = new Observer() {};
     private List<SlotRange> lastMap = List.of();
+    private Map<String, Address> addressesById = Map.of();
     private List<Member> primaries = List.of();
     private List<Member> listed = List.of();
     private int informants = favourite;
@@ -141,6 +143,17 @@ public final class Topology implements Discovery.Client {
         return listed;
     }
 
+    /** Of the nodes in the latest map. */
+    Map<String, Address> addressesById() {
+        return addressesById;
+    }
+
+    BitSet assignedSlots() {
+        BitSet assigned = new BitSet();
+        primaries.forEach(primary -> assigned.or(primary.slotSet()));
+        return assigned;
+    }
+
     /** Also those that are not in the map. */
     List<Member> members() {
         return List.copyOf(members.values());
@@ -168,7 +181,7 @@ public final class Topology implements Discovery.Client {
 
     /** Learns from a node's refusal, and returns the node that it names, if any. */
     public @Nullable Member note(Redirect redirect, Member from) {
-        Member named = redirect.target() == null || terminated ? null : resolve(redirect.target(), from);
+        Member named = redirect.target() == null ? null : resolve(redirect.target(), from);
         if (redirect.isOfHalfMovedSlot() || (named != null && named == owners[redirect.slot()])) {
             return named;
         }
@@ -208,8 +221,14 @@ public final class Topology implements Discovery.Client {
                     ? onThatPort.get(0)
                     : new Address(from.address().host(), target.port());
         }
+        return memberAt(address);
+    }
+
+    /** The node at an address that another has named, dialled if it is new. Null if that is no address. */
+    @Nullable
+    Member memberAt(Address address) {
         try {
-            return member(address);
+            return terminated ? null : member(address);
         } catch (IllegalArgumentException notAnAddress) {
             return null;
         }
@@ -245,15 +264,18 @@ public final class Topology implements Discovery.Client {
         }
         Member[] next = new Member[HashSlots.COUNT];
         Map<Member, List<Member>> replicas = new HashMap<>();
+        Map<String, Address> ids = new HashMap<>();
         for (SlotRange range : map) {
+            ids.putAll(range.addressesById());
             Member primary = member(range.primary());
             Arrays.fill(next, range.first(), range.last() + 1, primary);
             replicas.computeIfAbsent(
                     primary, same -> range.replicas().stream().map(this::member).toList());
         }
         members.values().forEach(member -> member.replicas = replicas.getOrDefault(member, List.of()));
-        lastMap = map;
+        addressesById = ids;
         assign(next);
+        lastMap = map;
     }
 
     @Override

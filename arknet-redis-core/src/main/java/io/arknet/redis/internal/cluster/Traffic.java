@@ -32,6 +32,8 @@ final class Traffic implements Wire {
     private final Topology topology;
     private final Outbox front;
     private final Gates gates;
+    private final Preflight preflight;
+    private final ClusterScan scans;
     private final List<Outbox> touched = new ArrayList<>();
     private long sequence;
     private int calls;
@@ -45,6 +47,9 @@ final class Traffic implements Wire {
         this.readFrom = readFrom;
         this.front = front;
         this.gates = new Gates(loop, this::resend);
+        NodeViews views = new NodeViews(topology);
+        this.preflight = new Preflight(loop, topology, views, this::start, this::flush);
+        this.scans = new ClusterScan(topology, views);
         this.answers = new Answers(this, gates, topology, telemetry);
     }
 
@@ -57,6 +62,7 @@ final class Traffic implements Wire {
         loop.executeUnlessStopped(() -> {
             task.run();
             gates.requestReview();
+            preflight.requestReview();
         });
     }
 
@@ -66,9 +72,16 @@ final class Traffic implements Wire {
             return;
         }
         Dispatch call = (Dispatch) Courier.of(request);
-        call.begin();
         calls++;
-        List<Piece> pieces = Plan.of(call, topology, options);
+        if (!preflight.holds(call)) {
+            start(call);
+        }
+    }
+
+    private void start(Dispatch call) {
+        Request<?> request = call.request();
+        call.begin();
+        List<Piece> pieces = call.isOver() ? List.of() : Plan.of(call, topology, scans, options);
         boolean toReplica = readFrom != ReadFrom.PRIMARY && call.mayUseReplica && request.suitsReplica();
         for (int i = 0; i < pieces.size(); i++) {
             Piece piece = pieces.get(i);
@@ -84,8 +97,7 @@ final class Traffic implements Wire {
     /** The usual call, without the collections that {@link #send} needs: one piece, and nothing in its way. */
     private boolean sendDirectly(Dispatch call, List<Piece> pieces) {
         Piece piece = pieces.get(0);
-        Member member =
-                pieces.size() > 1 || call.request().blocks() || gates.holdsUp(piece) ? null : destinationOf(piece);
+        Member member = pieces.size() > 1 || call.blocks() || gates.holdsUp(piece) ? null : destinationOf(piece);
         if (member == null) {
             return false;
         }
@@ -132,7 +144,7 @@ final class Traffic implements Wire {
         List<Leg> legs = new ArrayList<>(shares.size());
         shares.forEach((member, share) -> legs.add(call.newLeg(member, share)));
         Failure refused = fresh && !call.request().isAwaited() ? lackOfRoom(legs, held) : null;
-        refused = call.request().blocks() && blockingRefusal != null ? blockingRefusal : refused;
+        refused = call.blocks() && blockingRefusal != null ? blockingRefusal : refused;
         if (refused == null) {
             call.expect(pieces.size());
             held.forEach(piece ->
@@ -161,7 +173,8 @@ final class Traffic implements Wire {
         }
         if (piece.node != null) {
             Member chosen = topology.find(piece.node);
-            if (piece.slot >= 0 && (chosen == null || !chosen.isPrimary())) {
+            boolean suits = chosen != null && (chosen.isPrimary() || (piece.takesUnlistedNode && !chosen.isFailing()));
+            if (piece.slot >= 0 && !suits) {
                 return topology.primaryFor(piece.slot);
             }
             if (chosen == null) {
@@ -250,6 +263,7 @@ final class Traffic implements Wire {
     void terminate(Failure failure) {
         whenIdle = null;
         front.terminate(failure);
+        preflight.terminate(failure);
         gates.terminate(failure);
     }
 

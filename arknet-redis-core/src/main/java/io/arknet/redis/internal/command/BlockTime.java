@@ -11,6 +11,9 @@ public final class BlockTime {
     public static final long NONE = 0;
     static final long FOREVER = Long.MAX_VALUE;
 
+    /** It gets a connection of its own in case it blocks, but no more time than any other command. */
+    static final long UNKNOWN = 1;
+
     /**
      * Where a blocking command's timeout is, and its unit.
      *
@@ -85,7 +88,7 @@ public final class BlockTime {
         try {
             return ofMillis(Double.parseDouble(new String(argument, ISO_8859_1)) * millisPerUnit);
         } catch (NumberFormatException e) {
-            return 1; // The server judges it; should it block after all, it does so on a connection of its own.
+            return UNKNOWN; // The server judges it.
         }
     }
 }

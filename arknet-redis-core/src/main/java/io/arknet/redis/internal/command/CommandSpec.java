@@ -132,7 +132,7 @@ public final class CommandSpec<T extends @Nullable Object> implements Command<T>
         return firstKey == NO_KEY && !isKnown();
     }
 
-    /** Whether the {@link CommandTable} has it. */
+    /** Whether the {@link CommandTable} has it, or a server has described it. */
     public boolean isKnown() {
         return traits != CommandTraits.UNKNOWN;
     }
@@ -166,7 +166,7 @@ public final class CommandSpec<T extends @Nullable Object> implements Command<T>
 
     /** The name for a message, with the subcommand if the table lists that. */
     public String qualifiedName() {
-        return isKnown() ? traits.name() : name;
+        return traits.name().isEmpty() ? name : traits.name();
     }
 
     CommandTraits traits() {
@@ -183,6 +183,31 @@ public final class CommandSpec<T extends @Nullable Object> implements Command<T>
         byte[][] changed = Arrays.copyOf(arguments, count);
         changed[position] = Codec.utf8().encode(argument);
         return rawLike(changed);
+    }
+
+    /** A raw command like this one, with more arguments. */
+    public CommandSpec<Reply> followedBy(String... more) {
+        return rawLike(Stream.concat(
+                        Arrays.stream(arguments, 0, count), Stream.of(more).map(Codec.utf8()::encode))
+                .toArray(byte[][]::new));
+    }
+
+    /** The same command with the keys that a server has named. Takes the set over. */
+    CommandSpec<T> described(BitSet keys, boolean blocks) {
+        int first = keys.nextSetBit(0);
+        keys.clear(0, first + 1);
+        long time = blocks && blockTime == BlockTime.NONE ? BlockTime.UNKNOWN : blockTime;
+        return new CommandSpec<>(
+                name,
+                CommandTraits.DESCRIBED,
+                arguments,
+                count,
+                first < 0 ? NO_KEY : first,
+                keys.isEmpty() ? null : keys,
+                flags,
+                time,
+                scriptDigest,
+                decoder);
     }
 
     /** A raw command like this one, with its name and these arguments. */

@@ -13,6 +13,9 @@ final class CommandTraits {
     /** For a command that the table lacks. */
     static final CommandTraits UNKNOWN = new CommandTraits("");
 
+    /** For one that a server has described. If that names no key, the first argument may be an index or the like. */
+    static final CommandTraits DESCRIBED = new CommandTraits("").affinity(1);
+
     private final String name;
     private final Set<Trait> flags = EnumSet.noneOf(Trait.class);
     private Map<String, CommandTraits> subcommands = Map.of();

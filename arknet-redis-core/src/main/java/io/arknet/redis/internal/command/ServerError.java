@@ -34,6 +34,12 @@ public enum ServerError {
     CROSSSLOT("CROSSSLOT", Meaning.NOT_RUN),
     UNKNOWN_COMMAND("ERR unknown command", Meaning.NOT_RUN),
     WRONG_ARITY("ERR wrong number of arguments", Meaning.NOT_RUN),
+    /** {@code COMMAND GETKEYS} was asked about a command that has none. */
+    NO_KEY_ARGUMENTS("ERR The command has no key arguments", Meaning.NO_KEYS),
+    /** {@code COMMAND GETKEYS} found no key among the arguments. */
+    INVALID_ARGUMENTS("ERR Invalid arguments specified", Meaning.NO_KEYS),
+    /** {@code COMMAND GETKEYS} was asked about a command that the server will reject. */
+    INVALID_ARITY("ERR Invalid number of arguments specified", Meaning.NO_KEYS),
     /** There was no script to kill. */
     NOTBUSY("NOTBUSY"),
     /** Any other error. */
@@ -50,7 +56,9 @@ public enum ServerError {
         TEMPORARY,
         /** Only a replica says it. */
         FROM_REPLICA,
-        BAD_LOGIN
+        BAD_LOGIN,
+        /** The command that was asked about would touch no key. */
+        NO_KEYS
     }
 
     private static final List<ServerError> ALL = List.of(values());

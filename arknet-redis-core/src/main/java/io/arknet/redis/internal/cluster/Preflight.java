@@ -1,0 +1,151 @@
+package io.arknet.redis.internal.cluster;
+
+import static java.util.Objects.requireNonNull;
+
+import io.arknet.redis.internal.command.CommandSpec;
+import io.arknet.redis.internal.connection.Failure;
+import io.arknet.redis.internal.loop.Alarm;
+import io.arknet.redis.internal.loop.Loop;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.LinkedList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Holds a call that cannot be routed until the cluster has answered a question: which keys an unknown command has, or
+ * which nodes a broadcast must reach. Its thread's later calls wait behind it, and other threads' calls go by. A call
+ * keeps its share of the front's budget while it is here.
+ */
+final class Preflight {
+    /** How often waiting calls are looked at, for deadlines and for nodes that have been connected or lost. */
+    private static final long INTERVAL = TimeUnit.MILLISECONDS.toNanos(10);
+
+    private record Waiting(Dispatch call, List<KeyLookup.Task> lookups) {}
+
+    private final Loop loop;
+    private final Topology topology;
+    private final NodeViews views;
+    private final KeyLookup keys;
+    private final Consumer<Dispatch> sender;
+    private final Runnable flush;
+    private final Alarm alarm;
+
+    @SuppressWarnings("JdkObsolete") // Calls leave from the middle.
+    private final List<Waiting> waiting = new LinkedList<>();
+
+    private Set<Object> waitingOrigins = new HashSet<>();
+    private @Nullable PrimarySearch latestSearch;
+    private boolean reviewRequested;
+
+    /** The sender also takes the calls that have failed here, and ends them. */
+    Preflight(Loop loop, Topology topology, NodeViews views, Consumer<Dispatch> sender, Runnable flush) {
+        this.loop = loop;
+        this.topology = topology;
+        this.views = views;
+        this.keys = new KeyLookup(topology, this::requestReview);
+        this.sender = sender;
+        this.flush = flush;
+        this.alarm = new Alarm(loop, this::review);
+    }
+
+    /** Takes a new call, unless it can be sent at once. */
+    boolean holds(Dispatch call) {
+        List<KeyLookup.Task> lookups = call.node == null ? prepare(call) : List.of();
+        if (!lookups.isEmpty()) {
+            call.noteObstacle("no node said in time which of its arguments are keys");
+        } else if (call.search != null) {
+            call.noteObstacle("the primaries could not be asked in time");
+        } else if (!waiting.isEmpty() && waitingOrigins.contains(call.origin)) {
+            call.noteObstacle("it waited behind an earlier call that could not be routed yet");
+        } else {
+            return false;
+        }
+        waitingOrigins.add(call.origin);
+        waiting.add(new Waiting(call, lookups));
+        requestReview();
+        return true;
+    }
+
+    /** Returns the lookups that the call needs, and gives it a search for the primaries if it needs one. */
+    private List<KeyLookup.Task> prepare(Dispatch call) {
+        List<KeyLookup.Task> lookups = List.of();
+        for (int i = 0; i < call.request().size(); i++) {
+            CommandSpec<?> command = call.command(i);
+            if (command.hasUnknownKeys()) {
+                CommandSpec<?> described = keys.recall(command);
+                if (described != null) {
+                    call.describe(i, described, null);
+                } else {
+                    lookups = lookups.isEmpty() ? new ArrayList<>() : lookups;
+                    lookups.add(keys.start(call, i));
+                }
+            } else if (Plan.isBroadcast(command)) {
+                if (latestSearch == null || latestSearch.hasStarted()) {
+                    latestSearch = new PrimarySearch(topology, views, this::requestReview);
+                }
+                call.search = latestSearch;
+            }
+        }
+        return lookups;
+    }
+
+    void requestReview() {
+        if (!reviewRequested && !waiting.isEmpty()) {
+            reviewRequested = loop.executeUnlessStopped(this::review);
+        }
+    }
+
+    private void review() {
+        reviewRequested = false;
+        Set<Object> stillWaiting = new HashSet<>();
+        for (Iterator<Waiting> each = waiting.iterator(); each.hasNext(); ) {
+            Waiting next = each.next();
+            Dispatch call = next.call;
+            if (call.request().deadline() <= loop.now()) {
+                call.noteFailure(requireNonNull(call.timeout()));
+            }
+            boolean ready = !call.isOver() && advance(next);
+            if (call.isOver() || (ready && !stillWaiting.contains(call.origin))) {
+                each.remove();
+                sender.accept(call);
+            } else {
+                stillWaiting.add(call.origin);
+            }
+        }
+        waitingOrigins = stillWaiting;
+        if (waiting.isEmpty()) {
+            alarm.cancel();
+            keys.forgetQuestions();
+            latestSearch = null;
+        } else {
+            alarm.ringBy(loop.now() + INTERVAL);
+        }
+        flush.run();
+    }
+
+    private static boolean advance(Waiting next) {
+        if (!next.lookups.isEmpty()) {
+            next.lookups.removeIf(KeyLookup.Task::advance);
+        }
+        PrimarySearch search = next.call.search;
+        if (search != null && !search.advance()) {
+            next.call.noteObstacle("no reply came in time from " + search.awaited() + ", which it must reach");
+            return false;
+        }
+        return next.lookups.isEmpty();
+    }
+
+    void terminate(Failure failure) {
+        alarm.cancel();
+        while (!waiting.isEmpty()) {
+            Dispatch call = waiting.remove(0).call;
+            call.noteFailure(failure);
+            sender.accept(call);
+        }
+    }
+}
