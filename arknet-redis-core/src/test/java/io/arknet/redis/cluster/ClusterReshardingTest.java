@@ -7,6 +7,7 @@ import io.arknet.redis.ClusterOptions;
 import io.arknet.redis.ConnectOptions;
 import io.arknet.redis.RedisClient;
 import io.arknet.redis.RedisCommands;
+import io.arknet.redis.RedisListener;
 import io.arknet.redis.args.ScanOptions;
 import io.arknet.redis.result.ScanPage;
 import io.arknet.redis.support.Clients;
@@ -21,6 +22,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -204,6 +206,30 @@ class ClusterReshardingTest {
         flush.join();
 
         assertThat(client.sync().keys("*")).containsExactly("kept");
+    }
+
+    @Test
+    void aFlushComesAfterItsThreadsWriteThatIsBeingRedirected() {
+        filled(Flavor.REDIS);
+        RedisClient client = clients.connect(target(cluster).build(), options -> {});
+        AtomicInteger redirects = new AtomicInteger();
+        client.addListener(new RedisListener() {
+            @Override
+            public void onRedirect(String kind) {
+                redirects.incrementAndGet();
+            }
+        });
+        SlotMove move = cluster.beginMove(slotOfTag(0), nextPrimary(slotOfTag(0), 1));
+        move.moveKey("{0}0");
+
+        var refusedMeanwhile = client.async().mset(Map.of("{0}0", "again", "{0}12", "again"));
+        var flush = client.async().flushall();
+        await().until(() -> flush.isDone() || redirects.get() > 5);
+        move.finish();
+        refusedMeanwhile.join();
+        flush.join();
+
+        assertThat(client.sync().dbsize()).isZero();
     }
 
     @Test

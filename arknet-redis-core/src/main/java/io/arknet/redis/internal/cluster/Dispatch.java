@@ -3,6 +3,7 @@ package io.arknet.redis.internal.cluster;
 import io.arknet.redis.ErrorCode;
 import io.arknet.redis.internal.command.BlockTime;
 import io.arknet.redis.internal.command.CommandSpec;
+import io.arknet.redis.internal.command.Trait;
 import io.arknet.redis.internal.connection.Address;
 import io.arknet.redis.internal.connection.Courier;
 import io.arknet.redis.internal.connection.Failure;
@@ -11,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,6 +32,13 @@ final class Dispatch extends Courier {
 
     @Nullable
     ClosingWait closingWait;
+
+    // The links of OpenCalls.
+    @Nullable
+    Dispatch older;
+
+    @Nullable
+    Dispatch newer;
 
     /** Set if it has a broadcast. */
     @Nullable
@@ -81,6 +90,11 @@ final class Dispatch extends Courier {
         described = described.isEmpty() ? new HashMap<>() : described;
         described.put(index, new Described(command, rejecter));
         describedBlockTime = Math.max(describedBlockTime, command.blockTime());
+    }
+
+    boolean flushesEverything() {
+        return IntStream.range(0, request().size())
+                .anyMatch(index -> command(index).is(Trait.FLUSHES_EVERYTHING));
     }
 
     long blockTime() {
@@ -150,7 +164,7 @@ final class Dispatch extends Courier {
             }
             finish();
         }
-        traffic.onEnded();
+        traffic.onEnded(this);
     }
 
     @Override

@@ -137,6 +137,11 @@ final class Preflight {
             next.call.noteObstacle("no reply came in time from " + search.awaited() + ", which it must reach");
             return false;
         }
+        // An earlier write that is being redirected would land after the flush, and survive it.
+        if (search != null && next.call.flushesEverything() && OpenCalls.hasOneAhead(next.call)) {
+            next.call.noteObstacle("it waited for its thread's earlier calls");
+            return false;
+        }
         return next.lookups.isEmpty();
     }
 

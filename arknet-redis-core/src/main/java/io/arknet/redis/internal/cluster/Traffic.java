@@ -35,8 +35,8 @@ final class Traffic implements Wire {
     private final Preflight preflight;
     private final ClusterScan scans;
     private final List<Outbox> touched = new ArrayList<>();
+    private final OpenCalls calls = new OpenCalls();
     private long sequence;
-    private int calls;
     private @Nullable Runnable whenIdle;
     private @Nullable Failure blockingRefusal;
 
@@ -48,7 +48,7 @@ final class Traffic implements Wire {
         this.front = front;
         this.gates = new Gates(loop, this::resend);
         NodeViews views = new NodeViews(topology);
-        this.preflight = new Preflight(loop, topology, views, this::start, this::flush);
+        this.preflight = new Preflight(loop, topology, views, this::start, this::flushAndAdmit);
         this.scans = new ClusterScan(topology, views);
         this.answers = new Answers(this, gates, topology, telemetry);
     }
@@ -72,7 +72,7 @@ final class Traffic implements Wire {
             return;
         }
         Dispatch call = (Dispatch) Courier.of(request);
-        calls++;
+        calls.add(call);
         if (!preflight.holds(call)) {
             start(call);
         }
@@ -231,8 +231,9 @@ final class Traffic implements Wire {
         gates.onSlotMoved(slot);
     }
 
-    void onEnded() {
-        if (--calls == 0 && whenIdle != null) {
+    void onEnded(Dispatch call) {
+        calls.remove(call);
+        if (calls.newest() == null && whenIdle != null) {
             later(this::reportIfIdle);
         }
     }
@@ -253,7 +254,7 @@ final class Traffic implements Wire {
     private void reportIfIdle() {
         front.drain(Router.CLOSED, () -> {
             Runnable idle = whenIdle;
-            if (calls == 0 && idle != null) {
+            if (calls.newest() == null && idle != null) {
                 whenIdle = null;
                 idle.run();
             }
@@ -281,6 +282,12 @@ final class Traffic implements Wire {
         if (front.isCrowded()) {
             loop.execute(front::pump);
         }
+    }
+
+    /** For calls that have given the front's budget back while the front was not writing. */
+    private void flushAndAdmit() {
+        flush();
+        front.pump();
     }
 
     @Override

@@ -1,0 +1,43 @@
+package io.arknet.redis.internal.cluster;
+
+import org.jspecify.annotations.Nullable;
+
+/** The calls that have been accepted and have not ended, linked through themselves so that none can be lost to a full heap. */
+final class OpenCalls {
+    private @Nullable Dispatch newest;
+
+    void add(Dispatch call) {
+        call.older = newest;
+        if (newest != null) {
+            newest.newer = call;
+        }
+        newest = call;
+    }
+
+    void remove(Dispatch call) {
+        if (call.older != null) {
+            call.older.newer = call.newer;
+        }
+        if (call.newer != null) {
+            call.newer.older = call.older;
+        } else if (newest == call) {
+            newest = call.older;
+        }
+        call.older = call.newer = null;
+    }
+
+    /** Null if there is none. */
+    @Nullable
+    Dispatch newest() {
+        return newest;
+    }
+
+    /** Whether an earlier call of the same thread has yet to end. One that blocks keeps no order, and does not count. */
+    static boolean hasOneAhead(Dispatch call) {
+        Dispatch earlier = call.older;
+        while (earlier != null && (earlier.origin != call.origin || earlier.blocks() || earlier.isOver())) {
+            earlier = earlier.older;
+        }
+        return earlier != null;
+    }
+}
