@@ -172,6 +172,7 @@ class CacheFreshnessTest extends FeatureTest {
     }
 
     /** Each frame tries a new key as the stack unwinds, so the overflow strikes a little further on each time. */
+    @SuppressWarnings("InfiniteRecursion") // On purpose.
     private void readAtEveryDepth() {
         try {
             readAtEveryDepth();
