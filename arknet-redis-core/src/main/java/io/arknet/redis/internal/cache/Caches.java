@@ -211,7 +211,7 @@ public final class Caches implements Service {
     @Override
     public void terminate(Failure failure) {
         closed = true;
-        clear();
-        caches.values().forEach(LocalCache::poll);
+        freshness.voidAll();
+        caches.values().forEach(LocalCache::terminate);
     }
 }

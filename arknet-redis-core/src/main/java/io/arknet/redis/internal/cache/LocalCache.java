@@ -1,13 +1,12 @@
 package io.arknet.redis.internal.cache;
 
-import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
 import io.arknet.redis.CacheOptions;
 import io.arknet.redis.CacheStats;
 import io.arknet.redis.ClientOptions;
 import io.arknet.redis.ErrorCode;
 import io.arknet.redis.RedisException;
 import io.arknet.redis.internal.cache.Entry.Waiter;
+import io.arknet.redis.internal.cache.Nodes.Node;
 import io.arknet.redis.internal.call.Caller;
 import io.arknet.redis.internal.call.SingleRequest;
 import io.arknet.redis.internal.call.Venue;
@@ -32,7 +31,6 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -54,17 +52,12 @@ public final class LocalCache implements RequestSink {
             ErrorCode.DISCONNECTED, "the JVM ran out of stack or heap during the request that it shares; read again");
     private static final long DEADLINE_SLACK = TimeUnit.MILLISECONDS.toNanos(1);
     private static final long NO_SUCH_KEY = -2;
-    private static final int OVERHEAD_PER_KEY = 320;
     private static final long OVERHEAD_PER_ENTRY = 200;
     private static final int OVERHEAD_PER_ARGUMENT = 80;
 
-    /** All that is cached of one key. */
-    private static final class Node {
-        final Map<List<ByteBuffer>, Entry> entries = new ConcurrentHashMap<>(2);
-        final AtomicLong bytes = new AtomicLong();
-    }
+    private record Place(Node node, List<ByteBuffer> question) {}
 
-    private record Place(ByteBuffer key, Node node, List<ByteBuffer> question) {}
+    private record Flight(Place place, Fetch fetch) {}
 
     private final CacheOptions options;
     private final Caller client;
@@ -72,13 +65,13 @@ public final class LocalCache implements RequestSink {
     private final Freshness freshness;
     private final WriteCounts writes;
     private final BooleanSupplier closed;
-    private final Cache<ByteBuffer, Node> nodes;
+    private final Nodes nodes;
     private final LongAdder hits = new LongAdder();
     private final LongAdder misses = new LongAdder();
     private final LongAdder invalidations = new LongAdder();
     private final AtomicInteger asyncWaiting = new AtomicInteger();
     private final AtomicBoolean refusalLogged = new AtomicBoolean();
-    private final Map<Entry, Fetch> underWay = new ConcurrentHashMap<>();
+    private final Map<Entry, Flight> underWay = new ConcurrentHashMap<>();
     private volatile boolean anyBroken;
 
     LocalCache(
@@ -94,13 +87,7 @@ public final class LocalCache implements RequestSink {
         this.freshness = freshness;
         this.writes = writes;
         this.closed = closed;
-        this.nodes = Caffeine.newBuilder()
-                .executor(Runnable::run) // No thread but the client's own.
-                .expireAfterWrite(options.maxAge())
-                .maximumWeight(options.maxBytes())
-                .weigher((ByteBuffer key, Node node) ->
-                        (int) Math.min(Integer.MAX_VALUE, OVERHEAD_PER_KEY + key.capacity() + node.bytes.get()))
-                .build();
+        this.nodes = new Nodes(options);
     }
 
     @Override
@@ -117,9 +104,12 @@ public final class LocalCache implements RequestSink {
         if (closed.getAsBoolean() || !(request instanceof SingleRequest<?> read) || !isCacheable(read.command(0))) {
             return false;
         }
-        Node node = nodes.getIfPresent(keyOf(read.command(0)));
-        Entry entry = node == null ? null : node.entries.get(argumentsOf(read.command(0)));
-        return entry != null && answerFrom(entry, read, client.loop().now());
+        Node node = nodes.find(keyOf(read.command(0)));
+        if (node == null) {
+            return false;
+        }
+        Entry entry = node.entries.get(argumentsOf(read.command(0)));
+        return entry != null && answerFrom(node, entry, read, client.loop().now());
     }
 
     private static boolean isCacheable(CommandSpec<?> command) {
@@ -132,9 +122,8 @@ public final class LocalCache implements RequestSink {
 
     private boolean serve(SingleRequest<?> read) {
         CommandSpec<?> command = read.command(0);
-        ByteBuffer key = keyOf(command);
-        Node node = Objects.requireNonNull(nodes.get(key, absent -> new Node()));
-        Place place = new Place(key, node, argumentsOf(command));
+        Node node = nodes.findOrAdd(keyOf(command));
+        Place place = new Place(node, argumentsOf(command));
         long now = client.loop().now();
         Waiter waiter = new Waiter(read, writes.writesFromNow());
         Entry entry = node.entries.get(place.question());
@@ -151,7 +140,7 @@ public final class LocalCache implements RequestSink {
                 return true;
             }
         }
-        return answerFrom(entry, read, now) || join(entry, waiter, now) || answerFrom(entry, read, now);
+        return answerFrom(node, entry, read, now) || join(entry, waiter, now) || answerFrom(node, entry, read, now);
     }
 
     private boolean isUsable(Entry entry, long now) {
@@ -169,12 +158,13 @@ public final class LocalCache implements RequestSink {
         return arguments;
     }
 
-    private boolean answerFrom(Entry entry, SingleRequest<?> read, long now) {
+    private boolean answerFrom(Node node, Entry entry, SingleRequest<?> read, long now) {
         Entry.Value value = entry.value();
         if (value == null || !isUsable(entry, now)) {
             return false;
         }
         hits.increment();
+        nodes.noteHit(node);
         read.answerWith(value.reply().share());
         return true;
     }
@@ -221,7 +211,7 @@ public final class LocalCache implements RequestSink {
         fetch.prepare(fresh.fetchDeadline(), null);
         fetch.whenComplete((result, failure) -> onFetchEnded(place, fresh, result, failure));
         try {
-            underWay.put(fresh, fetch);
+            underWay.put(fresh, new Flight(place, fetch));
             Entry present = place.node().entries.putIfAbsent(place.question(), fresh);
             if (present != null) {
                 underWay.remove(fresh);
@@ -241,7 +231,7 @@ public final class LocalCache implements RequestSink {
     private void onFetchEnded(Place place, Entry entry, Fetch.@Nullable Result result, @Nullable Throwable failure) {
         try {
             if (result == null) {
-                remove(place, entry);
+                discard(place, entry);
                 release(entry, waiter -> retryOrFail(waiter, Objects.requireNonNull(failure)));
                 return;
             }
@@ -272,13 +262,13 @@ public final class LocalCache implements RequestSink {
         }
         // When a slot moves, its old node reports the keys that leave, but not those that it never had.
         boolean unwatched = result.millisToLive() == NO_SUCH_KEY && client.venue() == Venue.CLUSTER;
-        Connection connection = router.sharedConnectionFor(place.key().array());
+        Connection connection = router.sharedConnectionFor(place.node().key.array());
         if (result.trackingError() != null
                 || result.reply().isError()
                 || unwatched
                 || life == 0
                 || connection == null) {
-            remove(place, entry);
+            discard(place, entry);
             return;
         }
         long expiry = Deadlines.after(entry.askedAt(), life);
@@ -298,7 +288,7 @@ public final class LocalCache implements RequestSink {
             }
             return present;
         });
-        nodes.asMap().replace(place.key(), place.node(), place.node()); // Weighs it again.
+        nodes.weigh(place.node());
     }
 
     /**
@@ -339,10 +329,13 @@ public final class LocalCache implements RequestSink {
 
     /** Fails the reads that wait for a fetch which an error has cut short. */
     public void poll() {
+        nodes.catchUp();
         if (anyBroken) {
             anyBroken = false;
-            underWay.forEach((entry, fetch) -> {
+            nodes.reset();
+            underWay.forEach((entry, flight) -> {
                 if (entry.broken) {
+                    discard(flight.place(), entry);
                     release(entry, waiter -> waiter.read().abandon(BROKEN));
                 }
             });
@@ -352,13 +345,23 @@ public final class LocalCache implements RequestSink {
     /** A notice may have been lost, and so may the callback of a fetch. */
     public void recover() {
         freshness.voidAll();
-        underWay.forEach((entry, fetch) -> {
-            if (fetch.isSettled()) {
+        underWay.forEach((entry, flight) -> {
+            if (flight.fetch().isSettled()) {
                 entry.broken = true;
             }
         });
         anyBroken = true;
         poll();
+    }
+
+    void terminate() {
+        poll();
+        nodes.reset();
+    }
+
+    private void discard(Place place, Entry entry) {
+        remove(place, entry);
+        nodes.removeIfEmpty(place.node());
     }
 
     private static void remove(Place place, Entry entry) {
@@ -369,17 +372,15 @@ public final class LocalCache implements RequestSink {
     }
 
     public CacheStats stats() {
-        nodes.cleanUp();
-        long bytes = nodes.policy().eviction().orElseThrow().weightedSize().orElseThrow();
-        return new CacheStats(hits.sum(), misses.sum(), invalidations.sum(), bytes);
+        return new CacheStats(hits.sum(), misses.sum(), invalidations.sum(), nodes.bytes());
     }
 
     public void clear() {
-        nodes.invalidateAll();
+        nodes.clear();
     }
 
     void forget(byte[] key) {
-        if (nodes.asMap().remove(ByteBuffer.wrap(key)) != null) {
+        if (nodes.remove(ByteBuffer.wrap(key))) {
             invalidations.increment();
         }
     }

@@ -171,6 +171,7 @@ final class PartialDecoding {
         return requireNonNull(encoded.codec.decode(encoded.bytes, 0, encoded.bytes.length), "A codec returned null");
     }
 
+    @SuppressWarnings("ArrayAsKeyOfSetOrMap") // The map is for iterating, as XADD and HSET do.
     private Undecodable describe(Object element, Encoded culprit) {
         Object key = poppedFrom;
         StreamId id = null;

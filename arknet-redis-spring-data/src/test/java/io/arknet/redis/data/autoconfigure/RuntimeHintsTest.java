@@ -82,11 +82,7 @@ class RuntimeHintsTest {
                 .filteredOn(type -> !coveredBelow.contains(type))
                 .map(Class::getSimpleName)
                 .containsExactlyInAnyOrder(
-                        "ArknetRedisHints",
-                        "CacheManagerPostProcessor",
-                        "LocalCache",
-                        "PropertyReader",
-                        "ResourceTlsFile");
+                        "ArknetRedisHints", "CacheManagerPostProcessor", "Nodes", "PropertyReader", "ResourceTlsFile");
     }
 
     @Test
@@ -108,7 +104,7 @@ class RuntimeHintsTest {
             for (int key = 0; key < 100; key++) {
                 cached.sync().get("key" + key);
             }
-            Object cache = getField(getField(getField(cached, "cache"), "nodes"), "cache");
+            Object cache = getField(getField(getField(cached, "cache"), "nodes"), "policy");
             Object entry =
                     ((Map<?, ?>) getField(cache, "data")).values().iterator().next();
 
