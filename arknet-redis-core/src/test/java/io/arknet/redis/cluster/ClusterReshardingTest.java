@@ -164,6 +164,24 @@ class ClusterReshardingTest {
         }
     }
 
+    @ParameterizedTest
+    @EnumSource
+    void aScanOfASetFindsEveryMemberThoughTheSetMoves(Flavor flavor) {
+        RedisCommands<String, String> redis = filled(flavor);
+        redis.sadd("{0}set", KEYS.toArray(String[]::new));
+        List<String> seen = new ArrayList<>();
+
+        for (String member : redis.sscanAll("{0}set", ScanOptions.all())) {
+            seen.add(member);
+            if (seen.size() == KEYS.size() / 2) {
+                cluster.moveSlot(slotOfTag(0), nextPrimary(slotOfTag(0), 1));
+            }
+        }
+
+        assertThat(seen).hasSameElementsAs(KEYS);
+        assertThat(redis.sscanAll("{0}set", ScanOptions.all())).containsExactlyInAnyOrderElementsOf(KEYS);
+    }
+
     @Test
     void clientsCanTakeTurnsWithACursorWhileNothingMoves() {
         filled(Flavor.REDIS);

@@ -194,7 +194,7 @@ abstract class Piece {
     }
 
     /** One command of a call, or one node's or slot's share of it. */
-    static final class Part extends Piece {
+    static class Part extends Piece {
         private final CommandSpec<?> command;
         private final Consumer<ReplyReader> receiver;
         private @Nullable ReplyReader refusedWith;

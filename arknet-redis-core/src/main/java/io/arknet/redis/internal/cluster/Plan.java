@@ -48,7 +48,7 @@ final class Plan {
             return List.of(whole);
         }
         int slot = isSingle(request) ? HashSlots.of(call.command(0)) : HashSlots.NONE;
-        if (slot >= 0) {
+        if (slot >= 0 && !call.command(0).is(Trait.SCANS_ELEMENTS)) {
             return List.of(new Piece.Whole(call, slot));
         }
         Plan plan = new Plan(call, topology, scans, options);
@@ -104,6 +104,8 @@ final class Plan {
             spread(command, requireNonNull(command.fanout()), receiver);
         } else if (slot == HashSlots.NONE && command.is(Trait.SCANS_KEYSPACE) && command.argumentCount() > 1) {
             scan(command, receiver);
+        } else if (command.is(Trait.SCANS_ELEMENTS) && ElementScanPage.hasNumericCursor(command)) {
+            pieces.add(new ElementScanPage(call, slot, command, receiver));
         } else {
             int place = slot == HashSlots.NONE ? HashSlots.affinityOf(command) : slot;
             pieces.add(

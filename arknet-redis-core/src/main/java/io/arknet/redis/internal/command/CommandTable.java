@@ -66,6 +66,7 @@ final class CommandTable {
 
         mark(Trait.CURSOR, "CLUSTERSCAN HSCAN SCAN SSCAN ZSCAN");
         mark(Trait.SCANS_KEYSPACE, "SCAN");
+        mark(Trait.SCANS_ELEMENTS, "HSCAN SSCAN ZSCAN");
         mark(Trait.PRIMARY_ONLY, "TOUCH");
         // The server's flags would also allow TOUCH, XREAD, EVAL_RO and SORT_RO, which depend on more than the value.
         mark(Trait.CACHEABLE, """

@@ -14,6 +14,8 @@ public enum Trait {
     CURSOR,
     /** Its first argument is a cursor over all of a server's keys. */
     SCANS_KEYSPACE,
+    /** Its second argument is a cursor over its key's elements. */
+    SCANS_ELEMENTS,
     /** It runs the user's code, which can write and then return any error. */
     SCRIPT,
     /** It names its script by a digest that the server may not have. */
