@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** Collects a typed command's arguments, encoding each on the spot, and notes which are keys. */
 public final class Arguments<K, V> {
     /** A command's name as it is reported and as it is sent, and its row of the table. */
+    @SuppressWarnings("ArrayRecordComponent") // Never compared, and nobody changes the bytes.
     private record Name(String upperCase, byte[] encoded, CommandTraits traits) {
         static Name of(String text) {
             byte[] encoded = text.getBytes(UTF_8);
