@@ -11,16 +11,18 @@ import static io.arknet.redis.OptionChecks.timeout;
 
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A connection's limits, deadlines and TLS. Every number and time is positive. Immutable. */
+/** A connection's limits, deadlines and TLS. Every time is positive. Immutable. */
 public final class ClientOptions {
     private static final int MAX_PENDING_COMMANDS = 1 << 24;
     private static final long MAX_PENDING_BYTES = 64L << 30;
 
     private final int maxPendingCommands;
     private final long maxPendingBytes;
+    private final long maxQueuedBytes;
     private final long maxPipelineResponseBytes;
     private final Duration connectTimeout;
     private final Duration commandTimeout;
@@ -28,6 +30,7 @@ public final class ClientOptions {
     private final Duration heartbeatInterval;
     private final ResponseLimits responseLimits;
     private final boolean reconnect;
+    private final @Nullable Executor completionExecutor;
     private final @Nullable TlsFile tlsCertificateAuthority;
     private final @Nullable TlsFile tlsCertificateFile;
     private final @Nullable TlsFile tlsPrivateKeyFile;
@@ -38,6 +41,11 @@ public final class ClientOptions {
     private ClientOptions(Builder builder) {
         maxPendingCommands = positiveInt("max_pending_commands", builder.maxPendingCommands, MAX_PENDING_COMMANDS);
         maxPendingBytes = positive("max_pending_bytes", builder.maxPendingBytes, MAX_PENDING_BYTES);
+        if (builder.maxQueuedBytes < 0) {
+            throw refusal("max_queued_bytes", "must not be negative, but is " + builder.maxQueuedBytes);
+        }
+        maxQueuedBytes = builder.maxQueuedBytes;
+        completionExecutor = builder.completionExecutor;
         maxPipelineResponseBytes =
                 positive("max_pipeline_response_bytes", builder.maxPipelineResponseBytes, Long.MAX_VALUE);
         connectTimeout = timeout("connect_timeout", builder.connectTimeout);
@@ -76,6 +84,8 @@ public final class ClientOptions {
         return builder()
                 .maxPendingCommands(maxPendingCommands)
                 .maxPendingBytes(maxPendingBytes)
+                .maxQueuedBytes(maxQueuedBytes)
+                .completionExecutor(completionExecutor)
                 .maxPipelineResponseBytes(maxPipelineResponseBytes)
                 .connectTimeout(connectTimeout)
                 .commandTimeout(commandTimeout)
@@ -101,7 +111,17 @@ public final class ClientOptions {
         return maxPendingBytes;
     }
 
-    /** What one pipeline's replies may retain, object overhead included. Default: 64 MiB. */
+    /** The heap held by async calls that wait for room in the budget; with 0 they fail at once. Default: 32 MiB. */
+    public long maxQueuedBytes() {
+        return maxQueuedBytes;
+    }
+
+    /** Where async calls complete, so that their callbacks may block. Default: none, which means the IO thread. */
+    public @Nullable Executor completionExecutor() {
+        return completionExecutor;
+    }
+
+    /** What one pipeline's replies may retain, beyond 256 bytes for each command. Default: 64 MiB. */
     public long maxPipelineResponseBytes() {
         return maxPipelineResponseBytes;
     }
@@ -111,12 +131,12 @@ public final class ClientOptions {
         return connectTimeout;
     }
 
-    /** The time from a command's submission until its whole reply is delivered. Default: 5 s. */
+    /** The time from submission until the whole reply is delivered; for a batch, from its last progress. Default: 5 s. */
     public Duration commandTimeout() {
         return commandTimeout;
     }
 
-    /** The wait for replies to abandoned requests, after which the connection closes. Default: 5 s. */
+    /** How long an abandoned request's reply may keep a silent connection open. Default: 5 s. */
     public Duration drainTimeout() {
         return drainTimeout;
     }
@@ -173,7 +193,8 @@ public final class ClientOptions {
     @Override
     public String toString() {
         return "ClientOptions[maxPendingCommands=" + maxPendingCommands + ", maxPendingBytes=" + maxPendingBytes
-                + ", maxPipelineResponseBytes=" + maxPipelineResponseBytes + ", connectTimeout=" + connectTimeout
+                + ", maxQueuedBytes=" + maxQueuedBytes + ", maxPipelineResponseBytes=" + maxPipelineResponseBytes
+                + ", connectTimeout=" + connectTimeout
                 + ", commandTimeout=" + commandTimeout + ", drainTimeout=" + drainTimeout + ", heartbeatInterval="
                 + heartbeatInterval + ", responseLimits="
                 + responseLimits + ", reconnect=" + reconnect + ", tls=" + tls + ", tlsCertificateAuthority="
@@ -186,6 +207,8 @@ public final class ClientOptions {
     public static final class Builder {
         private int maxPendingCommands = 1024;
         private long maxPendingBytes = 16 << 20;
+        private long maxQueuedBytes = 32 << 20;
+        private @Nullable Executor completionExecutor;
         private long maxPipelineResponseBytes = 64 << 20;
         private Duration connectTimeout = Duration.ofSeconds(5);
         private Duration commandTimeout = Duration.ofSeconds(5);
@@ -211,6 +234,18 @@ public final class ClientOptions {
         /** Sets {@link ClientOptions#maxPendingBytes()}. */
         public Builder maxPendingBytes(long maxPendingBytes) {
             this.maxPendingBytes = maxPendingBytes;
+            return this;
+        }
+
+        /** Sets {@link ClientOptions#maxQueuedBytes()}. */
+        public Builder maxQueuedBytes(long maxQueuedBytes) {
+            this.maxQueuedBytes = maxQueuedBytes;
+            return this;
+        }
+
+        /** Sets {@link ClientOptions#completionExecutor()}. The client does not shut it down. */
+        public Builder completionExecutor(@Nullable Executor completionExecutor) {
+            this.completionExecutor = completionExecutor;
             return this;
         }
 

@@ -9,6 +9,7 @@ import io.arknet.redis.RedisException;
 import io.arknet.redis.RedisFuture;
 import io.arknet.redis.Reply;
 import io.arknet.redis.internal.command.CommandSpec;
+import io.arknet.redis.internal.command.Trait;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.resp.ReplyReader;
 import java.util.ArrayList;
@@ -19,6 +20,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The commands of a pipeline or transaction, and their results. Filled by one thread, then answered by the IO thread. */
 public final class Batch {
+    /** What a command's place in a batch takes on the heap. */
+    static final int HEAP_PER_RESULT = 40;
+    /** What each command's reply may retain without counting, so that the limit does not cap a batch's length. */
+    private static final int FREE_BYTES_PER_REPLY = 256;
+
     private final List<Slot<?>> slots = new ArrayList<>();
     private final boolean raw;
     private final AtomicInteger answered = new AtomicInteger();
@@ -26,6 +32,8 @@ public final class Batch {
     private volatile @Nullable RedisFuture<?> handle;
     private boolean anyError;
     private long retainedBytes;
+    private int sentFrom;
+    private long retainedBefore;
 
     public Batch() {
         this.raw = false;
@@ -66,8 +74,8 @@ public final class Batch {
 
     /** Counts a reply against the limit, and returns the failure if that is passed. */
     @Nullable
-    Failure retain(ReplyReader reply, long limit) {
-        retainedBytes += reply.retainedBytes();
+    Failure retain(ReplyReader reply, int commands, long limit) {
+        retainedBytes += Math.max(0, reply.retainedBytes() - (long) commands * FREE_BYTES_PER_REPLY);
         if (retainedBytes <= limit) {
             return null;
         }
@@ -85,11 +93,30 @@ public final class Batch {
         answered.setRelease(turn);
     }
 
-    /** For a batch that the server refused whole, and that goes again. */
-    void forgetReplies() {
-        answered.set(0);
-        anyError = false;
-        retainedBytes = 0;
+    /** The commands from this one on are about to be sent, perhaps again. All before it have been answered. */
+    void forgetRepliesFrom(int index) {
+        if (index > sentFrom) {
+            sentFrom = index;
+            retainedBefore = retainedBytes;
+        }
+        for (int i = index; i < answered.getPlain(); i++) {
+            slots.get(i).forget();
+        }
+        answered.setRelease(index);
+        retainedBytes = retainedBefore;
+    }
+
+    boolean isAnswered(int index) {
+        return slots.get(index).isAmongFirst(answered.getPlain());
+    }
+
+    boolean anyCommandIs(Trait trait) {
+        for (int i = 0; i < slots.size(); i++) {
+            if (command(i).is(trait)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** Records why the remaining commands have no result, and returns the exception for the caller. */

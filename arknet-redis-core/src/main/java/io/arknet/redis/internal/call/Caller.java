@@ -5,7 +5,7 @@ import io.arknet.redis.ClientOptions;
 import io.arknet.redis.Command;
 import io.arknet.redis.RedisFuture;
 import io.arknet.redis.internal.command.CommandSpec;
-import io.arknet.redis.internal.connection.Budget;
+import io.arknet.redis.internal.command.Trait;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.connection.Request;
 import io.arknet.redis.internal.connection.RequestSink;
@@ -14,6 +14,7 @@ import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.loop.Loop;
 import io.arknet.redis.internal.resp.ReplyReader;
 import java.time.Duration;
+import java.util.concurrent.Executor;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -63,38 +64,39 @@ public record Caller(
     private <T extends @Nullable Object> @Nullable T runAndDecode(CommandSpec<T> spec) {
         Request<ReplyReader> request = requestFor(spec.undecoded());
         Failure refusal = prepareToWait(request, Objections.toLone(spec, venue));
+        boolean interrupted = isInterruptIgnored(request);
         if (refusal == null && sink.answerLocally(request)) {
-            return spec.decode(request.await(loop), endpoint);
+            return spec.decode(request.await(loop, interrupted), endpoint);
         }
         return telemetry.<@Nullable T>around(request, () -> {
             submitUnlessRefused(request, refusal);
-            return spec.decode(request.await(loop), endpoint);
+            return spec.decode(request.await(loop, interrupted), endpoint);
         });
     }
 
     public <T> RedisFuture<T> submitPipeline(Batch batch, Supplier<T> result) {
-        return submit(
-                new PipelineRequest<>(this, batch, 0, batch.size(), result),
-                Objections.to(batch, venue, false),
-                Telemetry.NO_CONTEXT);
+        Request<T> request = requestFor(batch, result);
+        return submit(request, objectionTo(batch, request), Telemetry.NO_CONTEXT);
     }
 
     public <T> T runPipeline(Batch batch, Supplier<T> result) {
-        var whole = new PipelineRequest<>(this, batch, 0, batch.size(), result);
-        Failure refusal = Objections.to(batch, venue, false);
-        if (refusal == null
-                && Budget.neverFits(whole.size(), whole.bytes(), options) != null
-                && !Objections.mustStayWhole(batch, venue)) {
-            Callbacks.requireMayBlock();
-            refusal = Objections.toFeeding(batch, venue, options);
-            if (refusal == null) {
-                return telemetry.around(whole, () -> {
-                    new PipelineFeeder(this, batch).feed(deadlineOf(whole));
-                    return result.get();
-                });
-            }
-        }
-        return run(whole, refusal);
+        Request<T> request = requestFor(batch, result);
+        return run(request, objectionTo(batch, request));
+    }
+
+    private <T> Request<T> requestFor(Batch batch, Supplier<T> result) {
+        Request<T> whole = new PipelineRequest<>(this, batch, 0, batch.size(), result);
+        boolean fits = whole.size() <= options.maxPendingCommands() && whole.bytes() <= options.maxPendingBytes();
+        boolean inParts = venue == Venue.LEASE
+                ? !fits || batch.anyCommandIs(Trait.LOGS_IN)
+                // In parts, its writes and the wait for them could go on different connections.
+                : !fits && !batch.anyCommandIs(Trait.AWAITS_DURABILITY);
+        return inParts ? new PipelineFeeder<>(this, batch, result) : whole;
+    }
+
+    private @Nullable Failure objectionTo(Batch pipeline, Request<?> request) {
+        Failure objection = Objections.to(pipeline, venue, false);
+        return objection == null && request instanceof PipelineFeeder ? Objections.toParts(pipeline, venue) : objection;
     }
 
     public RedisFuture<BatchResult> submitTransaction(Batch batch) {
@@ -119,24 +121,31 @@ public record Caller(
         return digest == null ? new SingleRequest<>(command, endpoint) : new ScriptRequest<>(command, digest, endpoint);
     }
 
-    private <T extends @Nullable Object> Request<T> submit(
+    private <T extends @Nullable Object> RedisFuture<T> submit(
             Request<T> request, @Nullable Failure refusal, Function<Object, @Nullable Object> context) {
-        request.prepare(deadlineOf(request), null);
+        prepare(request, null);
         hand(request, refusal, context);
-        return request;
+        Executor executor = options.completionExecutor();
+        return executor == null ? request : new RelayedFuture<>(request, executor, loop);
     }
 
     private <T extends @Nullable Object> T run(Request<T> request, @Nullable Failure refusal) {
+        boolean interrupted = isInterruptIgnored(request);
         hand(request, prepareToWait(request, refusal), Telemetry.NO_CONTEXT);
-        return request.await(loop);
+        return request.await(loop, interrupted);
+    }
+
+    /** A cancelled task can still release its lock, but is not kept waiting by a blocking command. */
+    private static boolean isInterruptIgnored(Request<?> request) {
+        return Thread.currentThread().isInterrupted() && !request.blocks();
     }
 
     /** Returns the reason not to submit it, if there is one. */
     private @Nullable Failure prepareToWait(Request<?> request, @Nullable Failure refusal) {
         Callbacks.requireMayBlock();
         Thread caller = Thread.currentThread();
-        request.prepare(deadlineOf(request), caller);
-        return caller.isInterrupted() ? Failure.INTERRUPTED : refusal;
+        prepare(request, caller);
+        return request.blocks() && caller.isInterrupted() ? Failure.INTERRUPTED : refusal;
     }
 
     private void hand(Request<?> request, @Nullable Failure refusal, Function<Object, @Nullable Object> context) {
@@ -148,17 +157,22 @@ public record Caller(
     }
 
     private void submitUnlessRefused(Request<?> request, @Nullable Failure refusal) {
-        if (refusal == null) {
+        Failure refused = refusal == null ? Objections.toSizeOf(request) : refusal;
+        if (refused == null) {
             sink.submit(request);
         } else {
-            request.fail(refusal);
+            request.fail(refused);
         }
     }
 
-    private long deadlineOf(Request<?> request) {
+    private void prepare(Request<?> request, @Nullable Thread waiter) {
         long now = loop.now();
-        return ownTimeout > 0
-                ? Deadlines.after(now, ownTimeout)
-                : Deadlines.after(Deadlines.after(now, options.commandTimeout()), request.blockTime());
+        if (ownTimeout > 0) {
+            request.prepare(Deadlines.after(now, ownTimeout), waiter);
+        } else {
+            Duration timeout = options.commandTimeout();
+            request.prepare(Deadlines.after(Deadlines.after(now, timeout), request.blockTime()), waiter);
+            request.allowRenewal(timeout);
+        }
     }
 }

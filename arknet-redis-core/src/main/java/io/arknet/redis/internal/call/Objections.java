@@ -1,20 +1,20 @@
 package io.arknet.redis.internal.call;
 
-import io.arknet.redis.ClientOptions;
 import io.arknet.redis.ErrorCode;
 import io.arknet.redis.internal.command.BlockTime;
 import io.arknet.redis.internal.command.CommandSpec;
 import io.arknet.redis.internal.command.HashSlots;
 import io.arknet.redis.internal.command.Scope;
-import io.arknet.redis.internal.connection.Budget;
+import io.arknet.redis.internal.command.Trait;
 import io.arknet.redis.internal.connection.Failure;
-import java.util.Set;
+import io.arknet.redis.internal.connection.Request;
 import org.jspecify.annotations.Nullable;
 
 /** Which commands are refused before they are sent, and why. Null means that there is no objection. */
 final class Objections {
-    private static final Set<String> CONTAINERS = Set.of("CLIENT", "SCRIPT");
-    private static final Set<String> NOT_QUEUED = Set.of("MULTI", "EXEC", "DISCARD", "WATCH", "RESET", "QUIT");
+
+    /** The server's own limit, {@code proto-max-bulk-len}, past which it closes the connection. */
+    private static final long LARGEST_COMMAND = 512L << 20;
 
     private Objections() {}
 
@@ -26,7 +26,10 @@ final class Objections {
         boolean mayHaveWritten = false;
         for (int i = 0; i < batch.size(); i++) {
             CommandSpec<?> command = batch.command(i);
-            if (inTransaction && NOT_QUEUED.contains(command.name())) {
+            if (inTransaction && command.awaitsDurability()) {
+                return unsupported(command, "does not wait inside a transaction; run it on the lease afterwards");
+            }
+            if (inTransaction && (command.is(Trait.NOT_QUEUED) || command.is(Trait.LOGS_IN))) {
                 return unsupported(command, "cannot be part of a transaction; run it on the lease beforehand");
             }
             if (needsItsWrites(command, venue) && !mayHaveWritten) {
@@ -39,47 +42,34 @@ final class Objections {
             if (objection != null) {
                 return objection;
             }
-            mayHaveWritten |= !command.isReadOnly();
+            mayHaveWritten |= !command.changesNothing();
         }
         return null;
     }
 
-    /** What would stop a pipeline that is fed in parts only after the first had run. */
-    static @Nullable Failure toFeeding(Batch batch, Venue venue, ClientOptions options) {
-        long largest = 0;
-        for (int i = 0; i < batch.size(); i++) {
+    /** What a cluster would refuse only after the earlier parts of a pipeline had run. */
+    static @Nullable Failure toParts(Batch batch, Venue venue) {
+        for (int i = 0; i < batch.size() && venue == Venue.CLUSTER; i++) {
             CommandSpec<?> command = batch.command(i);
-            if (venue == Venue.CLUSTER
-                    && HashSlots.splitWidth(command) == 0
-                    && HashSlots.of(command) == HashSlots.SEVERAL) {
+            if (HashSlots.splitWidth(command) == 0 && HashSlots.of(command) == HashSlots.SEVERAL) {
                 return Failure.acrossSlots(command + "'s");
             }
-            largest = Math.max(largest, command.encodedSize());
         }
-        return Budget.neverFits(1, largest, options);
+        return null;
     }
 
-    /** Fed in parts, its writes and the wait for them would go on different connections. */
-    static boolean mustStayWhole(Batch batch, Venue venue) {
-        for (int i = 0; i < batch.size(); i++) {
-            if (needsItsWrites(batch.command(i), venue)) {
-                return true;
-            }
-        }
-        return false;
-    }
-
-    /** A single server's {@code WAIT} can be made to cover other connections' writes; nothing else can. */
+    /** Off a lease, the next call may be on another connection, or even another server. */
     private static boolean needsItsWrites(CommandSpec<?> command, Venue venue) {
-        return command.blockTime() != BlockTime.NONE
-                && command.awaitsDurability()
-                && (venue == Venue.CLUSTER
-                        || (venue == Venue.SERVER && command.name().equals("WAITAOF")));
+        return command.blockTime() != BlockTime.NONE && command.awaitsDurability() && venue != Venue.LEASE;
     }
 
     private static @Nullable Failure to(CommandSpec<?> command, Venue venue) {
         if (command.name().isEmpty()) {
             return new Failure(ErrorCode.INVALID_COMMAND, "a command needs a name as its first argument");
+        }
+        String malformation = command.malformation();
+        if (malformation != null) {
+            return new Failure(ErrorCode.INVALID_COMMAND, malformation);
         }
         Scope scope = command.scope();
         if (scope == Scope.NOWHERE) {
@@ -97,12 +87,22 @@ final class Objections {
         return null;
     }
 
+    static @Nullable Failure toSizeOf(Request<?> request) {
+        for (int i = 0; request.bytes() > LARGEST_COMMAND && i < request.size(); i++) {
+            long size = request.command(i).encodedSize();
+            if (size > LARGEST_COMMAND) {
+                String reason = request.command(i) + " has " + size + " bytes, and the server takes at most 512 MiB";
+                return new Failure(ErrorCode.REQUEST_TOO_LARGE, reason + "; split the value");
+            }
+        }
+        return null;
+    }
+
     private static Failure withoutWrites(CommandSpec<?> command) {
         return unsupported(command, "covers only its own connection's writes; put it in their pipeline or lease");
     }
 
     private static Failure unsupported(CommandSpec<?> command, String why) {
-        String name = command.name() + (CONTAINERS.contains(command.name()) ? " " + command.subcommand() : "");
-        return new Failure(ErrorCode.UNSUPPORTED_COMMAND, name + " " + why);
+        return new Failure(ErrorCode.UNSUPPORTED_COMMAND, command.qualifiedName() + " " + why);
     }
 }

@@ -1,91 +1,112 @@
 package io.arknet.redis.internal.call;
 
-import io.arknet.redis.ErrorCode;
 import io.arknet.redis.RedisException;
+import io.arknet.redis.internal.command.Trait;
 import io.arknet.redis.internal.connection.Failure;
-import io.arknet.redis.internal.connection.Request;
-import io.arknet.redis.internal.connection.Wire;
-import io.arknet.redis.internal.resp.ReplyReader;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.stream.IntStream;
+import io.arknet.redis.internal.loop.IoThread;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Feeds a blocking pipeline that is larger than the budget through it, in order, under one deadline. Two parts of a
- * quarter of the budget each are in flight, which keeps the server busy and leaves room for other callers.
+ * A pipeline that runs in parts, one after another, because it is larger than the budget or has a login in it. A part
+ * is sent only when the one before has been answered, so a failure leaves no hole, and other callers go in between.
  *
- * <p>The caller submits the first part and the IO thread the others, so that a graceful shutdown sees one accepted call
- * that is never idle in between. On a cluster no part is claimed for one connection, so each follows the last one's end.
+ * <p>Each part is sized by how fast the last was answered. On a long round trip parts grow until the link is full, and
+ * with slow commands they stay small enough that the callers behind them do not time out.
  */
-final class PipelineFeeder {
+final class PipelineFeeder<T> extends PipelineRequest<T> {
+    /** The most commands in a part, as a multiple of {@code max_pending_commands}. */
+    private static final int LARGEST_PART = 64;
+    /** The share of the budget that a part counts as, however many commands it has. */
+    private static final int PARTS_IN_BUDGET = 8;
+    /** The share of {@code command_timeout} that a part should take at most. */
+    private static final int PARTS_IN_TIMEOUT = 10;
+
     private final Caller caller;
     private final Batch batch;
-    private final List<Part> parts = new ArrayList<>();
-    /** Blocking commands go on other connections, which keep no order among them. */
-    private final boolean oneAtATime;
-
     private final boolean onlyReads;
-    private int submitted = 1;
+    private volatile @Nullable Part current;
+    private long shortestPartTime = Long.MAX_VALUE;
 
-    PipelineFeeder(Caller caller, Batch batch) {
+    PipelineFeeder(Caller caller, Batch batch, Supplier<T> result) {
+        super(caller, batch, 0, batch.size(), result);
         this.caller = caller;
         this.batch = batch;
-        Part previous = null;
-        for (int from = 0; from < batch.size(); from += previous.size()) {
-            previous = new Part(from, previous);
-            parts.add(previous);
-        }
-        onlyReads = IntStream.range(0, batch.size())
-                .allMatch(index -> batch.command(index).suitsReplica());
-        oneAtATime = parts.stream().anyMatch(Request::blocks);
+        this.onlyReads = super.suitsReplica();
+        beforeCompletion((value, thrown) -> abandonCurrent());
     }
 
-    void feed(long deadline) {
-        parts.forEach(part -> part.prepare(deadline, Thread.currentThread()));
-        if (Thread.currentThread().isInterrupted()) {
-            parts.get(0).fail(Failure.INTERRUPTED);
-        } else {
-            caller.sink().submit(parts.get(0));
-        }
-        try {
-            parts.forEach(part -> part.await(caller.loop()));
-        } catch (RedisException failure) {
-            // Later parts cannot be written now, but one may be already.
-            parts.stream().filter(part -> !part.isSettled()).limit(2).forEach(part -> part.abandon(Failure.CANCELLED));
-            throw batch.fail(failure);
+    @Override
+    protected boolean runsInParts() {
+        return true;
+    }
+
+    @Override
+    protected void start() {
+        if (claim()) {
+            submit(0, caller.options().maxPendingCommands());
         }
     }
 
-    private void submitNext() {
-        if (submitted < parts.size()) {
-            caller.sink().submit(parts.get(submitted++));
+    private void submit(int from, long commands) {
+        Part part = new Part(from, endOfPart(from, commands));
+        renewDeadline(part.submittedAt);
+        part.prepareFor(this, true);
+        current = part;
+        // Looked at after the store above, so that a caller who cancels meanwhile finds the part or is seen here.
+        if (!isSettled()) {
+            caller.sink().submit(part);
         }
     }
 
-    private int endOfPart(int from) {
-        int limit = Math.min(batch.size(), from + caller.options().maxPendingCommands() / 4);
+    private void abandonCurrent() {
+        Part part = current;
+        if (part != null) {
+            part.abandon(Failure.CANCELLED);
+        }
+    }
+
+    private int endOfPart(int from, long commands) {
+        long limit = batch.command(from).is(Trait.LOGS_IN) ? from + 1 : Math.min(batch.size(), from + commands);
         long bytesLeft =
                 caller.options().maxPendingBytes() / 4 - batch.command(from).encodedSize();
         int end = from + 1;
-        while (end < limit && batch.command(end).encodedSize() <= bytesLeft) {
-            bytesLeft -= batch.command(end++).encodedSize();
+        for (; end < limit && !batch.command(end).is(Trait.LOGS_IN); end++) {
+            bytesLeft -= batch.command(end).encodedSize();
+            if (bytesLeft < 0) {
+                break;
+            }
         }
         return end;
     }
 
-    private final class Part extends PipelineRequest<Boolean> {
-        private final @Nullable Part previous;
-        private @Nullable Wire writtenOn;
+    private long sizeAfter(Part part) {
+        long time = Math.max(1, caller.loop().now() - part.submittedAt);
+        shortestPartTime = Math.min(shortestPartTime, time);
+        // However long a round trip is, most of a part's time should go into commands.
+        long wanted = Math.max(caller.options().commandTimeout().toNanos() / PARTS_IN_TIMEOUT, 2 * shortestPartTime);
+        double commands = (double) part.size() * wanted / time;
+        return (long) Math.max(
+                1, Math.min(commands, (double) LARGEST_PART * caller.options().maxPendingCommands()));
+    }
 
-        Part(int from, @Nullable Part previous) {
-            super(caller, batch, from, endOfPart(from), () -> true);
-            this.previous = previous;
+    private final class Part extends PipelineRequest<Boolean> {
+        private final int from;
+        private final long submittedAt = caller.loop().now();
+
+        Part(int from, int to) {
+            super(caller, batch, from, to, () -> true);
+            this.from = from;
+        }
+
+        @Override
+        public int weight() {
+            return Math.min(size(), Math.max(1, caller.options().maxPendingCommands() / PARTS_IN_BUDGET));
         }
 
         @Override
         protected boolean continuesAcceptedCall() {
-            return previous != null;
+            return true;
         }
 
         /** Its reads must see the writes in other parts. */
@@ -94,41 +115,41 @@ final class PipelineFeeder {
             return onlyReads;
         }
 
-        /** A part must not go out, on a new connection say, behind one that failed: the pipeline would have a hole. */
         @Override
-        public boolean claimFor(Wire wire) {
-            if (previous != null && !previous.isSettled() && previous.writtenOn != wire) {
-                fail(new Failure(ErrorCode.DISCONNECTED, "its connection was replaced part of the way through"));
-            }
-            writtenOn = wire;
-            boolean claimed = !followsFailure() && claim();
-            if (claimed && submitted == 1 && !oneAtATime) {
-                submitNext();
-            }
-            return claimed;
-        }
-
-        @Override
-        protected void accept(int index, ReplyReader reply) {
-            if (!followsFailure()) {
-                super.accept(index, reply);
-            }
+        public void onProgress(long now) {
+            super.onProgress(now);
+            PipelineFeeder.this.renewDeadline(now);
         }
 
         @Override
         protected void finish() {
-            if (!isSettled()) {
-                submitNext();
+            if (isSettled()) {
+                return;
             }
             super.finish();
+            try {
+                if (from + size() == batch.size()) {
+                    PipelineFeeder.this.finish();
+                } else {
+                    submit(from + size(), sizeAfter(this));
+                }
+            } catch (Throwable thrown) {
+                IoThread.noteError(thrown, PipelineFeeder.this);
+                throw thrown;
+            }
         }
 
-        private boolean followsFailure() {
-            boolean follows = previous != null && previous.hasFailed();
-            if (follows) {
-                fail(Failure.CANCELLED); // The caller reports the earlier part's failure instead.
+        @Override
+        protected RedisException exception(Failure failure, boolean written) {
+            return failure.toException("Part of a pipeline", caller.endpoint(), written);
+        }
+
+        @Override
+        protected void onFailed(Failure failure) {
+            if (from == 0 && !mayHaveRun()) {
+                PipelineFeeder.this.markUnwritten();
             }
-            return follows;
+            PipelineFeeder.this.fail(failure);
         }
     }
 }

@@ -1,13 +1,16 @@
 package io.arknet.redis.internal.call;
 
 import io.arknet.redis.RedisException;
+import io.arknet.redis.internal.command.BlockTime;
 import io.arknet.redis.internal.command.CommandSpec;
+import io.arknet.redis.internal.command.Trait;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.connection.Refusal;
 import io.arknet.redis.internal.connection.Request;
 import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.resp.ReplyReader;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A pipeline, or one part of a pipeline that is too large to be admitted whole. */
@@ -18,6 +21,8 @@ class PipelineRequest<T extends @Nullable Object> extends Request<T> {
     private final int size;
     private final long blockTime;
     private final Supplier<T> result;
+    private long heapBytes;
+
     /** Set while every command so far has been refused. */
     private @Nullable Refusal refusal;
 
@@ -57,15 +62,49 @@ class PipelineRequest<T extends @Nullable Object> extends Request<T> {
 
     @Override
     protected boolean claim() {
-        if (refusal() != null) {
-            batch.forgetReplies();
-        }
+        batch.forgetRepliesFrom(from);
         return super.claim();
     }
 
     @Override
+    public long heapBytes() {
+        heapBytes = heapBytes == 0 ? super.heapBytes() + (long) Batch.HEAP_PER_RESULT * size : heapBytes;
+        return heapBytes;
+    }
+
+    @Override
+    protected boolean goesAlone() {
+        return size == 1 && command(0).is(Trait.LOGS_IN);
+    }
+
+    /** A {@code WAIT} has taken its writes to a connection of their own. A pop may be waiting for a later call. */
+    @Override
+    protected boolean holdsLaterCalls() {
+        return blocks()
+                && !isAwaited()
+                && IntStream.range(0, size)
+                        .mapToObj(this::command)
+                        .allMatch(command -> command.blockTime() == BlockTime.NONE || command.awaitsDurability());
+    }
+
+    @Override
+    protected boolean isRepeatable(int answered) {
+        return readsOnly();
+    }
+
+    @Override
+    protected boolean hasDropped(int index) {
+        return !batch.isAnswered(from + index);
+    }
+
+    @Override
+    public void onProgress(long now) {
+        renewDeadline(now);
+    }
+
+    @Override
     protected @Nullable Refusal refusal() {
-        return size == batch.size() ? refusal : null;
+        return refusal;
     }
 
     @Override
@@ -76,7 +115,7 @@ class PipelineRequest<T extends @Nullable Object> extends Request<T> {
         if (isSettled()) {
             return;
         }
-        Failure tooLarge = batch.retain(reply, caller.options().maxPipelineResponseBytes());
+        Failure tooLarge = batch.retain(reply, 1, caller.options().maxPipelineResponseBytes());
         if (tooLarge == null) {
             batch.answer(from + index, reply, caller.endpoint());
         } else {
@@ -94,7 +133,6 @@ class PipelineRequest<T extends @Nullable Object> extends Request<T> {
     @Override
     protected RedisException exception(Failure failure, boolean written) {
         String subject = "A pipeline of " + batch.size() + (size == 0 ? "" : " starting with " + batch.command(0));
-        RedisException exception = failure.toException(subject, caller.endpoint(), written || from > 0);
-        return size == batch.size() ? batch.fail(exception) : exception;
+        return batch.fail(failure.toException(subject, caller.endpoint(), written));
     }
 }

@@ -8,11 +8,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A script, sent by its digest once its source has run on the same connection.
- *
- * <p>Sending the digest first and the source on {@code NOSCRIPT} would be simpler, but would run an async script
- * behind its caller's later commands after every restart of the server. This way that happens only when the server
- * flushes or evicts its scripts.
+ * A script, sent by its digest once its source has run on the same connection, and again in full if the server has
+ * forgotten it. An async call always carries the source, since a second try would run behind its caller's later calls.
  */
 final class ScriptRequest<T extends @Nullable Object> extends SingleRequest<T> {
     private static final int MOST_SCRIPTS_REMEMBERED = 500;
@@ -33,7 +30,7 @@ final class ScriptRequest<T extends @Nullable Object> extends SingleRequest<T> {
             scriptsSent.clear();
         }
         sentOnConnection = scriptsSent;
-        byDigest = scriptsSent.contains(digest) && !forgotten;
+        byDigest = isAwaited() && scriptsSent.contains(digest) && !forgotten;
         if (byDigest) {
             command(0).writeByDigest(writer);
         } else {

@@ -2,6 +2,7 @@ package io.arknet.redis.internal.call;
 
 import io.arknet.redis.RedisException;
 import io.arknet.redis.internal.command.CommandSpec;
+import io.arknet.redis.internal.command.Trait;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.connection.Refusal;
 import io.arknet.redis.internal.connection.Request;
@@ -35,6 +36,16 @@ public class SingleRequest<T extends @Nullable Object> extends Request<T> {
     @Override
     public long blockTime() {
         return command.blockTime();
+    }
+
+    @Override
+    protected boolean goesAlone() {
+        return command.is(Trait.LOGS_IN);
+    }
+
+    @Override
+    protected boolean isRepeatable(int answered) {
+        return readsOnly();
     }
 
     @Override

@@ -38,6 +38,10 @@ final class Slot<T extends @Nullable Object> implements Queued<T> {
         return turn <= answered;
     }
 
+    void forget() {
+        turn = Integer.MAX_VALUE;
+    }
+
     void decode(ReplyReader reply, String endpoint, int turn) {
         this.turn = turn;
         error = null;

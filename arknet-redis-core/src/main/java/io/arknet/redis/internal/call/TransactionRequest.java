@@ -5,6 +5,7 @@ import io.arknet.redis.ErrorCode;
 import io.arknet.redis.RedisException;
 import io.arknet.redis.ServerException;
 import io.arknet.redis.internal.command.CommandSpec;
+import io.arknet.redis.internal.command.ServerError;
 import io.arknet.redis.internal.command.ServerErrors;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.connection.Refusal;
@@ -26,6 +27,7 @@ public final class TransactionRequest extends Request<BatchResult> {
     private @Nullable RedisException error;
     private @Nullable Refusal refusal;
     private boolean aborted;
+    private long heapBytes;
 
     TransactionRequest(Caller caller, Batch batch) {
         super(MULTI.encodedSize() + batch.encodedSize(0, batch.size()) + EXEC.encodedSize());
@@ -41,6 +43,17 @@ public final class TransactionRequest extends Request<BatchResult> {
     @Override
     public CommandSpec<?> command(int index) {
         return index == 0 ? MULTI : index <= batch.size() ? batch.command(index - 1) : EXEC;
+    }
+
+    @Override
+    public long heapBytes() {
+        heapBytes = heapBytes == 0 ? super.heapBytes() + (long) Batch.HEAP_PER_RESULT * batch.size() : heapBytes;
+        return heapBytes;
+    }
+
+    @Override
+    public void onProgress(long now) {
+        renewDeadline(now);
     }
 
     @Override
@@ -68,7 +81,8 @@ public final class TransactionRequest extends Request<BatchResult> {
             String why = firstQueueingError == null ? text : firstQueueingError.getMessage();
             error = new ServerException(
                     text, false, subject() + " was discarded, and did not run: " + why, firstQueueingError);
-            if (!text.startsWith("EXECABORT") && !text.startsWith("CROSSSLOT") && !ServerErrors.isRedirect(text)) {
+            ServerError kind = ServerError.of(text);
+            if (kind != ServerError.EXECABORT && kind != ServerError.CROSSSLOT && !ServerErrors.isRedirect(text)) {
                 finish();
                 // The transaction may still be open, and would swallow the next callers' commands.
                 throw new RespException(ErrorCode.PROTOCOL_ERROR, "the server refused EXEC with \"" + text + "\"");
@@ -91,7 +105,8 @@ public final class TransactionRequest extends Request<BatchResult> {
     }
 
     private boolean retain(ReplyReader reply) {
-        Failure tooLarge = batch.retain(reply, caller.options().maxPipelineResponseBytes());
+        Failure tooLarge = batch.retain(
+                reply, multiError == null ? batch.size() : 1, caller.options().maxPipelineResponseBytes());
         if (tooLarge != null) {
             fail(tooLarge);
         }
@@ -115,7 +130,7 @@ public final class TransactionRequest extends Request<BatchResult> {
             fail(batch.fail(error));
         } else if (aborted) {
             String message = subject() + " did not run, because a watched key changed.";
-            batch.fail(new RedisException(ErrorCode.CANCELLED, false, message, null));
+            batch.fail(new RedisException(ErrorCode.CONFLICT, false, message, null));
             succeed(new BatchResult(true, List.of()));
         } else {
             succeed(batch.result());

@@ -101,11 +101,6 @@ final class Leg extends Request<Void> {
     }
 
     @Override
-    public boolean waitsForOthersWrites() {
-        return false;
-    }
-
-    @Override
     protected boolean claim() {
         if (!isSettled() && !dispatch.expose(pieces.size())) {
             fail(Failure.CANCELLED);

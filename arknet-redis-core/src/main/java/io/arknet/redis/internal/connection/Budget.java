@@ -1,63 +1,111 @@
 package io.arknet.redis.internal.connection;
 
 import io.arknet.redis.ClientOptions;
-import io.arknet.redis.ErrorCode;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
-/** Counts pending commands and their bytes against the limits, both in one word so that one CAS admits a request. */
+/**
+ * Counts an outbox's requests against the limits: those admitted, which are written and unanswered, and those queued
+ * behind them. Only the IO thread changes the counts, so no caller can leave them half changed. Any thread may read.
+ */
 public final class Budget {
-    /** Room for the largest limits that {@link ClientOptions} accepts: 2^36 bytes below, 2^24 commands above. */
-    private static final int BYTE_BITS = 38;
+    /** Which count a request is in. */
+    enum Charge {
+        NONE,
+        QUEUED,
+        ADMITTED
+    }
 
     private final int maxCommands;
     private final long maxBytes;
-    private final AtomicLong used = new AtomicLong();
+    private final QueueSpace space;
+    private final Inbox inbox;
+    private final Count admitted = new Count();
+    private final Count queued = new Count();
 
+    /** For requests that are counted by hand, outside any outbox. */
     public Budget(ClientOptions options) {
-        maxCommands = options.maxPendingCommands();
-        maxBytes = options.maxPendingBytes();
+        this(options, new QueueSpace(options), new Inbox());
     }
 
-    /** The failure for a request that would not fit even if nothing else were pending. */
-    public static @Nullable Failure neverFits(int commands, long bytes, ClientOptions options) {
-        if (commands > options.maxPendingCommands()) {
-            return tooLarge(commands + " commands", "max_pending_commands", options.maxPendingCommands());
+    Budget(ClientOptions options, QueueSpace space, Inbox inbox) {
+        this.maxCommands = options.maxPendingCommands();
+        this.maxBytes = options.maxPendingBytes();
+        this.space = space;
+        this.inbox = inbox;
+    }
+
+    /** A request larger than the budget counts as all of it, and so goes alone. A blocking one is one connection. */
+    private int commandsOf(Request<?> request) {
+        return request.blocks() ? 1 : Math.min(request.weight(), maxCommands);
+    }
+
+    /** A blocking request must not wait for the others to end, which they may never do. */
+    private long bytesOf(Request<?> request) {
+        return Math.min(request.bytes(), request.blocks() ? maxBytes / 2 : maxBytes);
+    }
+
+    /**
+     * Whether a new request fits in the budget or else in the queue. It also notes in the request the totals of an inbox
+     * in which it is the newest.
+     */
+    boolean accepts(Request<?> request, @Nullable Request<?> newestInInbox) {
+        request.inboxCommands = commandsOf(request);
+        request.inboxBytes = bytesOf(request);
+        request.inboxHeap = space.chargeFor(request);
+        if (newestInInbox != null) {
+            request.inboxCommands += newestInInbox.inboxCommands;
+            request.inboxBytes += newestInInbox.inboxBytes;
+            request.inboxHeap += newestInInbox.inboxHeap;
         }
-        if (bytes > options.maxPendingBytes()) {
-            return tooLarge(bytes + " bytes", "max_pending_bytes", options.maxPendingBytes());
-        }
-        return null;
+        return request.isAwaited()
+                || space.hasRoomFor(request.inboxHeap)
+                || hasRoomFor(queued.commands() + request.inboxCommands, queued.bytes() + request.inboxBytes);
     }
 
-    private static Failure tooLarge(String size, String option, long limit) {
-        return new Failure(
-                ErrorCode.QUEUE_FULL,
-                "its " + size + " can never fit in " + option + " (" + limit + "); raise that or send less at once");
+    boolean canAdmit(Request<?> request) {
+        return hasRoomFor(commandsOf(request), bytesOf(request));
     }
 
-    boolean tryAcquire(int commands, long bytes) {
-        long current;
-        do {
-            current = used.get();
-            if (!fits(current, commands, bytes)) {
-                return false;
+    private boolean hasRoomFor(long commands, long bytes) {
+        return admitted.commands() + commands <= maxCommands && admitted.bytes() + bytes <= maxBytes;
+    }
+
+    /** How many more commands could be admitted. */
+    int freeCommands() {
+        return (int) (maxCommands - admitted.commands());
+    }
+
+    boolean isUnused() {
+        return admitted.commands() == 0 && queued.commands() == 0;
+    }
+
+    /** Moves a request from the count that it is in, if any, to another. */
+    void charge(Request<?> request, Charge charge) {
+        Charge old = request.charge;
+        if (old != charge) {
+            int commands = commandsOf(request);
+            long bytes = bytesOf(request);
+            request.charge = charge;
+            if (old != Charge.NONE) {
+                (old == Charge.QUEUED ? queued : admitted).add(-commands, -bytes);
             }
-        } while (!used.weakCompareAndSetVolatile(current, current + pack(commands, bytes)));
-        return true;
-    }
-
-    boolean hasRoomFor(int commands, long bytes) {
-        return fits(used.get(), commands, bytes);
-    }
-
-    private boolean fits(long packed, int commands, long bytes) {
-        return commands(packed) + commands <= maxCommands && bytes(packed) + bytes <= maxBytes;
+            if (charge != Charge.NONE) {
+                (charge == Charge.QUEUED ? queued : admitted).add(commands, bytes);
+            }
+            if (old == Charge.QUEUED || charge == Charge.QUEUED) {
+                space.add(charge == Charge.QUEUED ? space.chargeFor(request) : -space.chargeFor(request));
+            }
+        }
     }
 
     /** Takes room whether or not there is any. */
     public void overdraw(int commands, long bytes) {
-        used.getAndAdd(pack(commands, bytes));
+        admitted.add(commands, bytes);
+    }
+
+    public void release(int commands, long bytes) {
+        admitted.add(-commands, -bytes);
     }
 
     /** How much of the nearer limit is in use. */
@@ -65,33 +113,44 @@ public final class Budget {
         return Math.max((double) commands() / maxCommands, (double) bytes() / maxBytes);
     }
 
-    public void release(int commands, long bytes) {
-        used.getAndAdd(-pack(commands, bytes));
-    }
-
+    /** The commands that are admitted, or that would be if they could be written. */
     public int commands() {
-        return commands(used.get());
+        Request<?> newest = inbox.newest();
+        long waiting = queued.commands() + (newest == null ? 0 : newest.inboxCommands);
+        return (int) withinLimit(admitted.commands(), waiting, maxCommands);
     }
 
     public long bytes() {
-        return bytes(used.get());
+        Request<?> newest = inbox.newest();
+        return withinLimit(admitted.bytes(), queued.bytes() + (newest == null ? 0 : newest.inboxBytes), maxBytes);
+    }
+
+    private static long withinLimit(long admitted, long waiting, long limit) {
+        return Math.max(admitted, Math.min(admitted + waiting, limit));
     }
 
     @Override
     public String toString() {
         return commands() + " of max_pending_commands " + maxCommands + ", " + bytes() + " of max_pending_bytes "
-                + maxBytes;
+                + maxBytes + ", " + space;
     }
 
-    private static long pack(int commands, long bytes) {
-        return ((long) commands << BYTE_BITS) + bytes;
-    }
+    /** Commands and their bytes, with one writer. */
+    private static final class Count {
+        private final AtomicLong commands = new AtomicLong();
+        private final AtomicLong bytes = new AtomicLong();
 
-    private static int commands(long packed) {
-        return (int) (packed >>> BYTE_BITS);
-    }
+        long commands() {
+            return commands.getOpaque();
+        }
 
-    private static long bytes(long packed) {
-        return packed & ((1L << BYTE_BITS) - 1);
+        long bytes() {
+            return bytes.getOpaque();
+        }
+
+        void add(long moreCommands, long moreBytes) {
+            commands.setOpaque(commands.getPlain() + moreCommands);
+            bytes.setOpaque(bytes.getPlain() + moreBytes);
+        }
     }
 }

@@ -29,6 +29,16 @@ public interface Connection extends Wire {
             return false;
         }
 
+        /** Whether reads that are lost with the connection should go back to their outbox, for the next. */
+        default boolean resendsReads() {
+            return false;
+        }
+
+        /** Whether a borrower may have changed the connection's database or user, or opened a transaction. */
+        default boolean mayHaveChangedState() {
+            return false;
+        }
+
         /** Called once, after everything pending has failed. */
         default void onClosed(Failure failure) {}
     }
@@ -40,9 +50,14 @@ public interface Connection extends Wire {
 
     @Override
     default void offer(Request<?> request) {
-        if (request.claimFor(this)) {
+        if (request.claim()) {
             write(request);
         }
+    }
+
+    @Override
+    default boolean isSeveral() {
+        return false;
     }
 
     /** Takes a request that has been claimed. */
@@ -50,10 +65,23 @@ public interface Connection extends Wire {
 
     void listen(Listener listener);
 
+    Listener listener();
+
     /** For a connection that subscribes, on which the RESP type no longer tells. */
     void sortWith(Sorter sorter);
 
     boolean isOpen();
+
+    /** When bytes were last read, on the loop's clock. For any thread. */
+    long heardAt();
+
+    /** Keeps requests that may write unsent in their outbox, or lets them go again. */
+    void holdWrites(boolean held);
+
+    /** The server's {@code CLIENT ID} for it, or 0 if that is not known. */
+    long clientId();
+
+    void noteClientId(long id);
 
     /** From now on abandoned requests hold no budget, and it closes as soon as only they are left. */
     void stopDraining();

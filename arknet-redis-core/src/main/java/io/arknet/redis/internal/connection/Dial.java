@@ -4,6 +4,7 @@ import io.arknet.redis.ErrorCode;
 import io.arknet.redis.RedisException;
 import io.arknet.redis.internal.loop.Alarm;
 import io.arknet.redis.internal.loop.IoThread;
+import io.arknet.redis.internal.loop.SocketOwner;
 import io.netty.channel.Channel;
 import io.netty.handler.ssl.SslHandler;
 import java.net.InetSocketAddress;
@@ -13,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One attempt to connect, under one deadline: the name lookup, each address in turn, TLS and the handshake. */
 @SuppressWarnings("FutureReturnValueIgnored") // A socket's close has no outcome to act on.
-final class Dial {
+final class Dial implements SocketOwner {
     enum Stage {
         RESOLVING,
         CONNECTING,
@@ -39,6 +40,7 @@ final class Dial {
         this.deadline = deadline;
         this.outcome = outcome;
         this.alarm = new Alarm(io, () -> fail(diagnosis.timedOut(stage(), lastError)));
+        io.track(this);
     }
 
     void start() {
@@ -113,12 +115,23 @@ final class Dial {
         }
         try {
             action.run();
-        } catch (RuntimeException | Error thrown) {
+        } catch (RuntimeException | LinkageError thrown) {
             if (done) {
                 throw thrown;
             }
             fail(diagnosis.unreachable(thrown));
+        } catch (Error thrown) {
+            IoThread.noteError(thrown, null);
         }
+    }
+
+    /** Recovery comes before any further step. */
+    @Override
+    public void markDead() {}
+
+    @Override
+    public void abort(Throwable cause) {
+        fail(diagnosis.unreachable(cause));
     }
 
     private Stage stage() {
@@ -133,15 +146,17 @@ final class Dial {
     }
 
     private void fail(RedisException failure) {
-        finish();
+        done = true; // Closing the socket calls back here.
         if (socket != null && socket.isRegistered()) {
             socket.close();
         }
+        finish();
         outcome.onFailed(failure);
     }
 
     private void finish() {
         done = true;
+        io.untrack(this);
         alarm.cancel();
     }
 }

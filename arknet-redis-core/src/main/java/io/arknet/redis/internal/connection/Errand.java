@@ -2,15 +2,27 @@ package io.arknet.redis.internal.connection;
 
 import io.arknet.redis.RedisException;
 import io.arknet.redis.internal.command.CommandSpec;
+import io.arknet.redis.internal.command.ServerErrors;
 import io.arknet.redis.internal.resp.ReplyReader;
+import org.jspecify.annotations.Nullable;
 
 /** A command that the client sends for its own ends, and for whose reply nobody waits. */
 public class Errand extends Request<Void> {
     private final CommandSpec<?> command;
+    private @Nullable String error;
 
     public Errand(String... arguments) {
+        this(CommandSpec.raw(arguments));
+    }
+
+    Errand(CommandSpec<?> command) {
         super(0);
-        this.command = CommandSpec.raw(arguments);
+        this.command = command;
+    }
+
+    /** The server's error, if that was the reply and a subclass has not taken it. */
+    final @Nullable String error() {
+        return error;
     }
 
     @Override
@@ -24,7 +36,9 @@ public class Errand extends Request<Void> {
     }
 
     @Override
-    protected void accept(int index, ReplyReader reply) {}
+    protected void accept(int index, ReplyReader reply) {
+        error = reply.isError() ? ServerErrors.withoutArguments(reply.text()) : null;
+    }
 
     @Override
     protected final void finish() {

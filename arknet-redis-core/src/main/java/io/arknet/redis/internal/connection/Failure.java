@@ -14,9 +14,21 @@ public record Failure(
         ErrorCode code, String reason, @Nullable Throwable cause) {
     public static final Failure CANCELLED = new Failure(ErrorCode.CANCELLED, "the call was cancelled");
     public static final Failure INTERRUPTED = new Failure(ErrorCode.CANCELLED, "the calling thread was interrupted");
+    public static final Failure EXHAUSTED = exhausted(null);
 
     public Failure(ErrorCode code, String reason) {
         this(code, reason, null);
+    }
+
+    /** An error such as a full heap has stopped the client half way. */
+    public static Failure exhausted(@Nullable Throwable error) {
+        String reason = "an error inside the client, such as a full heap or stack, cut it short; see the log";
+        return new Failure(ErrorCode.DISCONNECTED, reason, error);
+    }
+
+    public static Failure unreachable(@Nullable Throwable lastDialFailure) {
+        String reason = "the server has been unreachable for longer than command_timeout; check that it is up";
+        return new Failure(ErrorCode.CONNECTION_FAILED, reason, lastDialFailure);
     }
 
     public static Failure notReconnecting(Throwable why) {

@@ -20,15 +20,35 @@ final class Handshake extends Request<ServerInfo> {
     private final List<CommandSpec<Reply>> steps = new ArrayList<>();
     private final Diagnosis diagnosis;
     private final boolean clusterNode;
+    private final boolean leavesLogin;
+    private long clientId;
     private ServerInfo server = ServerInfo.UNKNOWN;
 
     Handshake(ConnectOptions options, boolean resetFirst, boolean clusterNode, Diagnosis diagnosis) {
         super(0);
         this.diagnosis = diagnosis;
         this.clusterNode = clusterNode;
+        // The server does not answer a failed login while another reply is pending.
+        this.leavesLogin = resetFirst && (options.username() != null || options.password() != null);
         if (resetFirst) {
             add("RESET");
         }
+        if (!leavesLogin) {
+            addSetUp(options);
+        }
+    }
+
+    /** Whether it is only the {@code RESET}, which another handshake must follow. */
+    boolean leavesLogin() {
+        return leavesLogin;
+    }
+
+    /** 0 under RESP2, which does not say. */
+    long clientId() {
+        return clientId;
+    }
+
+    private void addSetUp(ConnectOptions options) {
         if (options.protocol() == Protocol.RESP3) {
             addHello(options);
         } else {
@@ -105,6 +125,7 @@ final class Handshake extends Request<ServerInfo> {
     private boolean confirms(String step, Reply reply) {
         if (step.equals("HELLO")) {
             server = new ServerInfo(field(reply, "server"), field(reply, "version"), roleIn(reply));
+            clientId = value(reply, "id") instanceof Reply.Int id ? id.asLong() : 0;
             return reply instanceof Reply.Map;
         }
         String expected = switch (step) {
@@ -121,12 +142,15 @@ final class Handshake extends Request<ServerInfo> {
     }
 
     private static @Nullable String field(Reply hello, String name) {
+        Reply value = value(hello, name);
+        return value != null && isText(value) ? value.asString() : null;
+    }
+
+    private static @Nullable Reply value(Reply hello, String name) {
         if (hello instanceof Reply.Map map) {
             for (Reply.Entry entry : map.entries()) {
-                if (isText(entry.key())
-                        && isText(entry.value())
-                        && entry.key().asString().equals(name)) {
-                    return entry.value().asString();
+                if (isText(entry.key()) && entry.key().asString().equals(name)) {
+                    return entry.value();
                 }
             }
         }

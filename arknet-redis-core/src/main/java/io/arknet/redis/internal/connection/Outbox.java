@@ -1,142 +1,125 @@
 package io.arknet.redis.internal.connection;
 
+import static java.util.Objects.requireNonNull;
+
 import io.arknet.redis.ClientOptions;
 import io.arknet.redis.ErrorCode;
+import io.arknet.redis.internal.connection.Budget.Charge;
 import io.arknet.redis.internal.loop.Alarm;
 import io.arknet.redis.internal.loop.Deadlines;
-import io.arknet.redis.internal.loop.Lending;
+import io.arknet.redis.internal.loop.IoThread;
 import io.arknet.redis.internal.loop.Loop;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Deque;
+import io.arknet.redis.internal.loop.Recoverable;
 import java.util.List;
-import java.util.Objects;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Holds requests from submission until they are written: admission, order and deadlines.
  *
  * <p>Callers add to the {@link Inbox}, and only the first since the last drain wakes the IO thread, which then writes
- * all that has gathered with one flush. That batching is where most of the client's speed comes from.
- *
- * <p>An async request takes its budget on the caller's thread, or fails. A blocking one is admitted on the IO thread,
- * first come first served, so its caller parks once for both room and reply; such requests are bounded by the number
- * of threads. What is here has never been written, so it can outlive a connection and go out on the next.
+ * all that has gathered with one flush. That batching is where most of the client's speed comes from. What does not fit
+ * in the {@link Budget} waits in the {@link Backlog}. Nothing here can have changed data on the server, so it can
+ * outlive a connection and go out on the next.
  *
  * <p>{@link #submit}, {@link #refuse} and {@link #budget} are for any thread; the other public methods are for the IO
  * thread. Callbacks run inline but reach this class only through the inbox or a task, so they never re-enter it.
  */
-public final class Outbox implements RequestSink {
-    private final Loop loop;
-    private final Lending lending;
-    private final ClientOptions options;
-    private final Budget budget;
-    private final Inbox inbox = new Inbox();
-    private final Runnable pumpTask = this::pump;
-    private final AtomicBoolean sweepRequested = new AtomicBoolean();
-    private final AtomicInteger outsideCompletions = new AtomicInteger();
-    private volatile @Nullable Failure refusal;
-    private volatile @Nullable Throwable outage;
-    private volatile @Nullable Runnable whenIdle;
-    /** Set while blocking callers wait for room, so that async ones cannot starve them. */
-    private volatile boolean crowded;
+public final class Outbox implements RequestSink, Recoverable {
+    /** The least pause between sweeps for each unwritten request, so that sweeping takes a small share of the time. */
+    private static final long SWEEP_PAUSE_PER_REQUEST = 500;
 
-    private final Deque<Request<?>> awaitingRoom = new ArrayDeque<>();
-    private final Deque<Request<?>> admitted = new ArrayDeque<>();
+    private static final int LONG_BACKLOG = 2000;
+
+    private final Loop loop;
+    private final ClientOptions options;
+    private final @Nullable Outbox blocking;
+    private final Inbox inbox = new Inbox();
+    private final Budget budget;
+    private final Outage outage;
+    private final Runnable pumpTask = this::pump;
+    private final Queue<Abandonment> abandonments = new ConcurrentLinkedQueue<>();
+    private final AtomicBoolean sweepRequested = new AtomicBoolean();
+    private volatile @Nullable Failure refusal;
+    private volatile @Nullable Runnable whenIdle;
+
+    private final Backlog backlog = new Backlog();
     private final Retries retries = new Retries();
-    private final LoneCaller loneCaller = new LoneCaller();
     private final Alarm alarm;
     private long earliestDeadline = Deadlines.NEVER;
+    private long nextSweep;
     private @Nullable Wire wire;
     private boolean ordered = true;
     private boolean held;
-    private boolean terminated;
+    private @Nullable Failure termination;
 
     public Outbox(Loop loop, ClientOptions options) {
+        this(loop, options, new QueueSpace(options), null);
+    }
+
+    /** @param blocking takes the requests that the server may hold, when their turn comes */
+    public Outbox(Loop loop, ClientOptions options, QueueSpace space, @Nullable Outbox blocking) {
         this.loop = loop;
-        this.lending = loop.lending();
         this.options = options;
-        this.budget = new Budget(options);
+        this.blocking = blocking;
+        this.budget = new Budget(options, space, inbox);
+        this.outage = new Outage(loop, options.commandTimeout());
         this.alarm = new Alarm(loop, this::sweep);
+        loop.register(this);
     }
 
     @Override
     public void submit(Request<?> request) {
-        request.assignTo(this);
-        if (request.continuesAcceptedCall() && !terminated) {
-            take(request);
+        if (request.continuesAcceptedCall()) {
+            adopt(request);
             wake();
             return;
         }
         Failure refused = refusal;
-        if (refused == null) {
-            refused = Budget.neverFits(request.size(), request.bytes(), options);
+        if (refused == null && request.size() == 0) {
+            request.finish(); // An empty pipeline: no reply will come.
+            return;
         }
-        if (refused == null && !request.isAwaited() && (crowded || !tryAdmit(request))) {
-            refused = full();
-        }
+        refused = refused == null ? outage.refusalOf(request) : refused;
         if (refused != null) {
             request.fail(refused);
             return;
         }
-        if (request.size() == 0) {
-            request.finish(); // An empty pipeline: no reply will come.
-            return;
-        }
-        if (request.waiter() == Thread.currentThread() && lending.borrow() && runOnCaller(request)) {
-            return;
-        }
-        switch (inbox.add(request)) {
+        request.assignTo(this);
+        switch (inbox.add(request, budget)) {
             case FIRST -> wake();
             case BEHIND_OTHERS -> {}
-            case REFUSED -> request.abandon(Objects.requireNonNull(refusal));
-        }
-    }
-
-    /** With the loop borrowed: writes the request and reads its reply, unless anything else is under way. */
-    private boolean runOnCaller(Request<?> request) {
-        try {
-            boolean alone = wire != null && wire.isIdle() && isEmpty() && inbox.isEmptyAndOpen();
-            if (!alone || !LoneCaller.couldDrive(request) || !tryAdmit(request)) {
-                return false;
-            }
-            admitted.add(request);
-            earliestDeadline = request.deadline();
-            writeAdmitted();
-            pump();
-            lending.driveUntil(request);
-            return true;
-        } finally {
-            lending.giveBack();
+            case NO_ROOM -> request.fail(full());
+            case SEALED -> request.fail(requireNonNull(refusal));
         }
     }
 
     private Failure full() {
-        String reason = "the budget is full (" + budget + "); keep fewer calls in flight or raise the limit";
-        return new Failure(ErrorCode.QUEUE_FULL, reason, outage);
+        String reason = "the budget and the queue are full (" + budget + "); make fewer calls at once or raise a limit";
+        return new Failure(ErrorCode.QUEUE_FULL, reason, outage.cause());
     }
 
-    /** Why {@link #adopt} would have it wait for room, if it would. */
+    /** Why a new request should not be given to {@link #adopt}, if it should not. */
     public @Nullable Failure lackOfRoomFor(Request<?> request) {
-        return awaitingRoom.isEmpty() && budget.hasRoomFor(request.weight(), request.bytes()) ? null : full();
+        return budget.accepts(request, null) ? outage.refusalOf(request) : full();
     }
 
-    /** Takes a request that was made on the IO thread, to be written by a later {@link #pump}. */
+    /** Takes a request on the IO thread, to be written by a later {@link #pump}. */
     public void adopt(Request<?> request) {
         request.assignTo(this);
-        if (terminated) {
-            request.fail(Objects.requireNonNull(refusal));
+        if (termination == null) {
+            enqueue(request);
         } else {
-            (awaitingRoom.isEmpty() && tryAdmit(request) ? admitted : awaitingRoom).add(request);
-            earliestDeadline = Math.min(earliestDeadline, request.deadline());
+            request.fail(termination);
         }
     }
 
-    /** Whether any request is waiting for room. */
     public boolean isCrowded() {
-        return !awaitingRoom.isEmpty();
+        return false;
     }
 
     /** Stops or resumes writing. */
@@ -145,9 +128,24 @@ public final class Outbox implements RequestSink {
         wake();
     }
 
+    /** Writes nothing more for the threads whose async requests these are, until those requests have settled. */
+    public void holdThreadsBehind(List<Request<?>> elsewhere) {
+        elsewhere.stream()
+                .filter(request -> request.hasCaller() && !request.isAwaited() && !request.isSettled())
+                .collect(Collectors.groupingBy(Request::origin))
+                .forEach((origin, own) -> holdThread(origin, own.get(own.size() - 1).sequence, own));
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The callback only wakes.
+    private void holdThread(Thread origin, long after, List<Request<?>> awaited) {
+        backlog.hold(origin, after, awaited);
+        awaited.forEach(request -> request.whenComplete((value, failure) -> wake()));
+    }
+
     public void failUnwritten(Failure failure) {
-        unwritten().forEach(request -> request.fail(failure));
-        sweep();
+        take(inbox.takeAll());
+        unwritten().forEach(request -> drop(request, failure));
+        sweepNow();
     }
 
     /** Fails every later submission with this. */
@@ -165,20 +163,29 @@ public final class Outbox implements RequestSink {
 
     public void attach(Wire ready) {
         wire = ready;
-        outage = null;
-        retries.moveToFrontOf(admitted);
+        outage.end();
+        retries.moveToFrontOf(backlog);
         pump();
     }
 
     /** Keeps requests here until the next {@link #attach}. */
-    public void detach(@Nullable Throwable why) {
+    public void detach(@Nullable Throwable why, long unreachableSince) {
         wire = null;
-        noteOutage(why);
+        outage.begin(why, unreachableSince);
     }
 
-    /** Gives requests that time out unwritten a cause, or takes it away. */
+    /** Notes why a dial has failed, or with null that one has succeeded. */
     public void noteOutage(@Nullable Throwable why) {
-        outage = why;
+        if (why == null) {
+            outage.end();
+        } else {
+            outage.noteDialFailure(why);
+        }
+    }
+
+    /** Whether an outage has failed a call at once since this was last asked. */
+    public boolean takeCallRefused() {
+        return outage.takeCallRefused();
     }
 
     /** A request has run, or may have, so async ones that were refused before it cannot be tried again. */
@@ -193,29 +200,22 @@ public final class Outbox implements RequestSink {
         ordered = false;
     }
 
-    /** How many requests are ready to be written. */
+    /** How many requests lack only a connection. */
     public int backlog() {
-        return admitted.size();
+        return Math.min(backlog.size(), budget.freeCommands());
     }
 
     /** Admits and writes all that can be. */
     public void pump() {
-        if (lending.isBorrowed()) {
-            if (!isEmpty() || whenIdle != null) {
-                wake(); // Others' requests, and their callbacks, are for the IO thread.
-            }
-            return;
-        }
         take(inbox.takeAll());
-        admitWaiting();
         retryIfDue();
-        writeAdmitted();
-        lending.invite(isEmpty() && wire != null && wire.isIdle() ? loneCaller.take() : null);
-        if (isEmpty()) {
+        backlog.review(wire != null && wire.holdsWrites(), loop);
+        writeBacklog();
+        if (backlog.size() == 0 && retries.requests().isEmpty()) {
             earliestDeadline = Deadlines.NEVER;
             reportIfIdle();
         } else {
-            alarm.ringBy(earliestDeadline);
+            alarm.ringBy(Math.max(earliestDeadline, nextSweep));
         }
     }
 
@@ -230,91 +230,110 @@ public final class Outbox implements RequestSink {
         pump();
     }
 
-    /** Fails the blocking commands, written or not. */
+    /** Fails the unwritten blocking commands, and has the server end those that it holds. */
     public void failBlocked(Failure failure) {
         take(inbox.takeAll());
-        unwritten().stream().filter(Request::blocks).forEach(request -> request.fail(failure));
+        unwritten().stream().filter(Request::blocks).forEach(request -> drop(request, failure));
         if (wire != null) {
             wire.failBlocked(failure);
         }
-        sweep();
+        sweepNow();
     }
 
     /** Seals admission and fails all that is unwritten. Closing the connection fails the rest. */
     public void terminate(Failure failure) {
         seal(failure);
-        terminated = true;
+        termination = refusal;
         wire = null;
         failUnwritten(failure);
+        loop.unregister(this);
+    }
+
+    @Override
+    public void recover() {
+        if (termination == null) {
+            sweepNow();
+        } else {
+            terminate(termination);
+        }
+    }
+
+    @Override
+    public void poll() {
+        if (!abandonments.isEmpty()) {
+            sweep();
+        } else if (inbox.newest() != null || !backlog.isIdle()) {
+            pump();
+        }
     }
 
     /** Takes a request that the server did not run, to be written again by a later {@link #pump}. */
     void takeBack(Request<?> request) {
         if (request.needsResending()) {
-            admitted.add(request);
+            enqueue(request);
         } else {
             retries.add(request, loop.now());
+            noteQueued(request);
         }
-        earliestDeadline = Math.min(earliestDeadline, request.deadline());
+    }
+
+    /** Takes a read whose connection was lost, to be written ahead of all that is here. */
+    void takeBackFirst(Request<?> request) {
+        backlog.addFirst(request);
+        noteQueued(request);
+    }
+
+    boolean isTerminated() {
+        return termination != null;
     }
 
     Failure timeoutOf(Request<?> request) {
+        long stall = TimeUnit.NANOSECONDS.toMillis(loop.recentStall());
+        Throwable unreachable = request.isWritten() ? null : outage.cause();
         String reason;
-        if (request.isWritten()) {
+        if (stall > 0) {
+            reason = "the IO thread was held up for " + stall + " ms, by a callback that blocks or a pause of the JVM; "
+                    + "move such callbacks to another thread, or set a completionExecutor";
+        } else if (request.isWritten()) {
             reason = "no reply came in time; see SLOWLOG and the network, or raise command_timeout or the call's own";
         } else if (request.refusal() != null) {
             reason = "the server kept refusing it with " + request.refusal() + "; check that this is a ready primary";
-        } else if (outage != null) {
+        } else if (unreachable != null) {
             reason = "no connection could be made in time; check that the server is up and reachable";
-        } else if (request.isAdmitted()) {
-            reason = "it could not be written in time; check that the server is reachable and no callback blocks";
+        } else if (budget.canAdmit(request)) {
+            reason = "it could not be written in time; check that the server is reachable and answers earlier calls";
         } else {
             reason = "no room came free in time (" + budget + "); send less at once or raise the limit";
         }
-        return new Failure(ErrorCode.TIMEOUT, reason, request.isWritten() ? null : outage);
+        return new Failure(ErrorCode.TIMEOUT, reason, unreachable);
     }
 
-    void beginOutsideCompletion() {
-        outsideCompletions.incrementAndGet();
-    }
-
-    void endOutsideCompletion() {
-        outsideCompletions.decrementAndGet();
-        requestSweepIfDraining();
+    void note(Abandonment abandonment) {
+        abandonments.add(abandonment);
     }
 
     void requestSweep() {
         if (sweepRequested.compareAndSet(false, true)) {
-            try {
-                loop.execute(this::sweep);
-            } catch (RuntimeException rejected) {
-                sweepRequested.set(false); // The loop has stopped, or else its alarms will find the request.
-            }
+            handOver(this::sweep);
         }
     }
 
-    private void requestSweepIfDraining() {
+    void requestSweepIfDraining() {
         if (whenIdle != null) {
             requestSweep();
         }
     }
 
     private void wake() {
-        try {
-            loop.execute(pumpTask);
-        } catch (RuntimeException | Error thrown) {
-            // Those who queued behind this request rely on its wake-up too.
-            var failure = new Failure(ErrorCode.NOT_CONNECTED, "it could not be handed to the IO thread", thrown);
-            for (Request<?> request = inbox.takeAll(); request != null; request = request.next) {
-                request.abandon(failure);
-            }
-        }
+        handOver(pumpTask);
     }
 
-    private boolean isEmpty() {
-        return admitted.isEmpty()
-                && awaitingRoom.isEmpty()
-                && retries.requests().isEmpty();
+    private void handOver(Runnable task) {
+        try {
+            loop.execute(task);
+        } catch (RuntimeException | Error thrown) {
+            // The loop has stopped, or else poll() finds the work.
+        }
     }
 
     private void seal(Failure failure) {
@@ -327,36 +346,26 @@ public final class Outbox implements RequestSink {
     private void take(@Nullable Request<?> oldest) {
         Request<?> request = oldest;
         while (request != null) {
-            (request.isAwaited() ? awaitingRoom : admitted).add(request);
-            earliestDeadline = Math.min(earliestDeadline, request.deadline());
             Request<?> newer = request.next;
-            request.next = null;
+            enqueue(request);
             request = newer;
         }
     }
 
-    private boolean tryAdmit(Request<?> request) {
-        if (!budget.tryAcquire(request.weight(), request.bytes())) {
-            return false;
-        }
-        if (!request.admit()) {
-            budget.release(request.weight(), request.bytes());
-        }
-        return true;
+    private void enqueue(Request<?> request) {
+        backlog.add(request);
+        noteQueued(request);
     }
 
-    private void admitWaiting() {
-        for (Request<?> request = awaitingRoom.peek(); request != null; request = awaitingRoom.peek()) {
-            if (tryAdmit(request)) {
-                admitted.add(request);
-            } else if (!request.isSettled()) {
-                break;
-            }
-            awaitingRoom.remove();
-        }
-        if (crowded == awaitingRoom.isEmpty()) {
-            crowded = !awaitingRoom.isEmpty();
-        }
+    private void noteQueued(Request<?> request) {
+        budget.charge(request, Charge.QUEUED);
+        earliestDeadline = Math.min(earliestDeadline, request.deadline());
+    }
+
+    /** The budget first, so that its callbacks find room for their next call. */
+    private static void drop(Request<?> request, Failure failure) {
+        request.releaseBudget();
+        request.fail(failure);
     }
 
     private void retryIfDue() {
@@ -366,44 +375,113 @@ public final class Outbox implements RequestSink {
         if (loop.now() < retries.due()) {
             alarm.ringBy(retries.due());
         } else if (!retries.holdsUpOthers() || wire.isIdle()) {
-            retries.moveToFrontOf(admitted);
+            retries.moveToFrontOf(backlog);
         }
     }
 
-    private void writeAdmitted() {
+    private void writeBacklog() {
         Wire target = wire;
-        if (target == null || held || admitted.isEmpty() || retries.holdsUpOthers()) {
+        if (target == null || held || backlog.size() == 0 || retries.holdsUpOthers()) {
             return;
         }
-        loneCaller.note(admitted.size() == 1 && target.isIdle() ? admitted.peek() : null);
         long now = loop.now();
-        while (!admitted.isEmpty() && target.isWritable()) {
-            Request<?> request = admitted.remove();
-            if (request.deadline() <= now) {
-                request.fail(timeoutOf(request));
-                requestSweep(); // Its room may be what another is waiting for.
-                now = loop.now();
-            } else {
-                target.offer(request);
+        boolean diverted = false;
+        Request<?> request = null;
+        try {
+            while (target.isWritable() && (request = backlog.peek()) != null) {
+                if (request.isSettled() || request.deadline() <= now) {
+                    backlog.remove();
+                    request.releaseBudget();
+                    request.timeOut();
+                    now = loop.now();
+                } else if (request.runsInParts()) {
+                    startInParts(request);
+                } else if (blocking != null && request.blocks()) {
+                    divert(request, target, blocking);
+                    diverted = true;
+                } else if (budget.canAdmit(request) && (!request.goesAlone() || target.isIdle())) {
+                    write(request, target);
+                } else {
+                    break;
+                }
             }
+        } catch (Throwable thrown) {
+            IoThread.noteError(thrown, request);
+            throw thrown;
         }
         target.flush();
+        if (diverted && blocking != null) {
+            blocking.pump();
+        }
+    }
+
+    private void write(Request<?> request, Wire target) {
+        if (request.holdsLaterCalls() && ordered && target.isSeveral()) {
+            holdThread(request.origin(), request.sequence, List.of(request));
+        }
+        backlog.remove();
+        budget.charge(request, Charge.ADMITTED);
+        target.offer(request);
+        if (request.isSettled() && !request.isWritten()) {
+            request.releaseBudget();
+        }
+    }
+
+    private void startInParts(Request<?> request) {
+        holdThread(request.origin(), request.sequence, List.of(request));
+        backlog.remove();
+        request.releaseBudget();
+        request.start();
+    }
+
+    /** A blocking request gets another connection, on which it must not overtake its thread's earlier calls. */
+    private void divert(Request<?> request, Wire shared, Outbox dedicated) {
+        List<Request<?>> earlier = shared.pending();
+        earlier.removeIf(other -> other.origin() != request.origin() || !other.hasCaller() || other.isSettled());
+        if (!earlier.isEmpty()) {
+            holdThread(request.origin(), request.sequence - 1, earlier);
+            return;
+        }
+        if (request.holdsLaterCalls()) {
+            holdThread(request.origin(), request.sequence, List.of(request));
+        }
+        backlog.remove();
+        request.releaseBudget();
+        Failure refused = dedicated.refusal == null ? dedicated.lackOfRoomFor(request) : dedicated.refusal;
+        if (refused == null) {
+            dedicated.adopt(request);
+        } else {
+            request.fail(refused);
+        }
     }
 
     private void sweep() {
+        if (loop.now() < nextSweep) {
+            alarm.ringBy(nextSweep);
+        } else {
+            sweepNow();
+        }
+    }
+
+    /** Times out what is late, and drops what has been abandoned. */
+    private void sweepNow() {
         sweepRequested.set(false);
+        abandonments.removeIf(this::hasEnded);
+        take(inbox.takeAll());
         long now = loop.now();
         earliestDeadline = Deadlines.NEVER;
+        backlog.renewBehindPipelines(now);
         for (Request<?> request : unwritten()) {
             if (request.deadline() <= now) {
-                request.fail(timeoutOf(request));
+                request.releaseBudget();
+                request.timeOut();
             } else if (!request.isSettled()) {
                 earliestDeadline = Math.min(earliestDeadline, request.deadline());
             }
         }
-        admitted.removeIf(Request::isSettled);
-        awaitingRoom.removeIf(Request::isSettled);
+        backlog.dropSettled();
         retries.dropSettled();
+        nextSweep = backlog.size() < LONG_BACKLOG ? 0 : loop.now() + backlog.size() * SWEEP_PAUSE_PER_REQUEST;
         alarm.cancel();
         if (wire != null) {
             wire.sweep();
@@ -411,17 +489,27 @@ public final class Outbox implements RequestSink {
         pump();
     }
 
+    private boolean hasEnded(Abandonment abandonment) {
+        boolean ended = abandonment.ended;
+        Request<?> request = abandonment.request;
+        if (ended && abandonment.unfinished) {
+            request.completeIfUnfinished();
+        }
+        if (blocking != null && request.blocks()) {
+            blocking.requestSweep(); // It may have been diverted while it was being abandoned.
+        }
+        return ended;
+    }
+
     private List<Request<?>> unwritten() {
-        List<Request<?>> all = new ArrayList<>(retries.requests());
-        all.addAll(admitted);
-        all.addAll(awaitingRoom);
+        List<Request<?>> all = backlog.toList();
+        all.addAll(0, retries.requests());
         return all;
     }
 
     private void reportIfIdle() {
         Runnable idle = whenIdle;
-        // In this order: a thread counts itself in before it gives budget back.
-        if (idle != null && budget.commands() == 0 && outsideCompletions.get() == 0) {
+        if (idle != null && budget.isUnused() && backlog.isIdle() && abandonments.isEmpty()) {
             whenIdle = null;
             alarm.cancel();
             idle.run();

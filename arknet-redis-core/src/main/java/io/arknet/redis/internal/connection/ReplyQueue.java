@@ -1,24 +1,31 @@
 package io.arknet.redis.internal.connection;
 
+import static java.util.Objects.requireNonNull;
+
 import io.arknet.redis.ErrorCode;
 import io.arknet.redis.internal.command.CommandSpec;
+import io.arknet.redis.internal.command.ServerError;
+import io.arknet.redis.internal.command.ServerError.Meaning;
 import io.arknet.redis.internal.command.ServerErrors;
+import io.arknet.redis.internal.command.Trait;
 import io.arknet.redis.internal.loop.Alarm;
 import io.arknet.redis.internal.loop.Deadlines;
+import io.arknet.redis.internal.loop.IoThread;
 import io.arknet.redis.internal.loop.Loop;
 import io.arknet.redis.internal.resp.ReplyReader;
 import io.arknet.redis.internal.resp.RespException;
 import java.time.Duration;
-import java.util.ArrayDeque;
-import java.util.Deque;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The requests written on one connection, in order, which is all that matches a reply to its request.
  *
  * <p>So an entry leaves only with its last reply, or when the connection closes. One that times out or is cancelled
- * stays, keeps its budget, and has its replies dropped; if they take too long, the connection has to go.
+ * stays, keeps its budget, and has its replies dropped. If they take too long the connection has to go, but not while
+ * another caller still waits on it.
  */
 final class ReplyQueue {
     /** The connection whose queue it is. */
@@ -26,17 +33,30 @@ final class ReplyQueue {
         void close(Failure failure);
 
         Connection.Listener listener();
+
+        /** Has the server let go of the blocking command that it is holding. */
+        void unblock();
+
+        /** Sends a command that puts back what an abandoned pop has taken. */
+        void putBack(CommandSpec<?> command);
     }
 
-    private final Deque<Request<?>> pending = new ArrayDeque<>();
+    private static final Failure UNDRAINED = disconnected("the reply to an abandoned request did not come within "
+            + "drain_timeout; the server or the network has stalled");
+
+    private final RequestList pending = new RequestList();
     private final Loop loop;
     private final Duration drainTimeout;
     private final Owner owner;
     private final Alarm alarm;
+
     /** How many replies the first request has had. */
     private int answered;
 
+    private long progressAt;
     private boolean draining = true;
+    /** Set once blocking commands are to be ended, as at shutdown. */
+    private @Nullable Failure blocksEnd;
 
     ReplyQueue(Loop loop, Duration drainTimeout, Owner owner) {
         this.loop = loop;
@@ -49,8 +69,24 @@ final class ReplyQueue {
         return pending.isEmpty();
     }
 
+    List<Request<?>> toList() {
+        return pending.toList();
+    }
+
     boolean isBlocked() {
-        return !pending.isEmpty() && pending.element().blocks();
+        Request<?> first = pending.peek();
+        return first != null && first.blocks();
+    }
+
+    /** Whether the server may be holding a command that nobody wants it to. */
+    boolean needsUnblocking() {
+        Request<?> first = pending.peek();
+        return first != null && first.blocks() && (blocksEnd != null || first.isSettled());
+    }
+
+    boolean takesMore() {
+        Request<?> first = pending.peek();
+        return first == null || !first.goesAlone();
     }
 
     /** The command that the next reply answers. */
@@ -60,9 +96,24 @@ final class ReplyQueue {
         return request == null ? null : request.command(answered);
     }
 
+    /** How many commands the first request has, which is as many results as its {@code EXEC} can have. */
+    int sizeOfFirst() {
+        Request<?> request = pending.peek();
+        return request == null ? 0 : request.size();
+    }
+
     void add(Request<?> request) {
         pending.add(request);
         alarm.ringBy(request.deadline());
+    }
+
+    /** Bytes have been read, or a long write has got further. */
+    void onProgress(long now) {
+        progressAt = now;
+        Request<?> first = pending.peek();
+        if (first != null) {
+            first.onProgress(now);
+        }
     }
 
     void onReply(ReplyReader reply) {
@@ -74,12 +125,40 @@ final class ReplyQueue {
                             "the server said \"" + ServerErrors.withoutArguments(reply.text()) + "\" unasked")
                     : unasked();
         }
-        Refusal refusal = Refusal.in(reply);
-        if (refusal != null && refusal.marksReplica()) {
+        int index = answered;
+        ServerError error = ServerError.in(reply);
+        if (error == null ? hasReplicasErrorInExec(request, reply) : error.means(Meaning.FROM_REPLICA)) {
             owner.listener().onReplica();
         }
-        request.accept(answered, reply);
+        if (error == ServerError.UNBLOCKED && blocksEnd != null && request.size() == 1) {
+            request.markUnwritten();
+            request.fail(blocksEnd);
+        } else if (error == null && request.goesAlone() && reply.text().equals("QUEUED")) {
+            // If it failed in EXEC, the results would be one short.
+            throw new RespException(ErrorCode.UNSUPPORTED_COMMAND, "AUTH cannot be part of a transaction");
+        }
+        request.accept(index, reply.rewind());
         advance(request);
+        if (error == null && request.blocks() && request.hasDropped(index)) {
+            CommandSpec<?> undo = PopUndo.of(request.command(index), reply.rewind());
+            if (undo != null) {
+                owner.putBack(undo);
+            }
+        }
+    }
+
+    /** A script in a transaction is queued even on a replica, and is refused only when it writes. */
+    private boolean hasReplicasErrorInExec(Request<?> request, ReplyReader reply) {
+        boolean mayBeExec = reply.isAggregate() && (answered == request.size() - 1 || request.isDivisible());
+        if (mayBeExec && request.command(answered).is(Trait.NOT_QUEUED)) {
+            for (int left = reply.count(); left > 0; left--) {
+                ServerError error = ServerError.in(reply.slice());
+                if (error != null && error.means(Meaning.FROM_REPLICA)) {
+                    return true;
+                }
+            }
+        }
+        return false;
     }
 
     void onOversized(String limit) {
@@ -89,7 +168,7 @@ final class ReplyQueue {
         }
         request.fail(new Failure(
                 ErrorCode.RESPONSE_LIMIT, "the reply exceeds " + limit + "; read less at once or raise the limit"));
-        beginDraining(request);
+        alarm.ringBy(drainDeadlineOf(request));
     }
 
     void onDropped() {
@@ -101,27 +180,35 @@ final class ReplyQueue {
 
     /** Times out what is late, and gives up on the connection if an abandoned request's replies are overdue. */
     void sweep() {
-        long now = loop.now();
-        for (Request<?> request : List.copyOf(pending)) {
-            if (request.deadline() <= now && !request.isSettled()) {
-                request.fail(request.timeout());
+        long now = loop.polledAt();
+        boolean liveCallAhead = false;
+        boolean overdue = false;
+        for (Request<?> request : pending.toList()) {
+            if (request.deadline() <= now) {
+                request.timeOut();
             }
-            if (!request.isSettled()) {
+            if (!request.isSettled() && !(request.blocks() && blocksEnd != null)) {
                 alarm.ringBy(request.deadline());
-            } else if (request.blocks()) {
-                // Left open, it could still pop an element that nobody would get.
-                owner.close(disconnected("a blocking command on it was abandoned"));
-                return;
-            } else if (request.drainDeadline <= now) {
-                owner.close(disconnected("the reply to an abandoned request did not come within "
-                        + "drain_timeout; the server or the network has stalled"));
-                return;
-            } else {
-                beginDraining(request);
+                liveCallAhead |= request.hasCaller();
+            } else if (!liveCallAhead) {
+                long limit = drainDeadlineOf(request);
+                overdue |= limit <= now;
+                alarm.ringBy(limit <= now ? Deadlines.NEVER : limit);
             }
         }
         if (!draining) {
-            dropAbandoned();
+            pending.toList().stream().filter(Request::isSettled).forEach(Request::releaseBudget);
+        }
+        if (overdue && blocksEnd != null) {
+            owner.close(blocksEnd);
+        } else if (!liveCallAhead && (overdue || !draining)) {
+            owner.close(overdue ? UNDRAINED : disconnected("it went silent"));
+        } else if (needsUnblocking()) {
+            owner.unblock();
+        } else if (overdue) {
+            owner.listener().onSilent();
+        } else if (!draining) {
+            owner.listener().onProgress();
         }
     }
 
@@ -130,40 +217,86 @@ final class ReplyQueue {
         sweep();
     }
 
-    private void dropAbandoned() {
-        pending.stream().filter(Request::isSettled).forEach(Request::releaseBudget);
-        if (pending.stream().allMatch(request -> request.isSettled() || !request.hasCaller())) {
-            owner.close(disconnected("it went silent"));
-        } else {
-            owner.listener().onProgress();
-        }
-    }
-
     void failBlocked(Failure failure) {
-        if (pending.stream().anyMatch(Request::blocks)) {
-            owner.close(failure);
+        if (pending.toList().stream().anyMatch(Request::blocks)) {
+            blocksEnd = failure;
+            sweep();
         }
     }
 
+    /** What to fail the requests with if the connection closes for this reason. */
+    Failure reasonFor(Failure closing) {
+        return blocksEnd == null ? closing : blocksEnd;
+    }
+
+    /**
+     * Gives the reads back to their outbox, newest first so that they keep their order. A read stays if its thread
+     * wrote behind it, since it would then see that later write.
+     */
+    void resendReads() {
+        List<Request<?>> all = pending.toList();
+        Set<Thread> laterWriters = new HashSet<>();
+        for (int i = all.size() - 1; i >= 0; i--) {
+            Request<?> request = all.get(i);
+            if (request.hasCaller() && request.mayWrite()) {
+                laterWriters.add(request.origin());
+            } else if (!laterWriters.contains(request.origin()) && request.isRepeatable(i == 0 ? answered : 0)) {
+                request.markToResend();
+            }
+        }
+        RequestList newestFirst = new RequestList();
+        for (int left = pending.size(); left > 0; left--) {
+            Request<?> request = requireNonNull(pending.poll());
+            if (request.isWritten() || request.isSettled()) {
+                pending.add(request);
+            } else {
+                newestFirst.addFirst(request);
+            }
+        }
+        for (Request<?> read = newestFirst.poll(); read != null; read = newestFirst.poll()) {
+            read.returnToFrontOfOutbox();
+        }
+    }
+
+    /** It can be called again if it throws, and goes on where it was. */
     void failAll(Failure failure) {
         alarm.cancel();
         for (Request<?> request = pending.poll(); request != null; request = pending.poll()) {
-            request.leaveWire();
-            request.fail(failure);
+            try {
+                request.leaveWire();
+                request.fail(failure);
+            } catch (Throwable thrown) {
+                IoThread.noteError(thrown, request);
+                throw thrown;
+            }
         }
     }
 
     private void advance(Request<?> request) {
-        if (++answered == request.size()) {
-            answered = 0;
-            pending.remove();
+        if (request != pending.peek()) {
+            return; // Accepting the reply has closed the connection.
+        }
+        if (++answered < request.size()) {
+            if (request.isSettled()) {
+                alarm.ringBy(drainDeadlineOf(request));
+            }
+            return;
+        }
+        answered = 0;
+        pending.poll();
+        try {
             if (!goesAgain(request) || !request.resend()) {
                 // Before the callbacks, so that they find room for their next call.
                 request.leaveWire();
                 request.finish();
             }
-        } else if (request.isSettled()) {
-            beginDraining(request);
+        } catch (Throwable thrown) {
+            IoThread.noteError(thrown, request);
+            throw thrown;
+        }
+        Request<?> next = pending.peek();
+        if (next != null && (next.isSettled() || blocksEnd != null)) {
+            alarm.ringBy(loop.now());
         }
     }
 
@@ -175,11 +308,12 @@ final class ReplyQueue {
                         && owner.listener().mayRetry(request, refusal));
     }
 
-    private void beginDraining(Request<?> request) {
-        if (request.drainDeadline == Deadlines.NEVER) {
-            request.drainDeadline = Deadlines.after(loop.now(), drainTimeout);
+    /** The time starts when no live call is ahead of it, and again whenever bytes move. */
+    private long drainDeadlineOf(Request<?> request) {
+        if (request.drainingSince == Deadlines.NEVER) {
+            request.drainingSince = loop.now();
         }
-        alarm.ringBy(request.drainDeadline);
+        return Deadlines.after(Math.max(request.drainingSince, progressAt), drainTimeout);
     }
 
     private static Failure disconnected(String because) {

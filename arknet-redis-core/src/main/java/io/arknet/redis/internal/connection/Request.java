@@ -4,21 +4,24 @@ import io.arknet.redis.ErrorCode;
 import io.arknet.redis.RedisException;
 import io.arknet.redis.internal.command.BlockTime;
 import io.arknet.redis.internal.command.CommandSpec;
+import io.arknet.redis.internal.command.Trait;
 import io.arknet.redis.internal.loop.Callbacks;
 import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.loop.GuardedFuture;
+import io.arknet.redis.internal.loop.IoThread;
 import io.arknet.redis.internal.loop.Loop;
+import io.arknet.redis.internal.loop.Recoverable;
 import io.arknet.redis.internal.resp.ReplyReader;
 import io.arknet.redis.internal.resp.RespWriter;
+import java.time.Duration;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
-import java.util.function.Function;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,15 +34,27 @@ import org.jspecify.annotations.Nullable;
  *   <li>{@code SETTLED} is set once, by whoever gets to complete the future.
  *   <li>{@code WRITTEN} can be set only before that. So a request settled without it is never written, and the winner
  *       knows for certain whether it may have run. It is cleared only on the server's word that nothing ran.
- *   <li>{@code ADMITTED} means that it holds budget. If it settles unwritten, the winner gives that back. Otherwise
- *       the {@link ReplyQueue} does, when the last reply has come or the connection has closed.
+ *   <li>{@code RESENT} takes its place when a read goes again after a lost connection, since that may have run.
  * </ul>
  */
-public abstract class Request<T extends @Nullable Object> extends GuardedFuture<T> {
-    private static final int ADMITTED = 1;
+public abstract class Request<T extends @Nullable Object> extends GuardedFuture<T> implements Recoverable {
+    private static final int RESENT = 1;
     private static final int WRITTEN = 2;
     private static final int SETTLED = 4;
     private static final int FAILED = 8;
+    /** It failed without its replies, so nobody will see any that still come. */
+    private static final int ABANDONED = 16;
+
+    /** What a request and its future take on the heap, beside their commands. */
+    private static final int HEAP_OVERHEAD = 200;
+    /** What a command takes beside its arguments, and an argument beside its bytes. */
+    private static final int HEAP_PER_COMMAND = 80;
+
+    private static final int HEAP_PER_ARGUMENT = 20;
+    /** A read that itself brings its connection down must not go on doing that to other callers. */
+    private static final int MOST_RESENDS = 3;
+    /** How long past the deadline a waiter leaves the verdict to the IO thread, which reads its sockets first. */
+    private static final long WAITER_GRACE = TimeUnit.MILLISECONDS.toNanos(100);
 
     @SuppressWarnings("unchecked") // A class literal cannot name a type argument.
     private static final AtomicIntegerFieldUpdater<Request<?>> STATE =
@@ -47,19 +62,31 @@ public abstract class Request<T extends @Nullable Object> extends GuardedFuture<
 
     private volatile int state;
     private final long bytes;
-    private long deadline = Deadlines.NEVER;
-    private @Nullable Thread waiter;
+    private volatile long deadline = Deadlines.NEVER;
+    private @Nullable Duration renewal;
+    private Thread origin = Thread.currentThread();
+    private boolean awaited;
+    private byte resends;
     private @Nullable Outbox outbox;
     private @Nullable BiConsumer<@Nullable Object, @Nullable Throwable> beforeCompletion;
 
     private @Nullable Courier courier;
 
-    /** The {@link Inbox}'s link. */
+    /** The link of the {@link Inbox}, and then of a {@link RequestList}. */
     @Nullable
     Request<?> next;
 
-    /** The {@link ReplyQueue}'s deadline for the replies, once nobody waits for them. */
-    long drainDeadline = Deadlines.NEVER;
+    /** Since when the {@link ReplyQueue} has waited for replies that nobody else waits for. */
+    long drainingSince = Deadlines.NEVER;
+
+    // The totals of this request and the older ones in the inbox.
+    int inboxCommands;
+    long inboxBytes;
+    long inboxHeap;
+
+    // For the IO thread.
+    Budget.Charge charge = Budget.Charge.NONE;
+    long sequence;
 
     protected Request(long bytes) {
         this.bytes = bytes;
@@ -88,11 +115,63 @@ public abstract class Request<T extends @Nullable Object> extends GuardedFuture<
     /** A cluster's {@code ASKING} is being put between those and the rest. */
     public void noteAsking() {}
 
-    /** Whether it has a {@code WAIT} that is meant for writes made on another connection. */
-    public boolean waitsForOthersWrites() {
-        return IntStream.range(0, size())
-                .anyMatch(index -> command(index).name().equals("WAIT"));
+    /** An estimate of the heap that it holds. */
+    public long heapBytes() {
+        long total = HEAP_OVERHEAD + bytes;
+        for (int i = 0; i < size(); i++) {
+            total += HEAP_PER_COMMAND + (long) HEAP_PER_ARGUMENT * command(i).argumentCount();
+        }
+        return total;
     }
+
+    /** Whether it is never written itself, but submits parts of itself once it is {@linkplain #start started}. */
+    protected boolean runsInParts() {
+        return false;
+    }
+
+    protected void start() {}
+
+    /** Whether nothing else may be pending on its connection: the server does not answer a failed login otherwise. */
+    protected boolean goesAlone() {
+        return false;
+    }
+
+    /** Whether its thread's later calls must wait for it, if it runs on another connection than they do. */
+    protected boolean holdsLaterCalls() {
+        return false;
+    }
+
+    /** Whether it can be sent again after a lost connection, given how many replies it has had. */
+    protected boolean isRepeatable(int answered) {
+        return false;
+    }
+
+    public boolean mayWrite() {
+        for (int i = 0; i < size(); i++) {
+            if (!command(i).changesNothing()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Whether it only reads, and would mean the same to another server or at a later time. */
+    protected final boolean readsOnly() {
+        for (int i = 0; i < size(); i++) {
+            if (!command(i).changesNothing() || command(i).is(Trait.CURSOR)) {
+                return false;
+            }
+        }
+        return !blocks();
+    }
+
+    /** Asked after {@link #accept}, and after {@link #finish} for the last: whether its caller will never see a reply. */
+    protected boolean hasDropped(int index) {
+        return isAbandoned();
+    }
+
+    /** Bytes of it, or of its replies, have just crossed the connection. */
+    public void onProgress(long now) {}
 
     /** Called after its callbacks, unless a reply or the holder of its future gave the exception. */
     protected void onFailed(Failure failure) {}
@@ -150,7 +229,27 @@ public abstract class Request<T extends @Nullable Object> extends GuardedFuture<
     /** Called once, before submission. A waiter is the thread that will {@link #await} it. */
     public final void prepare(long deadline, @Nullable Thread waiter) {
         this.deadline = deadline;
-        this.waiter = waiter;
+        this.awaited = waiter != null;
+        this.origin = waiter == null ? origin : waiter;
+    }
+
+    /** As {@link #prepare}, for a request that is sent in place of a caller's, or as a part of it. */
+    public final void prepareFor(Request<?> call, boolean nothingBehindIt) {
+        deadline = call.deadline;
+        renewal = call.renewal;
+        origin = call.origin;
+        awaited = nothingBehindIt;
+    }
+
+    /** Lets {@link #renewDeadline} move the deadline, which a caller's own timeout does not. Call before submission. */
+    public final void allowRenewal(Duration timeout) {
+        renewal = timeout;
+    }
+
+    public final void renewDeadline(long now) {
+        if (renewal != null) {
+            deadline = Math.max(deadline, Deadlines.after(Deadlines.after(now, renewal), blockTime()));
+        }
     }
 
     /** Adds something that gets its value or exception ahead of its caller, and must not throw. Call before submission. */
@@ -175,12 +274,18 @@ public abstract class Request<T extends @Nullable Object> extends GuardedFuture<
         return deadline;
     }
 
+    /** Whether its thread has submitted nothing behind it, as when that thread waits for it. */
     public final boolean isAwaited() {
-        return waiter != null;
+        return awaited;
     }
 
     public final @Nullable Thread waiter() {
-        return waiter;
+        return awaited ? origin : null;
+    }
+
+    /** The thread that made the call. Each thread's calls keep their order. */
+    public final Thread origin() {
+        return origin;
     }
 
     /** Call before submission. */
@@ -201,10 +306,6 @@ public abstract class Request<T extends @Nullable Object> extends GuardedFuture<
         outbox = owner;
     }
 
-    final boolean isAdmitted() {
-        return (state & ADMITTED) != 0;
-    }
-
     final boolean isWritten() {
         return (state & WRITTEN) != 0;
     }
@@ -213,13 +314,12 @@ public abstract class Request<T extends @Nullable Object> extends GuardedFuture<
         return (state & SETTLED) != 0;
     }
 
-    public final boolean hasFailed() {
-        return (state & FAILED) != 0;
+    public final boolean isAbandoned() {
+        return (state & ABANDONED) != 0;
     }
 
-    /** Records that budget was taken for it. False if it has settled meanwhile. */
-    final boolean admit() {
-        return setUnlessSettled(ADMITTED);
+    public final boolean hasFailed() {
+        return (state & FAILED) != 0;
     }
 
     /** Takes the right to write it. */
@@ -227,26 +327,38 @@ public abstract class Request<T extends @Nullable Object> extends GuardedFuture<
         return markWritten();
     }
 
+    /** As {@link #claim}, for a wire in another package. */
+    public final boolean claimForWriting() {
+        return claim();
+    }
+
     final boolean markWritten() {
         return setUnlessSettled(WRITTEN);
     }
 
-    final void markUnwritten() {
-        STATE.compareAndSet(this, WRITTEN, 0);
+    /** The server has said that it ran nothing. False if the request has settled meanwhile. */
+    protected final boolean markUnwritten() {
+        return STATE.compareAndSet(this, WRITTEN, 0) || STATE.compareAndSet(this, WRITTEN | RESENT, RESENT);
     }
 
-    /** As {@link #claim}, for a request to which it matters where it goes. */
-    public boolean claimFor(Wire wire) {
-        return claim();
-    }
-
-    /** Makes it unwritten again and gives it back to its outbox, budget and all, unless it has settled. */
+    /** Makes it unwritten again and gives it back to its outbox, unless it has settled. */
     final boolean resend() {
-        if (outbox == null || !STATE.compareAndSet(this, ADMITTED | WRITTEN, ADMITTED)) {
+        if (outbox == null || outbox.isTerminated() || !markUnwritten()) {
             return false;
         }
         outbox.takeBack(this);
         return true;
+    }
+
+    /** Makes a read whose connection was lost unwritten again, unless it has settled or been lost too often. */
+    final void markToResend() {
+        if (outbox != null && !outbox.isTerminated() && resends++ < MOST_RESENDS && setUnlessSettled(RESENT)) {
+            markUnwritten();
+        }
+    }
+
+    final void returnToFrontOfOutbox() {
+        Objects.requireNonNull(outbox).takeBackFirst(this);
     }
 
     /** It has left its connection for good, having run for all we know. */
@@ -257,10 +369,10 @@ public abstract class Request<T extends @Nullable Object> extends GuardedFuture<
         }
     }
 
-    /** Does nothing the second time. */
+    /** For the IO thread. Does nothing the second time. */
     final void releaseBudget() {
-        if (outbox != null && (STATE.getAndUpdate(this, bits -> bits & ~ADMITTED) & ADMITTED) != 0) {
-            outbox.budget().release(weight(), bytes);
+        if (outbox != null) {
+            outbox.budget().charge(this, Budget.Charge.NONE);
         }
     }
 
@@ -272,27 +384,55 @@ public abstract class Request<T extends @Nullable Object> extends GuardedFuture<
 
     /** Fails it from the IO thread, or before it is submitted. */
     public final void fail(Failure failure) {
-        if (settleAsFailed()) {
-            completeWith(failure, exception -> exception);
+        if (setUnlessSettled(SETTLED | FAILED | ABANDONED)) {
+            try {
+                completeWith(failure, false);
+            } catch (Throwable thrown) {
+                IoThread.noteError(thrown, this);
+                throw thrown;
+            }
         }
     }
 
+    /** Fails it with what its replies have said. */
     protected final void fail(RedisException exception) {
-        if (settleAsFailed()) {
+        if (setUnlessSettled(SETTLED | FAILED)) {
             publish(null, exception);
         }
     }
 
+    final void timeOut() {
+        if (!isSettled()) {
+            fail(timeout());
+        }
+    }
+
+    /** An error on the IO thread has come while it was in hand. */
+    @Override
+    public final void recover() {
+        releaseBudget();
+        fail(Failure.EXHAUSTED);
+        completeIfUnfinished();
+    }
+
+    /** For one whose settling thread has thrown. Completing it again also runs the callbacks that were left. */
+    final void completeIfUnfinished() {
+        if (isDone()) {
+            super.complete(null);
+        } else {
+            super.completeExceptionally(exception(Failure.EXHAUSTED, mayHaveBeenWritten()));
+        }
+        LockSupport.unpark(waiter());
+    }
+
     /** Fails it from any thread. */
     public final void abandon(Failure failure) {
-        abandon(() -> completeWith(failure, exception -> exception));
+        abandon(() -> completeWith(failure, false));
     }
 
     @Override
     public final boolean cancel(boolean mayInterruptIfRunning) {
-        return abandon(() -> completeWith(
-                        Failure.CANCELLED, cause -> new CancellationException(cause.getMessage()).initCause(cause)))
-                || isCancelled();
+        return abandon(() -> completeWith(Failure.CANCELLED, true)) || isCancelled();
     }
 
     @Override
@@ -311,24 +451,26 @@ public abstract class Request<T extends @Nullable Object> extends GuardedFuture<
         boolean refused = isCompletedExceptionally()
                 && handle((value, thrown) -> thrown instanceof RedisException failure && !failure.mayHaveRun())
                         .join();
-        return isWritten() && !refused;
+        return mayHaveBeenWritten() && !refused;
+    }
+
+    private boolean mayHaveBeenWritten() {
+        return (state & (WRITTEN | RESENT)) != 0;
     }
 
     /**
-     * Parks the waiter until the request is done. It watches the deadline itself, so that it returns in time even if
-     * a callback has stalled the IO thread.
+     * Parks the waiter until the request is done. An interrupt cancels it, unless that was set beforehand, as it is in
+     * the {@code finally} block of a cancelled task that releases a lock.
      */
-    public final T await(Loop clock) {
-        while (!isDone()) {
-            long left = deadline - clock.now();
-            if (isSettled()) {
-                LockSupport.park(this); // Another thread is about to complete it, and will unpark us.
-            } else if (Thread.currentThread().isInterrupted()) {
-                abandon(Failure.INTERRUPTED);
-            } else if (left <= 0) {
-                abandon(timeout());
-            } else {
-                LockSupport.parkNanos(this, left);
+    public final T await(Loop clock, boolean interruptedBefore) {
+        try {
+            if (interruptedBefore) {
+                Thread.interrupted();
+            }
+            park(clock);
+        } finally {
+            if (interruptedBefore) {
+                Thread.currentThread().interrupt();
             }
         }
         if (isCompletedExceptionally()) {
@@ -337,6 +479,27 @@ public abstract class Request<T extends @Nullable Object> extends GuardedFuture<
                     handle((value, thrown) -> thrown.fillInStackTrace()).join();
         }
         return join();
+    }
+
+    /** The IO thread times it out. The waiter does so only when a callback has stalled that thread. */
+    private void park(Loop clock) {
+        long giveUpAt = Deadlines.NEVER;
+        while (!isDone()) {
+            long now = clock.now();
+            if (isSettled()) {
+                LockSupport.park(this); // Another thread is about to complete it, and will unpark us.
+            } else if (Thread.currentThread().isInterrupted()) {
+                abandon(Failure.INTERRUPTED);
+            } else if (now < deadline) {
+                giveUpAt = Deadlines.NEVER;
+                LockSupport.parkNanos(this, deadline - now);
+            } else if (now < giveUpAt) {
+                giveUpAt = Math.min(giveUpAt, now + WAITER_GRACE);
+                LockSupport.parkNanos(this, giveUpAt - now);
+            } else {
+                abandon(timeout());
+            }
+        }
     }
 
     final Failure timeout() {
@@ -354,47 +517,54 @@ public abstract class Request<T extends @Nullable Object> extends GuardedFuture<
         }
         Outbox owner = outbox;
         if (owner == null) {
-            return settleAsFailed() && completion.getAsBoolean();
+            return setUnlessSettled(SETTLED | FAILED | ABANDONED) && completion.getAsBoolean();
         }
-        owner.beginOutsideCompletion();
+        Abandonment abandonment = new Abandonment(this);
         try {
-            if (!settleAsFailed()) {
+            owner.note(abandonment);
+            abandonment.unfinished = setUnlessSettled(SETTLED | FAILED | ABANDONED);
+            if (!abandonment.unfinished) {
                 return false;
             }
             owner.requestSweep();
-            return Callbacks.completing(completion);
+            boolean completed = Callbacks.completing(completion);
+            abandonment.unfinished = false;
+            return completed;
         } finally {
-            owner.endOutsideCompletion();
+            abandonment.ended = true;
+            owner.requestSweepIfDraining();
         }
     }
 
-    private boolean completeWith(Failure failure, Function<RedisException, Throwable> wrapper) {
-        boolean completed = publish(null, wrapper.apply(exception(failure, isWritten())));
+    private boolean completeWith(Failure failure, boolean asCancellation) {
+        RedisException cause = exception(failure, mayHaveBeenWritten());
+        boolean completed =
+                publish(null, asCancellation ? new CancellationException(cause.getMessage()).initCause(cause) : cause);
         onFailed(failure);
         return completed;
     }
 
-    /** Completes the future. For the one thread that has settled it. */
+    /** Completes the future, whatever its hooks throw. For the one thread that has settled it. */
     private boolean publish(@Nullable T value, @Nullable Throwable thrown) {
-        if (courier != null && hasFailed()) {
-            courier.recall();
+        boolean completed;
+        try {
+            if (courier != null && hasFailed()) {
+                courier.recall();
+            }
+            if (beforeCompletion != null) {
+                beforeCompletion.accept(value, thrown);
+            }
+        } catch (Error inHook) {
+            IoThread.noteError(inHook, null);
         }
-        if (beforeCompletion != null) {
-            beforeCompletion.accept(value, thrown);
+        try {
+            completed = thrown == null ? super.complete(value) : super.completeExceptionally(thrown);
+        } catch (Throwable unfinished) {
+            IoThread.noteError(unfinished, this);
+            throw unfinished;
         }
-        boolean completed = thrown == null ? super.complete(value) : super.completeExceptionally(thrown);
-        LockSupport.unpark(waiter);
+        LockSupport.unpark(waiter());
         return completed;
-    }
-
-    private boolean settleAsFailed() {
-        if (!setUnlessSettled(SETTLED | FAILED)) {
-            return false;
-        }
-        if ((state & (ADMITTED | WRITTEN)) == ADMITTED) {
-            releaseBudget();
-        }
-        return true;
     }
 
     private boolean setUnlessSettled(int bits) {

@@ -1,7 +1,6 @@
 package io.arknet.redis.internal.connection;
 
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 
@@ -58,11 +57,12 @@ final class Retries {
     }
 
     void dropSettled() {
+        requests.stream().filter(Request::isSettled).forEach(Request::releaseBudget);
         requests.removeIf(Request::isSettled);
         holdsUpOthers = !requests.stream().allMatch(Request::isAwaited);
     }
 
-    void moveToFrontOf(Deque<Request<?>> queue) {
+    void moveToFrontOf(Backlog queue) {
         for (int i = requests.size() - 1; i >= 0; i--) {
             queue.addFirst(requests.get(i));
         }

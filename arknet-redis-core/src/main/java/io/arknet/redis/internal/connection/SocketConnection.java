@@ -2,8 +2,11 @@ package io.arknet.redis.internal.connection;
 
 import io.arknet.redis.ClientOptions;
 import io.arknet.redis.ErrorCode;
+import io.arknet.redis.internal.command.CommandSpec;
 import io.arknet.redis.internal.loop.Deadlines;
+import io.arknet.redis.internal.loop.IoThread;
 import io.arknet.redis.internal.loop.Loop;
+import io.arknet.redis.internal.loop.SocketOwner;
 import io.arknet.redis.internal.resp.ReplyReader;
 import io.arknet.redis.internal.resp.RespException;
 import io.arknet.redis.internal.resp.RespParser;
@@ -12,24 +15,33 @@ import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.socket.DuplexChannel;
 import io.netty.handler.codec.DecoderException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Joins a Netty channel to the RESP writer, the parser and the reply queue. Anything thrown on the way closes it,
- * since a half-written request or half-handled reply would shift every later reply to the wrong caller.
+ * since a half-written request or half-handled reply would shift every later reply to the wrong caller. It is marked
+ * dead before anything is allocated, because the heap may be full.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // Failed writes arrive in exceptionCaught; a close cannot be retried.
 final class SocketConnection extends ChannelInboundHandlerAdapter
-        implements Connection, RespParser.Listener, ReplyQueue.Owner, Watchdog.Subject {
+        implements Connection, RespParser.Listener, ReplyQueue.Owner, Watchdog.Subject, Unblocker.Subject, SocketOwner {
     private static final Connection.Listener NOBODY = new Connection.Listener() {};
+    private static final Failure SERVER_CLOSED =
+            new Failure(ErrorCode.DISCONNECTED, "the server closed the connection; its log may say why");
 
     /** What callbacks submit is written after each slice, so that the server works while we read the rest. */
     private static final int READ_SLICE = 6 * 1024;
+    /** A large value goes in buffers of this size, so that its progress shows. */
+    private static final int WRITE_SLICE = 256 * 1024;
 
     private final Loop loop;
     private final Channel channel;
@@ -37,19 +49,27 @@ final class SocketConnection extends ChannelInboundHandlerAdapter
     private final RespParser parser;
     private final ReplyQueue replies;
     private final Watchdog watchdog;
+    private final Unblocker unblocker;
     private final Duration commandTimeout;
     private Connection.Listener listener = NOBODY;
     private final Set<String> scriptsSent = new HashSet<>();
     private @Nullable Sorter sorter;
     private boolean open = true;
+    private @Nullable Failure closedBy;
+    private boolean writesHeld;
+    private long clientId;
+    private long unsentBytes;
+    private volatile long heardAt;
 
-    SocketConnection(Loop loop, Channel channel, ClientOptions options) {
+    SocketConnection(Loop loop, Channel channel, ClientOptions options, Supplier<ControlConnection> control) {
         this.loop = loop;
         this.channel = channel;
         this.parser = new RespParser(options.responseLimits(), this);
         this.replies = new ReplyQueue(loop, options.drainTimeout(), this);
         this.watchdog = new Watchdog(loop, options, this);
         this.commandTimeout = options.commandTimeout();
+        this.unblocker = new Unblocker(loop, this, control);
+        loop.track(this);
     }
 
     @Override
@@ -74,7 +94,40 @@ final class SocketConnection extends ChannelInboundHandlerAdapter
 
     @Override
     public boolean isIdle() {
-        return replies.isEmpty();
+        return replies.isEmpty() && !(open && unblocker.isBusy());
+    }
+
+    @Override
+    public List<Request<?>> pending() {
+        return replies.toList();
+    }
+
+    @Override
+    public long heardAt() {
+        return heardAt;
+    }
+
+    @Override
+    public long clientId() {
+        return clientId;
+    }
+
+    @Override
+    public void noteClientId(long id) {
+        clientId = id;
+    }
+
+    @Override
+    public boolean holdsWrites() {
+        return writesHeld;
+    }
+
+    @Override
+    public void holdWrites(boolean held) {
+        if (writesHeld != held) {
+            writesHeld = held;
+            reportProgressLater();
+        }
     }
 
     @Override
@@ -84,7 +137,7 @@ final class SocketConnection extends ChannelInboundHandlerAdapter
 
     @Override
     public void onIdleTooLong() {
-        if (listener.wantsHeartbeat()) {
+        if (listener.wantsHeartbeat() && open) {
             new Errand("PING").sendOn(this, Deadlines.after(loop.now(), commandTimeout));
         }
     }
@@ -92,6 +145,16 @@ final class SocketConnection extends ChannelInboundHandlerAdapter
     @Override
     public void onSilent() {
         listener.onSilent();
+    }
+
+    @Override
+    public boolean hasWrittenMore() {
+        long before = unsentBytes;
+        unsentBytes = channel.isActive() ? channel.bytesBeforeWritable() : 0;
+        if (unsentBytes < before) {
+            replies.onProgress(loop.now());
+        }
+        return unsentBytes < before;
     }
 
     @Override
@@ -105,7 +168,7 @@ final class SocketConnection extends ChannelInboundHandlerAdapter
         if (open && !channel.isWritable()) {
             flush();
         }
-        return open && channel.isWritable();
+        return open && channel.isWritable() && replies.takesMore() && !unblocker.isBusy();
     }
 
     @Override
@@ -113,33 +176,65 @@ final class SocketConnection extends ChannelInboundHandlerAdapter
         try {
             boolean wasIdle = replies.isEmpty();
             replies.add(request);
-            if (!open) {
-                replies.failAll(new Failure(ErrorCode.DISCONNECTED, "the connection has closed"));
-                return;
+            if (open) {
+                if (wasIdle) {
+                    watchdog.restart();
+                }
+                request.writeTo(writer, scriptsSent);
+            } else if (closedBy != null) {
+                replies.failAll(closedBy);
             }
-            if (wasIdle) {
-                watchdog.restart();
-            }
-            request.writeTo(writer, scriptsSent);
         } catch (Throwable thrown) {
-            close(failureOf(thrown));
+            closeAfter(thrown);
         }
     }
 
     @Override
     public void flush() {
         try {
-            writer.flush();
-            channel.flush();
+            if (open) {
+                writer.flush();
+                channel.flush();
+            }
+            if (open && (unsentBytes > 0 || !channel.isWritable()) && hasWrittenMore()) {
+                watchdog.restart();
+            }
         } catch (Throwable thrown) {
-            close(failureOf(thrown));
+            closeAfter(thrown);
         }
     }
 
     private void send(byte[] bytes, int offset, int length) {
-        if (open) {
-            channel.write(channel.alloc().ioBuffer(length).writeBytes(bytes, offset, length), channel.voidPromise());
+        for (int sent = 0; sent < length && open; sent += WRITE_SLICE) {
+            int slice = Math.min(WRITE_SLICE, length - sent);
+            ByteBuf buffer = channel.alloc().ioBuffer(slice).writeBytes(bytes, offset + sent, slice);
+            channel.write(buffer, channel.voidPromise());
         }
+    }
+
+    @Override
+    public boolean needsUnblocking() {
+        return replies.needsUnblocking();
+    }
+
+    @Override
+    public void unblock() {
+        unblocker.proceed();
+    }
+
+    @Override
+    public void shutdownOutput() {
+        ((DuplexChannel) channel).shutdownOutput();
+    }
+
+    @Override
+    public void onUnblockEnded() {
+        reportProgressLater();
+    }
+
+    @Override
+    public void putBack(CommandSpec<?> command) {
+        unblocker.putBack(command, this);
     }
 
     @Override
@@ -154,23 +249,60 @@ final class SocketConnection extends ChannelInboundHandlerAdapter
 
     @Override
     public void close(Failure failure) {
-        if (!open) {
-            return;
+        if (open) {
+            markDead();
+            closeDead(failure);
         }
+    }
+
+    @Override
+    public void markDead() {
         open = false;
         parser.stop();
-        watchdog.stop();
+    }
+
+    @Override
+    public void abort(Throwable cause) {
+        markDead();
+        closeDead(closedBy == null ? Failure.exhausted(cause) : closedBy);
+    }
+
+    private void closeAfter(Throwable thrown) {
+        boolean wasOpen = open;
+        markDead();
         try {
+            if (thrown instanceof Error || thrown.getCause() instanceof Error) {
+                IoThread.noteError(thrown, null);
+            } else if (wasOpen) {
+                closeDead(failureOf(thrown));
+            }
+        } catch (Throwable again) {
+            IoThread.noteError(again, null);
+        }
+    }
+
+    /** Each step can be repeated, since {@link #abort} comes if one throws. */
+    private void closeDead(Failure failure) {
+        try {
+            closedBy = replies.reasonFor(failure);
+            watchdog.stop();
+            unblocker.stop();
+            if (!replies.isEmpty() && failure.code() != ErrorCode.CLOSED && channel.isActive()) {
+                // The kernel must not deliver a failed write later, behind its caller's writes on a new connection.
+                channel.config().setOption(ChannelOption.SO_LINGER, 0);
+            }
             channel.close();
-        } finally {
-            replies.failAll(failure);
+            if (closedBy.code() == ErrorCode.DISCONNECTED && listener.resendsReads()) {
+                replies.resendReads();
+            }
+            replies.failAll(closedBy);
             Connection.Listener owner = listener;
             listener = NOBODY;
-            if (loop.lending().isBorrowed()) {
-                loop.execute(() -> owner.onClosed(failure));
-            } else {
-                owner.onClosed(failure);
-            }
+            loop.untrack(this);
+            owner.onClosed(failure);
+        } catch (Throwable thrown) {
+            IoThread.noteError(thrown, null);
+            throw thrown;
         }
     }
 
@@ -178,6 +310,8 @@ final class SocketConnection extends ChannelInboundHandlerAdapter
     public void channelRead(ChannelHandlerContext context, Object message) {
         ByteBuf input = (ByteBuf) message;
         try {
+            heardAt = loop.now();
+            replies.onProgress(heardAt);
             ByteBuffer bytes = input.nioBuffer();
             int end = bytes.limit();
             while (end - bytes.position() > READ_SLICE) {
@@ -189,7 +323,7 @@ final class SocketConnection extends ChannelInboundHandlerAdapter
             }
             parser.feed(bytes.limit(end));
         } catch (Throwable thrown) {
-            close(failureOf(thrown));
+            closeAfter(thrown);
         } finally {
             input.release();
         }
@@ -197,37 +331,38 @@ final class SocketConnection extends ChannelInboundHandlerAdapter
 
     @Override
     public void channelReadComplete(ChannelHandlerContext context) {
-        if (open) {
-            watchdog.restart();
+        try {
+            if (open) {
+                watchdog.restart();
+                replies.onProgress(heardAt);
+                listener.onProgress();
+            }
+        } catch (Throwable thrown) {
+            closeAfter(thrown);
         }
-        listener.onProgress();
     }
 
     @Override
     public void channelWritabilityChanged(ChannelHandlerContext context) {
         if (channel.isWritable()) {
-            // Later, because this can fire in the middle of a flush.
-            loop.execute(() -> listener.onProgress());
+            reportProgressLater();
         }
     }
 
+    /** In a task of its own, because the cause can come in the middle of a flush. */
+    private void reportProgressLater() {
+        loop.executeUnlessStopped(() -> listener.onProgress());
+    }
+
+    /** Netty passes what this throws to {@link #exceptionCaught}. */
     @Override
     public void channelInactive(ChannelHandlerContext context) {
-        closeAfterInput(new Failure(ErrorCode.DISCONNECTED, "the server closed the connection; its log may say why"));
+        close(SERVER_CLOSED);
     }
 
     @Override
     public void exceptionCaught(ChannelHandlerContext context, Throwable thrown) {
-        closeAfterInput(failureOf(thrown));
-    }
-
-    /** A paused parser may hold replies that arrived before the end. */
-    private void closeAfterInput(Failure failure) {
-        if (parser.isPaused()) {
-            loop.execute(() -> close(failure));
-        } else {
-            close(failure);
-        }
+        closeAfter(thrown);
     }
 
     @Override
@@ -243,24 +378,9 @@ final class SocketConnection extends ChannelInboundHandlerAdapter
     private void route(ReplyReader frame, boolean typedAsReply) {
         if (sorter == null ? typedAsReply : sorter.isReply(frame, replies.due())) {
             replies.onReply(frame.rewind());
-        } else if (loop.lending().isBorrowed()) {
-            // Its handler is somebody else's callback, and what follows it must not overtake it.
-            ReplyReader push = frame.copy();
-            parser.pause();
-            loop.execute(() -> resumeWith(push));
         } else {
             listener.onPush(frame.rewind());
         }
-    }
-
-    private void resumeWith(ReplyReader push) {
-        try {
-            listener.onPush(push);
-            parser.resume();
-        } catch (Throwable thrown) {
-            close(failureOf(thrown));
-        }
-        listener.onProgress();
     }
 
     @Override
@@ -269,6 +389,11 @@ final class SocketConnection extends ChannelInboundHandlerAdapter
             throw new RespException(ErrorCode.RESPONSE_LIMIT, "a published message exceeds " + limit);
         }
         replies.onOversized(limit);
+    }
+
+    @Override
+    public int extraValues() {
+        return replies.sizeOfFirst() - 1;
     }
 
     @Override

@@ -5,18 +5,23 @@ import io.arknet.redis.ConnectOptions;
 import io.arknet.redis.Credentials;
 import io.arknet.redis.ErrorCode;
 import io.arknet.redis.RedisException;
+import io.arknet.redis.internal.loop.Callbacks;
 import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.loop.IoThread;
 import io.arknet.redis.internal.tls.TlsContext;
 import io.arknet.redis.internal.tls.TlsSource;
+import io.netty.channel.AdaptiveRecvByteBufAllocator;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.WriteBufferWaterMark;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.util.NetUtil;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
@@ -45,6 +50,8 @@ public final class SocketDialer implements Dialer {
 
     private static final WriteBufferWaterMark WRITE_BUFFER = new WriteBufferWaterMark(128 * 1024, 256 * 1024);
     private static final long CLOSE_NOTIFY_MILLIS = 100;
+    /** Enough to empty a socket's buffer, so that no deadline is judged while its reply lies there. */
+    private static final int READS_PER_POLL = 256;
 
     private final IoThread io;
     private final ConnectOptions target;
@@ -53,6 +60,7 @@ public final class SocketDialer implements Dialer {
     private final Resolver resolver;
     private final Diagnosis diagnosis;
     private final boolean clusterNode;
+    private final Map<InetAddress, ControlConnection> controls = new HashMap<>();
 
     public SocketDialer(
             IoThread io, ConnectOptions target, ClientOptions options, @Nullable TlsSource tls, Resolver resolver) {
@@ -151,7 +159,14 @@ public final class SocketDialer implements Dialer {
             boolean reset,
             BiConsumer<ServerInfo, @Nullable RedisException> outcome) {
         Handshake handshake = new Handshake(login, reset, clusterNode, new Diagnosis(login, tls != null));
-        handshake.whenComplete((server, failure) -> io.execute(() -> outcome.accept(server, (RedisException) failure)));
+        handshake.whenComplete(Callbacks.internal((server, failure) -> io.execute(() -> {
+            if (failure == null && handshake.leavesLogin()) {
+                greet(connection, login, false, outcome);
+            } else {
+                connection.noteClientId(handshake.clientId());
+                outcome.accept(server, (RedisException) failure);
+            }
+        })));
         handshake.sendOn(connection, Deadlines.NEVER);
     }
 
@@ -160,13 +175,26 @@ public final class SocketDialer implements Dialer {
         Channel socket = io.newSocket(options.heartbeatInterval(), options.commandTimeout());
         socket.config().setOption(ChannelOption.TCP_NODELAY, true);
         socket.config().setWriteBufferWaterMark(WRITE_BUFFER);
+        socket.config()
+                .setOption(
+                        ChannelOption.RECVBUF_ALLOCATOR,
+                        new AdaptiveRecvByteBufAllocator().maxMessagesPerRead(READS_PER_POLL));
         socket.config().setConnectTimeoutMillis(connectTimeoutMillis);
         return socket;
     }
 
+    /** By address, because the name may lead to another server by now, where the same client id is somebody else. */
+    private ControlConnection controlFor(InetAddress peer) {
+        return controls.computeIfAbsent(peer, same -> {
+            Dialer direct = new SocketDialer(io, target, options, tls, host -> new InetAddress[] {peer}, clusterNode);
+            return new ControlConnection(io, direct, options.commandTimeout());
+        });
+    }
+
     /** Makes a connection of a connected socket. With TLS, nothing written leaves before the peer is verified. */
     Connection open(Channel socket, @Nullable TlsContext context) {
-        SocketConnection connection = new SocketConnection(io, socket, options);
+        InetAddress peer = ((InetSocketAddress) socket.remoteAddress()).getAddress();
+        SocketConnection connection = new SocketConnection(io, socket, options, () -> controlFor(peer));
         socket.pipeline().addLast(connection);
         if (context != null) {
             SslHandler handler = new SslHandler(context.newEngine(target.host(), target.port()));

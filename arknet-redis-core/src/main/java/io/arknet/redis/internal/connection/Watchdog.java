@@ -18,6 +18,9 @@ final class Watchdog {
         /** Whether the server is holding a blocking command, so that silence means nothing. */
         boolean isBlocked();
 
+        /** Whether a long write has got further since this was last asked. */
+        boolean hasWrittenMore();
+
         void onIdleTooLong();
 
         /** May be called again while the silence lasts. */
@@ -59,15 +62,17 @@ final class Watchdog {
         if (subject.isBlocked()) {
             return;
         }
-        if (loop.now() < limit()) {
+        if (subject.hasWrittenMore()) {
+            restart();
+        } else if (loop.polledAt() < limit()) {
             alarm.ringBy(limit());
-            return;
-        }
-        restart(); // First, because the subject may stop us.
-        if (subject.isIdle()) {
-            subject.onIdleTooLong();
         } else {
-            subject.onSilent();
+            restart(); // First, because the subject may stop us.
+            if (subject.isIdle()) {
+                subject.onIdleTooLong();
+            } else {
+                subject.onSilent();
+            }
         }
     }
 }

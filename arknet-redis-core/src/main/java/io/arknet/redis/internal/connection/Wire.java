@@ -1,5 +1,8 @@
 package io.arknet.redis.internal.connection;
 
+import java.util.ArrayList;
+import java.util.List;
+
 /** Where an {@link Outbox} writes: one connection, or several. Used on the IO thread only. */
 public interface Wire {
     /** Whether a request can be written now. When that changes, the wire has its outbox {@link Outbox#pump}. */
@@ -7,6 +10,21 @@ public interface Wire {
 
     /** Whether nothing written is still unanswered that a later request could overtake. */
     boolean isIdle();
+
+    /** Whether requests that may write must stay in their outbox for now. */
+    default boolean holdsWrites() {
+        return false;
+    }
+
+    /** Whether it spreads requests over connections that keep no order among them. */
+    default boolean isSeveral() {
+        return true;
+    }
+
+    /** A copy of what is written and unanswered on a single connection, oldest first. */
+    default List<Request<?>> pending() {
+        return new ArrayList<>();
+    }
 
     /** Takes a request unless it has settled, and from then on answers for its completion and its budget. */
     void offer(Request<?> request);
@@ -16,6 +34,6 @@ public interface Wire {
     /** Looks for written requests that have been abandoned. */
     void sweep();
 
-    /** Fails the requests that the server is holding, so that nobody waits out their block. */
+    /** Ends the requests that the server is holding: each gets a reply that was on its way, or else this failure. */
     void failBlocked(Failure failure);
 }

@@ -19,18 +19,21 @@ public final class Alarm {
 
     public void ringBy(long deadline) {
         if (deadline < time) {
+            // Scheduled first, so that the earlier timer stands if this one cannot be allocated.
+            Runnable scheduled = loop.schedule(this::ring, Math.max(deadline - loop.now(), SHORTEST_DELAY));
             cancel();
-            cancellation = loop.schedule(this::ring, Math.max(deadline - loop.now(), SHORTEST_DELAY));
+            cancellation = scheduled;
             time = deadline;
         }
     }
 
     public void cancel() {
-        if (cancellation != null) {
-            cancellation.run();
-        }
+        Runnable scheduled = cancellation;
         cancellation = null;
         time = Deadlines.NEVER;
+        if (scheduled != null) {
+            scheduled.run();
+        }
     }
 
     private void ring() {

@@ -2,9 +2,10 @@ package io.arknet.redis.internal.loop;
 
 import io.arknet.redis.ErrorCode;
 import io.arknet.redis.RedisException;
+import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
-import org.slf4j.LoggerFactory;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps users' callbacks from harming the thread that runs them. */
 public final class Callbacks {
@@ -22,7 +23,23 @@ public final class Callbacks {
     }
 
     public static void logThrown(Throwable byListener) {
-        LoggerFactory.getLogger(Callbacks.class).warn("A listener threw; the client carries on", byListener);
+        Log.warn(Callbacks.class.getName(), "A listener threw; the client carries on", byListener);
+    }
+
+    /**
+     * Wraps one of the client's own callbacks on a future, which would keep what the callback throws to itself and
+     * leave a state machine half way.
+     */
+    public static <T extends @Nullable Object> BiConsumer<T, @Nullable Throwable> internal(
+            BiConsumer<T, @Nullable Throwable> callback) {
+        return (value, failure) -> {
+            try {
+                callback.accept(value, failure);
+            } catch (Error thrown) {
+                IoThread.noteError(thrown, null);
+                throw thrown;
+            }
+        };
     }
 
     /** Completes a future on a user's thread, as cancelling does, which runs its callbacks there. */

@@ -1,5 +1,6 @@
 package io.arknet.redis.internal.loop;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -15,30 +16,44 @@ import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** A client's or pool's one IO thread, and the short-lived helpers that do its blocking chores. */
 public class IoThread implements Loop {
+    /** How often {@link Recoverable#poll} is called, which also bounds the delay from a wake-up that was lost. */
+    static final long POLL_INTERVAL = MILLISECONDS.toNanos(100);
+
     private static final long ORIGIN = System.nanoTime();
     private static final AtomicInteger INSTANCES = new AtomicInteger();
 
     private final Worker worker;
-    private final LendableEventLoop loop;
+    private final NettyLoop loop;
+    private final Recovery recovery = new Recovery();
+    private final StallMonitor stalls;
+    private final Thread stallWatcher;
     private final Set<Thread> helperThreads = ConcurrentHashMap.newKeySet();
     private final ExecutorService helpers;
     private final Set<FutureTask<?>> chores = new HashSet<>();
+    private final Set<FutureTask<?>> completions = ConcurrentHashMap.newKeySet();
+    private final Alarm poll = new Alarm(this, this::pollMachines);
+    private long polledAt;
 
     public IoThread(String role) {
         String name = "arknet-redis-" + role + "-" + INSTANCES.incrementAndGet();
         worker = new Worker(name);
-        loop = new LendableEventLoop(worker, Transport.BEST);
+        loop = new NettyLoop(worker, recovery, this::beforePoll);
+        stalls = new StallMonitor(worker);
+        stallWatcher = new Thread(stalls, name + "-monitor");
+        stallWatcher.setDaemon(true);
         helpers = new ThreadPoolExecutor(0, Integer.MAX_VALUE, 5, SECONDS, new SynchronousQueue<>(), task -> {
             helperThreads.removeIf(thread -> thread.getState() == Thread.State.TERMINATED);
             Thread thread = new Thread(task, name + "-helper");
@@ -53,6 +68,18 @@ public class IoThread implements Loop {
         return Thread.currentThread() instanceof Worker;
     }
 
+    /**
+     * Has the current IO thread close its connections and recover, without allocating. On other threads it does
+     * nothing.
+     *
+     * @param inHand what the error may have left unfinished, if no state machine knows of it any more
+     */
+    public static void noteError(Throwable thrown, @Nullable Recoverable inHand) {
+        if (Thread.currentThread() instanceof Worker current) {
+            current.recovery().noteError(thrown, inHand);
+        }
+    }
+
     @Override
     public long now() {
         return System.nanoTime() - ORIGIN;
@@ -60,18 +87,93 @@ public class IoThread implements Loop {
 
     @Override
     public void execute(Runnable task) {
-        loop.execute(task);
+        loop.execute(guarded(task));
     }
 
     @Override
     public Runnable schedule(Runnable task, long delayNanos) {
-        ScheduledFuture<?> scheduled = loop.schedule(task, delayNanos, NANOSECONDS);
+        ScheduledFuture<?> scheduled = loop.schedule(guarded(task), delayNanos, NANOSECONDS);
         return () -> scheduled.cancel(false);
     }
 
+    private Runnable guarded(Runnable task) {
+        return () -> {
+            recovery.run();
+            try {
+                task.run();
+            } catch (Throwable thrown) {
+                if (!loop.isShutdown()) {
+                    recovery.noteError(thrown, null);
+                }
+            }
+        };
+    }
+
+    private void beforePoll() {
+        polledAt = now();
+        stalls.notePoll();
+        poll.ringBy(polledAt + POLL_INTERVAL);
+    }
+
+    private void pollMachines() {
+        recovery.machines().forEach(Recoverable::poll);
+    }
+
     @Override
-    public Lending lending() {
-        return loop;
+    public long polledAt() {
+        return polledAt;
+    }
+
+    @Override
+    public long recentStall() {
+        return stalls.recentStall();
+    }
+
+    @Override
+    public void completeOn(Executor executor, Runnable completion) {
+        FutureTask<Boolean> task =
+                new FutureTask<>(() -> Callbacks.completing(() -> {
+                    completion.run();
+                    return true;
+                })) {
+                    @Override
+                    protected void done() {
+                        completions.remove(this);
+                    }
+                };
+        completions.add(task);
+        try {
+            executor.execute(task);
+        } catch (RuntimeException | Error refused) {
+            task.run();
+        }
+    }
+
+    /** Call it after {@link #join}, when no more can start. */
+    void awaitCompletions(long deadline) {
+        while (!completions.isEmpty() && now() < deadline) {
+            LockSupport.parkNanos(MILLISECONDS.toNanos(1));
+        }
+    }
+
+    @Override
+    public void register(Recoverable machine) {
+        recovery.machines().add(machine);
+    }
+
+    @Override
+    public void unregister(Recoverable machine) {
+        recovery.machines().remove(machine);
+    }
+
+    @Override
+    public void track(SocketOwner socket) {
+        recovery.sockets().add(socket);
+    }
+
+    @Override
+    public void untrack(SocketOwner socket) {
+        recovery.sockets().remove(socket);
     }
 
     /** Runs something that may block, such as a name lookup, on another thread. */
@@ -119,10 +221,11 @@ public class IoThread implements Loop {
     }
 
     /** Closes every socket and timer, and lets the thread end. Call it on the IO thread. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The thread is joined instead.
     void stop() {
         helpers.shutdown();
         chores.forEach(chore -> chore.cancel(true));
-        loop.stop();
+        loop.shutdownGracefully(0, 0, SECONDS);
     }
 
     /** Waits for the IO thread to end, once it has been handed a task. False if the deadline passes first. */
@@ -132,6 +235,9 @@ public class IoThread implements Loop {
 
     /** Call it after {@link #join}, when no more can start. */
     void joinHelpers(long deadline) {
+        if (stallWatcher.isAlive()) {
+            join(stallWatcher, deadline);
+        }
         helperThreads.forEach(helper -> join(helper, deadline));
     }
 
@@ -155,17 +261,34 @@ public class IoThread implements Loop {
         return thread.getState() != Thread.State.NEW && !thread.isAlive();
     }
 
-    private final class Worker extends FastThreadLocalThread {
+    /** Netty starts it, through {@link #execute}, when the first task is handed over. */
+    private final class Worker extends FastThreadLocalThread implements Executor {
+        private Runnable eventLoop = () -> {};
+
         Worker(String name) {
             super(name);
             setDaemon(true);
         }
 
+        Recovery recovery() {
+            return recovery;
+        }
+
+        @Override
+        public void execute(Runnable task) {
+            eventLoop = task;
+            start();
+        }
+
         @Override
         public void run() {
             try {
-                loop.run();
+                stalls.noteStart();
+                stallWatcher.start();
+                eventLoop.run();
             } finally {
+                stallWatcher.interrupt();
+                recovery.machines().clear();
                 FastThreadLocal.removeAll();
             }
         }

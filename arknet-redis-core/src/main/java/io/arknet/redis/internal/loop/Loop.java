@@ -1,5 +1,6 @@
 package io.arknet.redis.internal.loop;
 
+import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 
 /** The one thread on which a state machine runs, and its clock. Tests put a hand-driven one in its place. */
@@ -23,7 +24,31 @@ public interface Loop {
     /** Runs a task after a delay, and returns what cancels it. Call both on the loop. */
     Runnable schedule(Runnable task, long delayNanos);
 
-    default Lending lending() {
-        return Lending.NEVER;
+    /**
+     * A time before which all input has been read. Judge lateness by this, not by {@link #now}: after a pause of the
+     * JVM, replies may be waiting in a socket.
+     */
+    default long polledAt() {
+        return now();
     }
+
+    /** For how many nanoseconds the loop has just been kept from running, or 0. For any thread. */
+    default long recentStall() {
+        return 0;
+    }
+
+    /** Runs a call's completion on the user's executor, or here if that refuses. Shutdown waits for it. */
+    default void completeOn(Executor executor, Runnable completion) {
+        executor.execute(completion);
+    }
+
+    /** Has a state machine recovered after any error, until it is unregistered. For any thread. */
+    default void register(Recoverable machine) {}
+
+    default void unregister(Recoverable machine) {}
+
+    /** Has a socket closed after any error, until it is untracked. */
+    default void track(SocketOwner socket) {}
+
+    default void untrack(SocketOwner socket) {}
 }

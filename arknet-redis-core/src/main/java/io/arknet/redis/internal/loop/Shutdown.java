@@ -8,7 +8,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** {@code close} and {@code closeAndWait} for whatever owns an {@link IoThread}. */
-public final class Shutdown {
+public final class Shutdown implements Recoverable {
     /** What is being shut down. */
     public interface Target {
         /** Refuses all further work. Called on any thread, perhaps more than once. */
@@ -32,10 +32,12 @@ public final class Shutdown {
     private final AtomicReference<@Nullable CompletableFuture<@Nullable Throwable>> waited = new AtomicReference<>();
     private volatile boolean closeDispatched;
     private volatile boolean terminated;
+    private boolean draining;
 
     public Shutdown(IoThread io, Target target) {
         this.io = io;
         this.target = target;
+        io.register(this);
     }
 
     public void close() {
@@ -88,10 +90,20 @@ public final class Shutdown {
         }
     }
 
+    /** The connections have closed, so a grace period has nothing left to wait for. */
+    @Override
+    public void recover() {
+        if (terminated || draining || closeDispatched) {
+            terminated = false;
+            terminate();
+        }
+    }
+
     private void drainAndJoin(long deadline) {
         target.shutAdmission();
         dispatch(() -> {
             if (!terminated) {
+                draining = true;
                 new Alarm(io, this::terminate).ringBy(deadline);
                 // As a task of its own, so that the callbacks of the last replies have returned.
                 target.drain(() -> dispatch(this::terminate));
@@ -107,6 +119,7 @@ public final class Shutdown {
     private boolean join(long deadline) {
         boolean ended = io.join(Deadlines.after(deadline, JOIN_ALLOWANCE));
         if (ended) {
+            io.awaitCompletions(Math.max(deadline, Deadlines.after(io.now(), HELPER_ALLOWANCE)));
             io.joinHelpers(Deadlines.after(io.now(), HELPER_ALLOWANCE));
         }
         return ended;

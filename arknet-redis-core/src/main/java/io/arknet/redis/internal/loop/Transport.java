@@ -57,11 +57,6 @@ enum Transport {
         return socket;
     }
 
-    /** NIO's selector would swallow the caller's interrupt, and a virtual thread would pin its carrier. */
-    boolean mayBeDrivenBy(Thread caller) {
-        return this == EPOLL && !caller.getClass().getName().endsWith("VirtualThread");
-    }
-
     private static int seconds(Duration time) {
         return (int) Math.min(time.minusNanos(1).toSeconds() + 1, MOST_KEEP_ALIVE_SECONDS);
     }

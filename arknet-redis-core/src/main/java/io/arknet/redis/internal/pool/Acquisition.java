@@ -1,14 +1,19 @@
 package io.arknet.redis.internal.pool;
 
 import io.arknet.redis.ErrorCode;
+import io.arknet.redis.RedisException;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.loop.Callbacks;
 import io.arknet.redis.internal.loop.GuardedFuture;
+import io.arknet.redis.internal.loop.Recoverable;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A place in the pool's queue, and the future of its lease. */
-final class Acquisition<L> extends GuardedFuture<@Nullable L> {
+public final class Acquisition<L> extends GuardedFuture<@Nullable L> implements Recoverable {
+    /** Set, without a call, by a blocking caller whose stack or heap has run out, and who will never see its lease. */
+    public volatile boolean callerHasLeft;
+
     private final long deadline;
     private final boolean mayQueue;
     private final Function<Loan, L> toLease;
@@ -52,7 +57,14 @@ final class Acquisition<L> extends GuardedFuture<@Nullable L> {
 
     /** False if it was withdrawn first, in which case nobody has seen the loan. */
     boolean grant(Loan loan) {
+        loan.noteBorrower(this);
         return super.complete(toLease.apply(loan));
+    }
+
+    @Override
+    public void recover() {
+        fail(new RedisException(
+                Failure.EXHAUSTED.code(), false, "Acquiring failed: " + Failure.EXHAUSTED.reason(), null));
     }
 
     void decline() {

@@ -18,7 +18,10 @@ import io.arknet.redis.internal.command.HashSlots;
 import io.arknet.redis.internal.command.ServerErrors;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.loop.Alarm;
+import io.arknet.redis.internal.loop.Callbacks;
+import io.arknet.redis.internal.loop.IoThread;
 import io.arknet.redis.internal.loop.Loop;
+import io.arknet.redis.internal.loop.Recoverable;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -36,7 +39,7 @@ import org.jspecify.annotations.Nullable;
  * it serves the key, and goes on to another node, or waits out a migration or a failover, if it does not.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // The callbacks here act on every outcome.
-public final class ClusterPool implements Lender, Topology.Observer {
+public final class ClusterPool implements Lender, Topology.Observer, Recoverable {
     private static final long RETRY_PAUSE = TimeUnit.MILLISECONDS.toNanos(20);
 
     private final PoolSetup setup;
@@ -53,6 +56,7 @@ public final class ClusterPool implements Lender, Topology.Observer {
         this.setup = setup;
         this.loop = setup.loop();
         this.topology = topology;
+        loop.register(this);
     }
 
     @Override
@@ -60,7 +64,7 @@ public final class ClusterPool implements Lender, Topology.Observer {
             byte @Nullable [] key, long deadline, boolean mayQueue, Function<Loan, L> toLease) {
         Acquisition<L> waiter = new Acquisition<>(deadline, mayQueue, Acquisition.origin(setup), toLease, () -> {});
         Search search = new Search(key, waiter);
-        waiter.whenComplete((lease, failure) -> loop.executeUnlessStopped(search::end));
+        waiter.whenComplete(Callbacks.internal((lease, failure) -> loop.executeUnlessStopped(search::end)));
         loop.executeUnlessStopped(search::begin);
         // Looked at afterwards, because a loop that is just stopping can take a task and never run it.
         if (closed) {
@@ -128,7 +132,12 @@ public final class ClusterPool implements Lender, Topology.Observer {
     /** A pool whose node has left still counts until its last lease is back. */
     @Override
     public void onTick() {
-        retired.removeIf(member -> requireNonNull(pools.get(member)).isEmpty() && pools.remove(member) != null);
+        for (Member member : List.copyOf(retired)) {
+            if (requireNonNull(pools.get(member)).isEmpty()) {
+                retired.remove(member);
+                requireNonNull(pools.remove(member)).end();
+            }
+        }
     }
 
     @Override
@@ -156,6 +165,14 @@ public final class ClusterPool implements Lender, Topology.Observer {
         pools.values().forEach(ConnectionPool::terminate);
         topology.terminate(ConnectionPool.CLOSED);
         waiting = 0;
+    }
+
+    @Override
+    public void recover() {
+        for (Search search : List.copyOf(searches)) {
+            search.waiter.recover();
+            search.end();
+        }
     }
 
     private void failSearches() {
@@ -186,6 +203,15 @@ public final class ClusterPool implements Lender, Topology.Observer {
         }
 
         void begin() {
+            try {
+                admit();
+            } catch (Throwable thrown) {
+                IoThread.noteError(thrown, waiter);
+                throw thrown;
+            }
+        }
+
+        private void admit() {
             if (closed) {
                 waiter.fail(setup.exception(ConnectionPool.CLOSED));
             } else if (isQueueFull()) {
@@ -261,7 +287,7 @@ public final class ClusterPool implements Lender, Topology.Observer {
                     owner, same -> new ConnectionPool(setup.at(owner.address().toString()), owner.dialer()));
             CompletableFuture<@Nullable Loan> place = pool.lend(waiter);
             queued = place;
-            place.whenComplete((loan, failure) -> {
+            place.whenComplete(Callbacks.internal((loan, failure) -> {
                 if (queued != place) {
                     return;
                 }
@@ -273,7 +299,7 @@ public final class ClusterPool implements Lender, Topology.Observer {
                 } else {
                     retryAfter((RedisException) failure, owner);
                 }
-            });
+            }));
         }
 
         private void retryAfter(RedisException failure, Member owner) {
@@ -297,7 +323,7 @@ public final class ClusterPool implements Lender, Topology.Observer {
             var question = CommandSpec.raw(List.of("EXISTS".getBytes(UTF_8), key), Codec.bytes());
             var probe = new SingleRequest<>(question, owner.address().toString());
             probe.prepare(waiter.deadline(), null);
-            probe.whenComplete((reply, failure) -> loop.executeUnlessStopped(() -> {
+            probe.whenComplete(Callbacks.internal((reply, failure) -> loop.executeUnlessStopped(() -> {
                 checking = null;
                 String error = reply instanceof Reply.ErrorReply refusal ? refusal.message() : "";
                 Redirect redirect = Redirect.in(error);
@@ -312,7 +338,7 @@ public final class ClusterPool implements Lender, Topology.Observer {
                     topology.note(redirect, owner);
                 }
                 pause.ringBy(loop.now() + (topology.primaryFor(slot) == owner ? RETRY_PAUSE : 0));
-            }));
+            })));
             checking = loan;
             loan.submit(probe);
         }

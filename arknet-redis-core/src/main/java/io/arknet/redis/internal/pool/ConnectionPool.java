@@ -9,17 +9,20 @@ import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.connection.Role;
 import io.arknet.redis.internal.connection.ServerInfo;
 import io.arknet.redis.internal.loop.Alarm;
+import io.arknet.redis.internal.loop.Deadlines;
+import io.arknet.redis.internal.loop.IoThread;
 import io.arknet.redis.internal.loop.Loop;
+import io.arknet.redis.internal.loop.Recoverable;
 import io.arknet.redis.internal.pool.PooledConnection.State;
-import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -30,7 +33,7 @@ import org.slf4j.LoggerFactory;
  * <p>All decisions are made on the IO thread, in {@link #pass}, which runs after every event. Other threads only hand
  * it tasks and read the counts, so there is no lock.
  */
-public final class ConnectionPool implements Lender, Dialer.Outcome {
+public final class ConnectionPool implements Lender, Dialer.Outcome, Recoverable {
     static final Failure CLOSED = new Failure(ErrorCode.CLOSED, "the pool is closed; make a new one");
 
     record ReturnFailures(long count, @Nullable Throwable latest) {
@@ -43,7 +46,9 @@ public final class ConnectionPool implements Lender, Dialer.Outcome {
     private final Dialer dialer;
     private final Loop loop;
     private final List<PooledConnection> connections = new CopyOnWriteArrayList<>();
-    private final Deque<Acquisition<?>> waiters = new ArrayDeque<>();
+    /** Not an {@code ArrayDeque}, which forgets what it holds if it cannot grow. */
+    private final List<Acquisition<?>> waiters = new ArrayList<>();
+
     private final Alarm alarm;
     private final AtomicReference<ReturnFailures> returnFailures = new AtomicReference<>(new ReturnFailures(0, null));
     private volatile boolean closed;
@@ -51,6 +56,9 @@ public final class ConnectionPool implements Lender, Dialer.Outcome {
     private volatile int opening;
     private Role expectedRole = Role.UNKNOWN;
     private long nextProbe;
+    private long dialledAt;
+    private long failFastAt = Deadlines.NEVER;
+    private @Nullable RedisException lastDialFailure;
     private boolean passing;
     private boolean resetFailureLogged;
     private @Nullable Runnable whenEmpty;
@@ -60,6 +68,7 @@ public final class ConnectionPool implements Lender, Dialer.Outcome {
         this.setup = setup;
         this.loop = setup.loop();
         this.alarm = new Alarm(loop, this::expireWaiters);
+        loop.register(this);
     }
 
     @Override
@@ -189,6 +198,15 @@ public final class ConnectionPool implements Lender, Dialer.Outcome {
     }
 
     private void enqueue(Acquisition<?> waiter) {
+        try {
+            admit(waiter);
+        } catch (Throwable thrown) {
+            IoThread.noteError(thrown, waiter);
+            throw thrown;
+        }
+    }
+
+    private void admit(Acquisition<?> waiter) {
         if (closed) {
             waiter.fail(setup.exception(CLOSED));
             return;
@@ -198,15 +216,20 @@ public final class ConnectionPool implements Lender, Dialer.Outcome {
             waiter.turnAway(setup);
             return;
         }
+        if (opening > 0 && connections.isEmpty() && loop.now() >= failFastAt) {
+            // One waiter at a time finds out whether the server is back.
+            waiter.fail(setup.exception(Failure.unreachable(lastDialFailure)));
+            return;
+        }
         waiters.add(waiter);
         pass();
-        if (waiters.peekLast() != waiter) {
+        if (waiters.isEmpty() || waiters.get(waiters.size() - 1) != waiter) {
             return;
         }
         if (waiter.mayQueue() || waiters.size() <= opening) {
             alarm.ringBy(waiter.deadline());
         } else {
-            waiters.removeLast();
+            waiters.remove(waiters.size() - 1);
             waiting = waiters.size();
             waiter.decline();
         }
@@ -229,9 +252,11 @@ public final class ConnectionPool implements Lender, Dialer.Outcome {
         long now = loop.now();
         List<Acquisition<?>> late =
                 waiters.stream().filter(waiter -> waiter.deadline() <= now).toList();
-        waiters.removeIf(waiter -> waiter.isDone() || waiter.deadline() <= now);
-        waiting = waiters.size();
+        waiting = (int) waiters.stream()
+                .filter(waiter -> !waiter.isDone() && waiter.deadline() > now)
+                .count();
         late.forEach(waiter -> waiter.fail(timedOut()));
+        dropWithdrawn();
         waiters.forEach(waiter -> alarm.ringBy(waiter.deadline()));
         pass();
     }
@@ -266,7 +291,7 @@ public final class ConnectionPool implements Lender, Dialer.Outcome {
     private void lendIdle() {
         for (PooledConnection connection : connections) {
             while (connection.isReady() && !waiters.isEmpty()) {
-                connection.lendTo(removeFirstWaiter());
+                endFirstWaiter(connection::lendTo);
             }
         }
     }
@@ -283,6 +308,7 @@ public final class ConnectionPool implements Lender, Dialer.Outcome {
 
     private void dial() {
         addOpening(1);
+        dialledAt = loop.now();
         try {
             dialer.dial(loop.now(), this);
         } catch (RuntimeException | Error thrown) {
@@ -293,6 +319,7 @@ public final class ConnectionPool implements Lender, Dialer.Outcome {
     @Override
     public void onReady(Connection connection, ServerInfo server) {
         addOpening(-1);
+        failFastAt = Deadlines.NEVER;
         expectedRole = expectedRole.expectedAfter(server.role());
         PooledConnection pooled = new PooledConnection(this, setup, connection);
         connections.add(pooled);
@@ -306,22 +333,48 @@ public final class ConnectionPool implements Lender, Dialer.Outcome {
     @Override
     public void onFailed(RedisException failure) {
         addOpening(-1);
+        lastDialFailure = failure;
+        // Other failures come at once anyway.
+        failFastAt = failure.code() == ErrorCode.TIMEOUT
+                ? Math.min(failFastAt, Deadlines.after(dialledAt, setup.client().commandTimeout()))
+                : Deadlines.NEVER;
         dropWithdrawn();
         // Unless enough attempts are still under way, the one who has waited longest hears of it.
         if (waiters.size() > opening) {
-            removeFirstWaiter().fail(failure);
+            endFirstWaiter(waiter -> waiter.fail(failure));
         }
         pass();
     }
 
     @SuppressWarnings("NonAtomicVolatileUpdate") // Only the IO thread writes it.
     private void addOpening(int change) {
-        opening += change;
+        opening = Math.max(0, opening + change);
     }
 
-    private Acquisition<?> removeFirstWaiter() {
+    /** It leaves the queue last, so that it keeps its deadline if the step throws. */
+    private void endFirstWaiter(Consumer<Acquisition<?>> step) {
+        Acquisition<?> first = waiters.get(0);
         waiting = waiters.size() - 1;
-        return waiters.removeFirst();
+        step.accept(first);
+        waiters.remove(first);
+    }
+
+    @Override
+    public void recover() {
+        opening = 0;
+        connections.forEach(connection -> connection.onClosed(Failure.EXHAUSTED));
+        alarm.cancel();
+        expireWaiters();
+    }
+
+    @Override
+    public void poll() {
+        connections.forEach(PooledConnection::takeBackIfLeft);
+    }
+
+    /** For a pool whose node has left the cluster, once it is empty. */
+    void end() {
+        loop.unregister(this);
     }
 
     @Override
@@ -349,7 +402,7 @@ public final class ConnectionPool implements Lender, Dialer.Outcome {
     private void failWaiters() {
         alarm.cancel();
         while (!waiters.isEmpty()) {
-            removeFirstWaiter().fail(setup.exception(CLOSED));
+            endFirstWaiter(waiter -> waiter.fail(setup.exception(CLOSED)));
         }
     }
 }

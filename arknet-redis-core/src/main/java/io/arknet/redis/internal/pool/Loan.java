@@ -32,6 +32,7 @@ public final class Loan implements RequestSink {
     private final PushHandler pushHandler = new PushHandler();
     private final AtomicBoolean returned = new AtomicBoolean();
     private volatile @Nullable Integer slot;
+    private @Nullable Acquisition<?> borrower;
     private volatile boolean dirty;
     private volatile boolean reusable = true;
 
@@ -87,14 +88,24 @@ public final class Loan implements RequestSink {
     }
 
     public void giveBack(boolean mayReuse) {
+        if (!mayReuse && !returned.get()) {
+            reusable = false;
+        }
         if (returned.compareAndSet(false, true)) {
-            if (!mayReuse) {
-                reusable = false;
-            }
             outbox.refuse(RETURNED);
             pushHandler.end();
             pooled.giveBack(this);
         }
+    }
+
+    void noteBorrower(Acquisition<?> acquisition) {
+        // On a cluster the borrower's own is noted last, from inside the grant to the node's pool or after it.
+        borrower = acquisition;
+    }
+
+    /** Whether its borrower is done with it, though word of that may not have reached the IO thread. */
+    boolean isLeft() {
+        return returned.get() || (borrower != null && borrower.callerHasLeft);
     }
 
     /** Closes its connection at once. For the IO thread, while it is out. */

@@ -37,6 +37,7 @@ final class PooledConnection implements Connection.Listener {
     private final Alarm overdueAlarm;
     private @Nullable Throwable origin;
     private boolean retired;
+    private boolean recycleWhenIdle;
     private volatile State state = State.IDLE;
     private @Nullable Loan loan;
 
@@ -52,9 +53,9 @@ final class PooledConnection implements Connection.Listener {
         return state;
     }
 
-    /** Idle, and not in the middle of a heartbeat, which may be about to show that it is dead. */
+    /** Idle, and not in the middle of a heartbeat, which may be about to show that it is dead, or of a failover. */
     boolean isReady() {
-        return state == State.IDLE && connection.isIdle();
+        return state == State.IDLE && connection.isIdle() && !connection.holdsWrites();
     }
 
     void retire() {
@@ -75,6 +76,7 @@ final class PooledConnection implements Connection.Listener {
         loan = offered;
         state = State.LEASED;
         if (!waiter.grant(offered)) {
+            offered.outbox().terminate(Loan.RETURNED);
             loan = null;
             state = State.IDLE;
         } else if (setup.pool().leaseWarningAfter() != null) {
@@ -106,6 +108,13 @@ final class PooledConnection implements Connection.Listener {
         }
     }
 
+    /** For a borrower who ran out of stack or heap while it took or returned the lease. */
+    void takeBackIfLeft() {
+        if (loan != null && loan.isLeft()) {
+            takeBack(loan, setup.loop().now());
+        }
+    }
+
     /** Has it closed once the borrower's accepted requests are done. The pool's grace period is the only limit. */
     void drain() {
         resetAlarm.cancel();
@@ -127,6 +136,10 @@ final class PooledConnection implements Connection.Listener {
     private void recycle(Loan finished) {
         if (loan != finished) {
             return; // The connection has closed meanwhile.
+        }
+        if (!connection.isIdle()) {
+            recycleWhenIdle = true; // An element is being put back, or a command is being unblocked.
+            return;
         }
         endLoan(Loan.RETURNED);
         if (!finished.isReusable() || retired || pool.isClosed()) {
@@ -177,6 +190,10 @@ final class PooledConnection implements Connection.Listener {
         if (loan != null) {
             loan.outbox().pump();
         }
+        if (recycleWhenIdle && loan != null && connection.isIdle()) {
+            recycleWhenIdle = false;
+            awaitReplies(loan);
+        }
         if (state == State.IDLE || retired) {
             pool.pass();
         }
@@ -196,6 +213,11 @@ final class PooledConnection implements Connection.Listener {
     @Override
     public void onReplica() {
         pool.noteReplica();
+    }
+
+    @Override
+    public boolean mayHaveChangedState() {
+        return loan != null && loan.isDirty();
     }
 
     /** Never a transaction: its discarding has cleared the borrower's watch. */

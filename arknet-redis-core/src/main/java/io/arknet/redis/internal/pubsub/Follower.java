@@ -15,6 +15,7 @@ import io.arknet.redis.internal.command.HashSlots;
 import io.arknet.redis.internal.command.ServerErrors;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.connection.Request;
+import io.arknet.redis.internal.loop.Callbacks;
 import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.loop.GuardedFuture;
 import java.util.ArrayList;
@@ -55,11 +56,11 @@ final class Follower implements Subscription {
         this.topics = topics;
         this.mailbox = mailbox;
         this.request = new Joining();
-        request.whenComplete((handedOver, failure) -> {
+        request.whenComplete(Callbacks.internal((handedOver, failure) -> {
             if (handedOver != this) {
                 unsubscribe();
             }
-        });
+        }));
     }
 
     void takeSeats() {
@@ -178,13 +179,13 @@ final class Follower implements Subscription {
                     ? Deadlines.after(owner.io.now(), owner.options.commandTimeout())
                     : request.deadline();
             asking.prepare(deadline, null);
-            asking.whenComplete((subscription, failure) -> {
+            asking.whenComplete(Callbacks.internal((subscription, failure) -> {
                 if (failure == null) {
                     confirm(subscription);
                 } else {
                     lose(failure);
                 }
-            });
+            }));
             node.submit(asking);
         }
 
@@ -206,7 +207,7 @@ final class Follower implements Subscription {
             boolean forGood = why instanceof RedisException failure
                     && (failure.code() == ErrorCode.QUEUE_FULL
                             || (failure instanceof ServerException refusal
-                                    && !Subscriptions.PASSING.contains(refusal.prefix())
+                                    && !ServerErrors.isTemporary(refusal.error())
                                     && !ServerErrors.isRedirect(refusal.error())));
             if (!forGood) {
                 failIfLate();

@@ -8,12 +8,14 @@ import io.arknet.redis.Message;
 import io.arknet.redis.RedisException;
 import io.arknet.redis.ServerException;
 import io.arknet.redis.Subscription;
+import io.arknet.redis.internal.command.ServerErrors;
 import io.arknet.redis.internal.connection.Connection;
 import io.arknet.redis.internal.connection.Dialer;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.connection.Outbox;
 import io.arknet.redis.internal.connection.Request;
 import io.arknet.redis.internal.connection.ServerInfo;
+import io.arknet.redis.internal.loop.Callbacks;
 import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.loop.GuardedFuture;
 import io.arknet.redis.internal.loop.IoThread;
@@ -41,9 +43,6 @@ import org.slf4j.LoggerFactory;
 public final class Subscriptions implements Subscribing, Link.Observer {
     /** Channels are the user's own state, and one call may name many: the budget for calls would be too tight. */
     private static final int MOST_PENDING_TOPICS = 1 << 20;
-
-    /** Refusals that pass by themselves. After any other, reconnecting would only disturb the other listeners. */
-    static final Set<String> PASSING = Set.of("BUSY", "LOADING", "MASTERDOWN", "CLUSTERDOWN", "TRYAGAIN");
 
     private final IoThread io;
     private final ClientOptions options;
@@ -84,7 +83,8 @@ public final class Subscriptions implements Subscribing, Link.Observer {
                 boolean claimed = super.claim();
                 if (claimed) {
                     add(subscriber);
-                    whenComplete((handedOver, failure) -> settle(subscriber, handedOver == subscriber));
+                    whenComplete(
+                            Callbacks.internal((handedOver, failure) -> settle(subscriber, handedOver == subscriber)));
                 }
                 return claimed;
             }
@@ -161,7 +161,7 @@ public final class Subscriptions implements Subscribing, Link.Observer {
             if (subscriber.state != State.INACTIVE) {
                 subscriber.state = State.RESTORING;
                 send(fresh, "SUBSCRIBE", subscriber.topics)
-                        .whenComplete((confirmed, failure) -> restored(subscriber, fresh, failure));
+                        .whenComplete(Callbacks.internal((confirmed, failure) -> restored(subscriber, fresh, failure)));
             }
         }
     }
@@ -170,7 +170,8 @@ public final class Subscriptions implements Subscribing, Link.Observer {
         if (failure == null) {
             subscriber.state = State.ACTIVE;
             subscriber.mailbox.offer(new Gap(Gap.Reason.RECONNECTED, 0, null));
-        } else if (failure instanceof ServerException refusal && !PASSING.contains(refusal.prefix())) {
+        } else if (failure instanceof ServerException refusal && !ServerErrors.isTemporary(refusal.error())) {
+            // Reconnecting would not help, and would disturb the other listeners.
             end(subscriber, refusal);
         } else {
             io.executeUnlessStopped(
@@ -239,6 +240,18 @@ public final class Subscriptions implements Subscribing, Link.Observer {
     public void onDialFailed(RedisException why) {
         if (!options.reconnect()) {
             terminate(Failure.notReconnecting(why));
+        }
+    }
+
+    @Override
+    public boolean hasSubscriptions() {
+        return !subscribers.isEmpty();
+    }
+
+    @Override
+    public void onPrimaryMoved() {
+        if (connection != null) {
+            connection.close(new Failure(ErrorCode.DISCONNECTED, "its server is a replica now"));
         }
     }
 

@@ -26,6 +26,11 @@ public final class RespParser {
 
         /** The oversized reply has ended. */
         void onDropped();
+
+        /** How many values the next reply may have beyond the limit, because the request had that many commands. */
+        default int extraValues() {
+            return 0;
+        }
     }
 
     private static final byte[] EMPTY = {};
@@ -61,7 +66,6 @@ public final class RespParser {
     private long values = 1;
 
     private boolean dropping;
-    private boolean paused;
     private boolean stopped;
 
     public RespParser(ResponseLimits limits, Listener listener) {
@@ -97,23 +101,9 @@ public final class RespParser {
         scan();
     }
 
-    /** Only buffers input until {@link #resume}. A listener may call this. */
-    public void pause() {
-        paused = true;
-    }
-
-    public boolean isPaused() {
-        return paused;
-    }
-
-    public void resume() {
-        paused = false;
-        scan();
-    }
-
     private void scan() {
         boolean progress = true;
-        while (progress && position < end && !stopped && !paused) {
+        while (progress && position < end && !stopped) {
             progress = bulkBytesLeft == NOT_IN_BULK ? readWholeBulk() || readLine() : readBulk();
         }
         if (dropping) {
@@ -278,7 +268,7 @@ public final class RespParser {
         // One more than are due, which the call below takes off again, closing the aggregate if it is empty.
         openElements[depth++] = elements + 1;
         values += elements + (type == '|' ? 1 : 0);
-        if (values > limits.maxValues()) {
+        if (values > limits.maxValues() && values > (long) limits.maxValues() + listener.extraValues()) {
             oversized("max_values", limits.maxValues());
         }
         endValue();

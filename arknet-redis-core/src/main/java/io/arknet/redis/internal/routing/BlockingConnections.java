@@ -1,8 +1,11 @@
 package io.arknet.redis.internal.routing;
 
+import io.arknet.redis.ErrorCode;
 import io.arknet.redis.RedisException;
+import io.arknet.redis.Reply;
 import io.arknet.redis.internal.connection.Connection;
 import io.arknet.redis.internal.connection.Dialer;
+import io.arknet.redis.internal.connection.Errand;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.connection.Outbox;
 import io.arknet.redis.internal.connection.Refusal;
@@ -13,20 +16,22 @@ import io.arknet.redis.internal.connection.Wire;
 import io.arknet.redis.internal.loop.Alarm;
 import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.loop.Loop;
-import java.util.ArrayDeque;
-import java.util.Deque;
+import io.arknet.redis.internal.loop.Recoverable;
+import io.arknet.redis.internal.resp.ReplyReader;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Gives each blocking command a connection to itself, opened on demand and kept for a while for the next. Their number
  * is bounded by the outbox's budget, which is separate from that of ordinary calls, so consumers cannot crowd those out.
  */
-final class BlockingConnections implements Wire, Dialer.Outcome {
+final class BlockingConnections implements Wire, Dialer.Outcome, Recoverable {
     private static final int MOST_DIALS_AT_ONCE = 16;
     private static final long IDLE_LIFE = TimeUnit.SECONDS.toNanos(30);
 
@@ -35,8 +40,8 @@ final class BlockingConnections implements Wire, Dialer.Outcome {
     private final Outbox outbox;
     private final Supplier<Role> expectedRole;
     private final Set<Lane> busy = new LinkedHashSet<>();
-    /** Most recently used first, so that the surplus ages at the other end. */
-    private final Deque<Lane> idle = new ArrayDeque<>();
+    /** Most recently used last, so that the surplus ages at the other end. */
+    private final List<Lane> idle = new ArrayList<>();
 
     private final Backoff backoff = new Backoff();
     private final Alarm redial;
@@ -45,6 +50,7 @@ final class BlockingConnections implements Wire, Dialer.Outcome {
     private boolean failing;
     private boolean paused;
     private boolean terminated;
+    private @Nullable Runnable whenNoneBusy;
 
     BlockingConnections(Loop loop, Dialer dialer, Outbox outbox, Supplier<Role> expectedRole) {
         this.expectedRole = expectedRole;
@@ -56,11 +62,17 @@ final class BlockingConnections implements Wire, Dialer.Outcome {
             paused = false;
             outbox.pump();
         });
+        loop.register(this);
     }
 
     @Override
     public boolean isWritable() {
-        return !idle.isEmpty();
+        return !idle.isEmpty() && idle.get(idle.size() - 1).connection.isOpen();
+    }
+
+    @Override
+    public boolean holdsWrites() {
+        return !idle.isEmpty() && idle.get(idle.size() - 1).connection.holdsWrites();
     }
 
     /** Blocking commands keep no order among themselves. */
@@ -71,15 +83,13 @@ final class BlockingConnections implements Wire, Dialer.Outcome {
 
     @Override
     public void offer(Request<?> request) {
-        if (!request.claimFor(this)) {
-            return;
-        }
-        Lane lane = idle.removeFirst();
+        Lane lane = idle.get(idle.size() - 1);
         busy.add(lane);
-        if (request.waitsForOthersWrites()) {
-            new ReplicationBarrier(request).sendOn(lane.connection, Deadlines.NEVER);
+        idle.remove(idle.size() - 1);
+        lane.connection.offer(request);
+        if (lane.connection.isIdle()) {
+            loop.execute(lane::onProgress); // It was cancelled at the last moment.
         }
-        lane.connection.write(request);
         lane.connection.flush();
     }
 
@@ -99,11 +109,54 @@ final class BlockingConnections implements Wire, Dialer.Outcome {
 
     @Override
     public void failBlocked(Failure failure) {
-        List.copyOf(busy).forEach(lane -> lane.connection.close(failure));
+        List.copyOf(busy).forEach(lane -> lane.connection.failBlocked(failure));
+    }
+
+    /** Reports when no connection has anything left to do, such as putting an element back. */
+    void whenNoneBusy(Runnable action) {
+        whenNoneBusy = action;
+        reportIfNoneBusy();
+    }
+
+    private void reportIfNoneBusy() {
+        Runnable action = whenNoneBusy;
+        if (action != null && busy.isEmpty()) {
+            whenNoneBusy = null;
+            action.run();
+        }
+    }
+
+    @Override
+    public void recover() {
+        busy.clear();
+        idle.clear();
+        dialling = 0;
+        paused = false;
+    }
+
+    /**
+     * Closes the connections that the server no longer has, after a silence. Behind a proxy nothing else would end a
+     * command that blocks for ever. A server that will not say leaves them alone.
+     */
+    void closeThoseUnknownTo(Connection shared) {
+        for (Lane lane : List.copyOf(busy)) {
+            new Errand("CLIENT", "LIST", "ID", Long.toString(lane.connection.clientId())) {
+                @Override
+                protected void accept(int index, ReplyReader reply) {
+                    if (!reply.isError()
+                            && lane.connection.clientId() != 0
+                            && reply.text().isEmpty()) {
+                        Failure gone = new Failure(ErrorCode.DISCONNECTED, "the server no longer has its connection");
+                        loop.execute(() -> lane.connection.close(gone));
+                    }
+                }
+            }.sendOn(shared, Deadlines.NEVER);
+        }
     }
 
     void terminate(Failure failure) {
         terminated = true;
+        loop.unregister(this);
         outbox.terminate(failure);
         closeOpenedBefore(Deadlines.NEVER, failure);
     }
@@ -122,7 +175,7 @@ final class BlockingConnections implements Wire, Dialer.Outcome {
 
     @Override
     public void onReady(Connection connection, ServerInfo server) {
-        dialling--;
+        dialling = Math.max(0, dialling - 1);
         if (terminated) {
             connection.close(Failure.CANCELLED);
             return;
@@ -131,12 +184,25 @@ final class BlockingConnections implements Wire, Dialer.Outcome {
         outbox.noteOutage(null);
         Lane lane = new Lane(connection);
         connection.listen(lane);
+        if (connection.clientId() == 0) {
+            askForClientId(connection);
+        }
         rest(lane);
+    }
+
+    /** {@code CLIENT UNBLOCK} needs it, and RESP2's handshake does not tell it. */
+    private static void askForClientId(Connection connection) {
+        new Errand("CLIENT", "ID") {
+            @Override
+            protected void accept(int index, ReplyReader reply) {
+                connection.noteClientId(reply.reply() instanceof Reply.Int id ? id.asLong() : 0);
+            }
+        }.sendOn(connection, Deadlines.NEVER);
     }
 
     @Override
     public void onFailed(RedisException failure) {
-        dialling--;
+        dialling = Math.max(0, dialling - 1);
         outbox.noteOutage(failure);
         pauseDialling();
     }
@@ -151,17 +217,18 @@ final class BlockingConnections implements Wire, Dialer.Outcome {
 
     private void rest(Lane lane) {
         lane.expiry = loop.now() + IDLE_LIFE;
-        idle.addFirst(lane);
+        idle.add(lane);
         eviction.ringBy(lane.expiry);
         outbox.pump();
+        reportIfNoneBusy();
     }
 
     private void evict() {
-        while (!idle.isEmpty() && idle.getLast().expiry <= loop.now()) {
-            idle.removeLast().connection.close(Failure.CANCELLED);
+        while (!idle.isEmpty() && idle.get(0).expiry <= loop.now()) {
+            idle.remove(0).connection.close(Failure.CANCELLED);
         }
         if (!idle.isEmpty()) {
-            eviction.ringBy(idle.getLast().expiry);
+            eviction.ringBy(idle.get(0).expiry);
         }
     }
 
@@ -185,6 +252,8 @@ final class BlockingConnections implements Wire, Dialer.Outcome {
                 fresh = false;
                 backoff.reset();
                 rest(this);
+            } else if (outbox.backlog() > 0) {
+                outbox.pump(); // Writes may no longer be held.
             }
         }
 
@@ -221,6 +290,7 @@ final class BlockingConnections implements Wire, Dialer.Outcome {
             busy.remove(this);
             idle.remove(this);
             outbox.pump();
+            reportIfNoneBusy();
         }
     }
 }

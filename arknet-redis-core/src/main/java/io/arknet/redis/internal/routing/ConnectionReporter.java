@@ -5,13 +5,12 @@ import io.arknet.redis.HandshakeException;
 import io.arknet.redis.RedisException;
 import io.arknet.redis.internal.loop.Callbacks;
 import io.arknet.redis.internal.loop.GuardedFuture;
+import io.arknet.redis.internal.loop.Log;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Tells the log and the user's listeners of each loss and recovery once, however many attempts lie between. */
 public final class ConnectionReporter {
@@ -49,7 +48,7 @@ public final class ConnectionReporter {
     public void connected(String server) {
         refusalLogged = false;
         if (firstAttempt.isDone()) {
-            log().info("Connected to {}", server);
+            Log.info(Log.CLIENT, "Connected to " + server);
         }
         publish(new ConnectionEvent.Connected(server));
     }
@@ -60,7 +59,7 @@ public final class ConnectionReporter {
     }
 
     public void lost(String server, RedisException why) {
-        log().warn("{}", why.getMessage());
+        Log.warn(Log.CLIENT, why.getMessage(), null);
         publish(new ConnectionEvent.Lost(server, why));
     }
 
@@ -71,9 +70,9 @@ public final class ConnectionReporter {
         // Unlike an outage, a refusal will not pass by itself, so someone has to hear of it.
         if (why instanceof HandshakeException && !refusalLogged) {
             refusalLogged = true;
-            log().error("{} The client keeps trying.", why.getMessage());
+            Log.error(Log.CLIENT, why.getMessage() + " The client keeps trying.", null);
         } else {
-            log().debug("{}", why.getMessage());
+            Log.debug(Log.CLIENT, why.getMessage());
         }
     }
 
@@ -85,9 +84,5 @@ public final class ConnectionReporter {
 
     private void publish(ConnectionEvent event) {
         listeners.forEach(listener -> Callbacks.deliver(listener, event));
-    }
-
-    private static Logger log() {
-        return LoggerFactory.getLogger("io.arknet.redis.RedisClient");
     }
 }

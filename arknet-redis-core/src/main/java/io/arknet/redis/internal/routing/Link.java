@@ -1,6 +1,7 @@
 package io.arknet.redis.internal.routing;
 
 import io.arknet.redis.ErrorCode;
+import io.arknet.redis.HandshakeException;
 import io.arknet.redis.RedisException;
 import io.arknet.redis.internal.connection.Connection;
 import io.arknet.redis.internal.connection.Dialer;
@@ -12,6 +13,7 @@ import io.arknet.redis.internal.connection.Role;
 import io.arknet.redis.internal.connection.ServerInfo;
 import io.arknet.redis.internal.loop.Alarm;
 import io.arknet.redis.internal.loop.Loop;
+import io.arknet.redis.internal.loop.Recoverable;
 import io.arknet.redis.internal.resp.ReplyReader;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,14 +25,15 @@ import org.jspecify.annotations.Nullable;
  *
  * <ul>
  *   <li>It closes. What was written on it has failed; what never left the outbox goes out on the next.
- *   <li>It goes silent. It takes nothing new, but stays open for as long as someone waits for a reply on it.
+ *   <li>It goes silent. It takes nothing new, but stays open for as long as someone waits for a reply on it. A
+ *       thread with an async call there sends nothing on the next until that call has ended, so that order is kept.
  *   <li>Its server turns out to be a replica. It stays in use, for reads, while the name is dialled again. Once that
  *       finds something else, it finishes what it has before the new one gets anything, so that order is kept.
  * </ul>
  *
  * <p>Its owner may also {@linkplain #moveTo move} it, in that last way.
  */
-public final class Link implements Dialer.Outcome {
+public final class Link implements Dialer.Outcome, Recoverable {
     /** Hears of the link's life, on the IO thread. */
     public interface Observer {
         /** Called before anything from the outbox is written. */
@@ -54,7 +57,10 @@ public final class Link implements Dialer.Outcome {
             return true;
         }
 
-        /** A connection never spoke again after it was found silent at this time. */
+        /** The server has shown itself to be a replica, and the name is being dialled again. */
+        default void onDemoted() {}
+
+        /** A connection that was found silent at this time stayed so, while the server answered a new one. */
         default void onPeerDead(long foundSilentAt) {}
     }
 
@@ -74,7 +80,12 @@ public final class Link implements Dialer.Outcome {
     private Role expectedRole = Role.UNKNOWN;
     private long nextProbe;
     private boolean dialling;
-    private boolean terminated;
+    private boolean started;
+    /** Whether the observer believes that there is a connection. */
+    private boolean up;
+
+    private boolean refusedForGood;
+    private @Nullable Failure termination;
 
     public Link(Loop loop, Dialer dialer, Outbox outbox, String endpoint, Observer observer) {
         this.loop = loop;
@@ -83,28 +94,64 @@ public final class Link implements Dialer.Outcome {
         this.endpoint = endpoint;
         this.observer = observer;
         this.redial = new Alarm(loop, () -> dial(loop.now()));
+        loop.register(this);
     }
 
     public void dial(long since) {
-        if (!terminated && !dialling && observer.wantsDial()) {
-            dialling = true;
+        if (termination == null && !dialling && observer.wantsDial()) {
+            started = dialling = true;
             dialer.dial(since, this);
         }
     }
 
     public void terminate(Failure failure) {
-        terminated = true;
+        termination = failure;
         redial.cancel();
         List<@Nullable Line> lines = new ArrayList<>(silent);
         lines.add(predecessor);
         lines.add(current);
-        outbox.detach(null);
+        outbox.detach(null, loop.now());
         for (Line line : lines) {
             if (line != null) {
                 line.connection.close(failure);
             }
         }
         outbox.terminate(failure);
+        loop.unregister(this);
+    }
+
+    @Override
+    public void recover() {
+        silent.clear();
+        predecessor = null;
+        dialling = false;
+        if (termination != null) {
+            terminate(termination);
+        } else if (up) {
+            lose(Failure.EXHAUSTED);
+        } else if (started) {
+            current = null;
+            redialLater();
+        }
+    }
+
+    @Override
+    public void poll() {
+        // The outbox no longer tells a silent connection of cancellations.
+        List.copyOf(silent).forEach(line -> line.connection.sweep());
+        // Calls that fail at once should work again as soon as the server is back, so they cut the backoff short.
+        if (current == null && !refusedForGood && outbox.takeCallRefused()) {
+            dial(loop.now());
+        }
+    }
+
+    /** Dials the name again while the present connection, to a replica, stays in use. */
+    void lookForPrimary() {
+        if (current != null && predecessor == null && outbox.options().reconnect() && loop.now() >= nextProbe) {
+            nextProbe = loop.now() + (expectedRole == Role.REPLICA ? PROBE_INTERVAL_FOR_REPLICA : Role.PROBE_INTERVAL);
+            observer.onDemoted();
+            dial(loop.now());
+        }
     }
 
     Role expectedRole() {
@@ -127,7 +174,7 @@ public final class Link implements Dialer.Outcome {
     }
 
     private void use(Connection ready, ServerInfo server, String whyReplaced) {
-        if (terminated) {
+        if (termination != null) {
             ready.close(Failure.CANCELLED);
             return;
         }
@@ -144,9 +191,13 @@ public final class Link implements Dialer.Outcome {
         }
         current = new Line(ready);
         ready.listen(current);
+        up = true;
         observer.onConnected(ready, server);
         // Another connection is being answered, so the silent ones' abandoned replies are not worth their budget.
-        List.copyOf(silent).forEach(line -> line.connection.stopDraining());
+        for (Line line : List.copyOf(silent)) {
+            line.checkPeer();
+            line.connection.stopDraining();
+        }
         if (demoted != null) {
             demoted.onProgress();
         }
@@ -156,7 +207,8 @@ public final class Link implements Dialer.Outcome {
     @Override
     public void onFailed(RedisException failure) {
         dialling = false;
-        if (!terminated && current == null) {
+        refusedForGood = failure instanceof HandshakeException;
+        if (termination == null && current == null) {
             observer.onDialFailed(failure);
             outbox.noteOutage(failure);
             redialLater();
@@ -169,7 +221,7 @@ public final class Link implements Dialer.Outcome {
     }
 
     private void resume() {
-        if (!terminated && current != null && predecessor == null) {
+        if (termination == null && current != null && predecessor == null) {
             outbox.attach(current.connection);
         }
     }
@@ -179,16 +231,20 @@ public final class Link implements Dialer.Outcome {
         if (current != null && loop.now() - current.since > Backoff.LONGEST) {
             backoff.reset();
         }
+        // A connection that has gone silent has been unreachable since it was last heard.
+        boolean wasSilent = current != null && silent.contains(current);
+        long since = wasSilent ? loop.now() - outbox.options().commandTimeout().toNanos() : loop.now();
         current = null;
         String message = "The connection to " + endpoint + " was lost: " + failure.reason() + ".";
         RedisException loss = new RedisException(failure.code(), false, message, failure.cause());
-        outbox.detach(loss);
+        outbox.detach(loss, Math.max(0, since));
         observer.onLost(loss);
+        up = false;
         redialLater();
     }
 
     private void redialLater() {
-        if (!terminated) {
+        if (termination == null) {
             redial.ringBy(loop.now() + backoff.next());
         }
     }
@@ -227,11 +283,13 @@ public final class Link implements Dialer.Outcome {
         @Override
         public void onSilent() {
             if (silent.contains(this)) {
-                connection.sweep(); // The outbox no longer tells it of cancellations.
-            } else if (outbox.options().reconnect()) {
+                return;
+            }
+            if (outbox.options().reconnect()) {
                 silent.add(this);
                 foundSilentAt = loop.now();
                 outbox.noteOvertaken(); // What is stuck on it may yet run.
+                outbox.holdThreadsBehind(connection.pending());
                 leave(new Failure(ErrorCode.TIMEOUT, "it has been silent for command_timeout while replies are due"));
             } else {
                 observer.onSuspect();
@@ -240,10 +298,20 @@ public final class Link implements Dialer.Outcome {
 
         @Override
         public void onReplica() {
-            if (this == current && predecessor == null && outbox.options().reconnect() && loop.now() >= nextProbe) {
-                nextProbe =
-                        loop.now() + (expectedRole == Role.REPLICA ? PROBE_INTERVAL_FOR_REPLICA : Role.PROBE_INTERVAL);
-                dial(loop.now());
+            if (this == current) {
+                lookForPrimary();
+            }
+        }
+
+        @Override
+        public boolean resendsReads() {
+            return termination == null && outbox.options().reconnect();
+        }
+
+        /** A server that was only busy answers the old connection before it greets a new one. */
+        private void checkPeer() {
+            if (termination == null && connection.heardAt() < foundSilentAt) {
+                observer.onPeerDead(foundSilentAt);
             }
         }
 
@@ -266,9 +334,7 @@ public final class Link implements Dialer.Outcome {
 
         @Override
         public void onClosed(Failure failure) {
-            if (silent.remove(this) && !terminated) {
-                observer.onPeerDead(foundSilentAt);
-            }
+            silent.remove(this);
             leave(failure);
             outbox.pump();
         }
@@ -277,7 +343,7 @@ public final class Link implements Dialer.Outcome {
             if (this == predecessor) {
                 predecessor = null;
                 resume();
-            } else if (this == current && !terminated) {
+            } else if (this == current && termination == null) {
                 lose(failure);
             }
         }

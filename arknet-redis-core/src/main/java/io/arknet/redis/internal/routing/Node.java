@@ -8,6 +8,7 @@ import io.arknet.redis.internal.connection.Connection;
 import io.arknet.redis.internal.connection.Dialer;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.connection.Outbox;
+import io.arknet.redis.internal.connection.QueueSpace;
 import io.arknet.redis.internal.connection.Request;
 import io.arknet.redis.internal.connection.ServerInfo;
 import io.arknet.redis.internal.loop.Loop;
@@ -22,13 +23,24 @@ public final class Node implements Link.Observer {
     private final Link link;
     private final BlockingConnections blocking;
     private final Link.Observer observer;
+    private boolean wentSilent;
     private volatile boolean connected;
     private volatile ServerInfo server = ServerInfo.UNKNOWN;
 
     public Node(Loop loop, Dialer dialer, String endpoint, ClientOptions options, Link.Observer observer) {
+        this(loop, dialer, endpoint, options, new QueueSpace(options), observer);
+    }
+
+    public Node(
+            Loop loop,
+            Dialer dialer,
+            String endpoint,
+            ClientOptions options,
+            QueueSpace space,
+            Link.Observer observer) {
         this.observer = observer;
-        sharedOutbox = new Outbox(loop, options);
-        blockingOutbox = new Outbox(loop, options);
+        blockingOutbox = new Outbox(loop, options, space, null);
+        sharedOutbox = new Outbox(loop, options, space, blockingOutbox);
         link = new Link(loop, dialer, sharedOutbox, endpoint, this);
         blocking = new BlockingConnections(loop, dialer, blockingOutbox, link::expectedRole);
     }
@@ -40,7 +52,7 @@ public final class Node implements Link.Observer {
     }
 
     public Outbox outboxFor(Request<?> request) {
-        return request.blocks() ? blockingOutbox : sharedOutbox;
+        return sharedOutbox;
     }
 
     public List<Outbox> outboxes() {
@@ -64,11 +76,26 @@ public final class Node implements Link.Observer {
         server = info;
         connected = true;
         observer.onConnected(connection, info);
+        if (wentSilent) {
+            wentSilent = false;
+            blocking.closeThoseUnknownTo(connection);
+        }
+    }
+
+    /** The server has said that it is a replica. */
+    void lookForPrimary() {
+        link.lookForPrimary();
+    }
+
+    @Override
+    public void onDemoted() {
+        observer.onDemoted();
     }
 
     @Override
     public void onLost(RedisException why) {
         connected = false;
+        wentSilent |= why.code() == ErrorCode.TIMEOUT;
         observer.onSuspect();
         observer.onLost(why);
     }
@@ -100,10 +127,12 @@ public final class Node implements Link.Observer {
         blockingOutbox.refuse(failure);
     }
 
-    /** Fails the blocking commands, present and future, and reports when their callbacks have run. */
+    /** Ends the blocking commands, present and future, and reports when their callbacks have run. */
     public void endBlocking(Failure failure, Runnable whenIdle) {
-        blocking.terminate(failure);
-        blockingOutbox.drain(failure, whenIdle);
+        blockingOutbox.refuse(failure);
+        sharedOutbox.failBlocked(failure);
+        blockingOutbox.failBlocked(failure);
+        blockingOutbox.drain(failure, () -> blocking.whenNoneBusy(whenIdle));
     }
 
     /** Reports when the shared connection's accepted requests have finished. */

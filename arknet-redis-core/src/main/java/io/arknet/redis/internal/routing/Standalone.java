@@ -7,6 +7,7 @@ import io.arknet.redis.RedisException;
 import io.arknet.redis.internal.connection.Connection;
 import io.arknet.redis.internal.connection.Dialer;
 import io.arknet.redis.internal.connection.Failure;
+import io.arknet.redis.internal.connection.QueueSpace;
 import io.arknet.redis.internal.connection.Request;
 import io.arknet.redis.internal.connection.ServerInfo;
 import io.arknet.redis.internal.loop.IoThread;
@@ -17,13 +18,18 @@ import org.jspecify.annotations.Nullable;
 public final class Standalone extends Router implements Link.Observer {
     private final ClientOptions options;
     private final Node node;
+    private final RoleMonitor roles;
     private Failure ending = CLOSED;
     private @Nullable Connection shared;
 
     public Standalone(IoThread io, Dialer dialer, ConnectOptions target, ClientOptions options, Service services) {
         super(io, target, services);
         this.options = options;
-        this.node = new Node(io, dialer, target.endpoint(), options, this);
+        this.node = new Node(io, dialer, target.endpoint(), options, new QueueSpace(options), this);
+        this.roles = new RoleMonitor(io, target.protocol(), options, node, services);
+        if (target.sentinel() == null && options.reconnect()) {
+            io.register(roles);
+        }
     }
 
     @Override
@@ -34,6 +40,7 @@ public final class Standalone extends Router implements Link.Observer {
 
     @Override
     public void submit(Request<?> request) {
+        roles.note(request);
         node.outboxFor(request).submit(request);
     }
 
@@ -50,6 +57,7 @@ public final class Standalone extends Router implements Link.Observer {
     @Override
     public void onConnected(Connection connection, ServerInfo info) {
         shared = connection;
+        roles.onConnected(connection, info.role());
         reporter().connected(target.endpoint());
         reporter().ready();
     }
@@ -58,6 +66,11 @@ public final class Standalone extends Router implements Link.Observer {
     public void onLost(RedisException why) {
         reporter().lost(target.endpoint(), why);
         endUnlessReconnecting(why);
+    }
+
+    @Override
+    public void onDemoted() {
+        roles.onDemoted();
     }
 
     @Override

@@ -33,14 +33,24 @@ abstract class HandDriven implements Wire, ReplyQueue.Owner {
     static final Failure LOST = new Failure(DISCONNECTED, "it was lost");
 
     final ManualLoop loop = new ManualLoop();
-    final ClientOptions options =
-            ClientOptions.builder().maxPendingCommands(4).maxPendingBytes(200).build();
+    final ClientOptions options = ClientOptions.builder()
+            .maxPendingCommands(4)
+            .maxPendingBytes(200)
+            .maxQueuedBytes(maxQueuedBytes())
+            .build();
     final Outbox outbox = new Outbox(loop, options);
     final ReplyQueue replies = new ReplyQueue(loop, DRAIN, this);
     final List<Request<?>> written = new ArrayList<>();
     final List<Failure> closes = new ArrayList<>();
     boolean writable = true;
+    boolean writesHeld;
     int flushes;
+    int unblocks;
+    final List<CommandSpec<?>> putBack = new ArrayList<>();
+
+    long maxQueuedBytes() {
+        return 0;
+    }
 
     @BeforeEach
     void attach() {
@@ -99,7 +109,7 @@ abstract class HandDriven implements Wire, ReplyQueue.Owner {
     public void close(Failure failure) {
         closes.add(failure);
         replies.failAll(failure);
-        outbox.detach(new IOException("down"));
+        outbox.detach(new IOException("down"), loop.now());
         outbox.pump();
     }
 
@@ -114,6 +124,31 @@ abstract class HandDriven implements Wire, ReplyQueue.Owner {
     }
 
     @Override
+    public void unblock() {
+        unblocks++;
+    }
+
+    @Override
+    public void putBack(CommandSpec<?> command) {
+        putBack.add(command);
+    }
+
+    @Override
+    public boolean isSeveral() {
+        return false;
+    }
+
+    @Override
+    public List<Request<?>> pending() {
+        return replies.toList();
+    }
+
+    @Override
+    public boolean holdsWrites() {
+        return writesHeld;
+    }
+
+    @Override
     public boolean isIdle() {
         return replies.isEmpty();
     }
@@ -125,7 +160,7 @@ abstract class HandDriven implements Wire, ReplyQueue.Owner {
 
     @Override
     public void offer(Request<?> request) {
-        if (!request.claimFor(this)) {
+        if (!request.claim()) {
             return;
         }
         written.add(request);

@@ -67,10 +67,9 @@ class OutboxTest extends HandDriven {
                 .maxPendingBytes(64L << 30)
                 .build());
 
-        assertThat(budget.tryAcquire(1 << 24, 64L << 30)).isTrue();
+        budget.overdraw(1 << 24, 64L << 30);
 
-        assertThat(budget.tryAcquire(1, 0)).isFalse();
-        assertThat(budget.tryAcquire(0, 1)).isFalse();
+        assertThat(budget.share()).isOne();
         assertThat(budget.commands()).isEqualTo(1 << 24);
         assertThat(budget.bytes()).isEqualTo(64L << 30);
     }

@@ -55,6 +55,27 @@ final class FakeDialer implements Dialer {
     }
 
     static final class FakeConnection implements Connection {
+        @Override
+        public Listener listener() {
+            return listener;
+        }
+
+        @Override
+        public long heardAt() {
+            return 0;
+        }
+
+        @Override
+        public void holdWrites(boolean held) {}
+
+        @Override
+        public long clientId() {
+            return 0;
+        }
+
+        @Override
+        public void noteClientId(long id) {}
+
         RuntimeException closeFailure;
         int closeAttempts;
         private Listener listener;

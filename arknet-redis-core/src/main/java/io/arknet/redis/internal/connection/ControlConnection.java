@@ -1,0 +1,75 @@
+package io.arknet.redis.internal.connection;
+
+import io.arknet.redis.RedisException;
+import io.arknet.redis.internal.loop.Alarm;
+import io.arknet.redis.internal.loop.Deadlines;
+import io.arknet.redis.internal.loop.Loop;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** A second connection to a server, opened on demand and soon closed, for commands about a connection that is blocked. */
+final class ControlConnection implements Dialer.Outcome, Connection.Listener {
+    private static final long IDLE_LIFE = TimeUnit.SECONDS.toNanos(5);
+
+    private final Loop loop;
+    private final Dialer dialer;
+    private final Duration timeout;
+    private final List<Errand> waiting = new ArrayList<>();
+    private final Alarm idle;
+    private @Nullable Connection connection;
+
+    ControlConnection(Loop loop, Dialer dialer, Duration timeout) {
+        this.loop = loop;
+        this.dialer = dialer;
+        this.timeout = timeout;
+        this.idle = new Alarm(loop, this::closeIfIdle);
+    }
+
+    /** The errand fails if it cannot be sent. */
+    void send(Errand errand) {
+        if (connection != null && connection.isOpen()) {
+            errand.sendOn(connection, Deadlines.after(loop.now(), timeout));
+            idle.cancel();
+            idle.ringBy(loop.now() + IDLE_LIFE);
+            return;
+        }
+        if (waiting.isEmpty()) {
+            dialer.dial(loop.now(), this);
+        }
+        waiting.add(errand);
+    }
+
+    @Override
+    public void onReady(Connection ready, ServerInfo server) {
+        connection = ready;
+        ready.listen(this);
+        idle.ringBy(loop.now() + IDLE_LIFE);
+        takeWaiting().forEach(errand -> errand.sendOn(ready, Deadlines.after(loop.now(), timeout)));
+    }
+
+    @Override
+    public void onFailed(RedisException failure) {
+        Failure unsent = new Failure(failure.code(), "no connection could be made for it", failure);
+        takeWaiting().forEach(errand -> errand.fail(unsent));
+    }
+
+    private List<Errand> takeWaiting() {
+        try {
+            return List.copyOf(waiting);
+        } finally {
+            waiting.clear();
+        }
+    }
+
+    private void closeIfIdle() {
+        if (connection != null && connection.isIdle()) {
+            connection.close(Failure.CANCELLED);
+            connection = null;
+        } else {
+            idle.ringBy(loop.now() + IDLE_LIFE);
+        }
+    }
+}

@@ -1,0 +1,90 @@
+package io.arknet.redis.internal.connection;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A queue linked through the requests themselves, so that no step allocates. A request is in one list at a time. */
+final class RequestList {
+    private @Nullable Request<?> first;
+    private @Nullable Request<?> last;
+    private int size;
+
+    int size() {
+        return size;
+    }
+
+    boolean isEmpty() {
+        return first == null;
+    }
+
+    @Nullable
+    Request<?> peek() {
+        return first;
+    }
+
+    void add(Request<?> request) {
+        request.next = null;
+        if (last == null) {
+            first = request;
+        } else {
+            last.next = request;
+        }
+        last = request;
+        size++;
+    }
+
+    void addFirst(Request<?> request) {
+        request.next = first;
+        first = request;
+        last = last == null ? request : last;
+        size++;
+    }
+
+    @Nullable
+    Request<?> poll() {
+        Request<?> request = first;
+        if (request != null) {
+            first = request.next;
+            last = first == null ? null : last;
+            request.next = null;
+            size--;
+        }
+        return request;
+    }
+
+    /** Empties this list into the front of another. */
+    void moveToFrontOf(RequestList other) {
+        if (last != null) {
+            last.next = other.first;
+            other.first = first;
+            other.last = other.last == null ? last : other.last;
+            other.size += size;
+            first = last = null;
+            size = 0;
+        }
+    }
+
+    /** Removes the requests that have settled, and gives back their budget. */
+    void dropSettled() {
+        for (int left = size; left > 0; left--) {
+            Request<?> request = requireNonNull(poll());
+            if (request.isSettled()) {
+                request.releaseBudget();
+            } else {
+                add(request);
+            }
+        }
+    }
+
+    /** A copy, oldest first, which is safe to walk while callbacks change the list. */
+    List<Request<?>> toList() {
+        List<Request<?>> all = new ArrayList<>(size);
+        for (Request<?> request = first; request != null; request = request.next) {
+            all.add(request);
+        }
+        return all;
+    }
+}
