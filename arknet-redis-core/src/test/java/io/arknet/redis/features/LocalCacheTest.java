@@ -202,7 +202,8 @@ class LocalCacheTest {
 
     @Test
     void asyncReadsThatWaitForOthersRequestsAreBounded() {
-        var tight = clients.connect(server.url(), options -> options.maxPendingCommands(8))
+        var tight = clients.connect(
+                        server.url(), options -> options.maxPendingCommands(8).maxQueuedBytes(0))
                 .cached()
                 .async();
         server.freeze();

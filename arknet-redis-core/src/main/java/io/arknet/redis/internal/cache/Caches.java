@@ -33,8 +33,11 @@ public final class Caches implements Service {
     }
 
     public LocalCache get(CacheOptions options, Caller client, Router router) {
-        return caches.computeIfAbsent(
-                options, same -> new LocalCache(options, client, router, freshness, writes, () -> closed));
+        return caches.computeIfAbsent(options, same -> {
+            LocalCache cache = new LocalCache(options, client, router, freshness, writes, () -> closed);
+            client.loop().register(cache);
+            return cache;
+        });
     }
 
     /** The sum over all of them. */

@@ -20,6 +20,7 @@ import io.arknet.redis.internal.connection.RequestSink;
 import io.arknet.redis.internal.loop.Alarm;
 import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.loop.Loop;
+import io.arknet.redis.internal.loop.Recoverable;
 import io.arknet.redis.internal.routing.Router;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -44,7 +45,7 @@ import org.slf4j.LoggerFactory;
  * fills that entry. So whatever says that a key has changed, and whenever, removes the entry, and no reply that was
  * already on its way can bring it back. {@link Freshness} covers the time in which such word may be missing.
  */
-public final class LocalCache implements RequestSink {
+public final class LocalCache implements RequestSink, Recoverable {
     private static final Failure TIMED_OUT =
             new Failure(ErrorCode.TIMEOUT, "the request that it shares had no reply in time; allow the call longer");
     private static final Failure LOST = new Failure(ErrorCode.DISCONNECTED, "the connection was lost; read again");
@@ -328,6 +329,7 @@ public final class LocalCache implements RequestSink {
     }
 
     /** Fails the reads that wait for a fetch which an error has cut short. */
+    @Override
     public void poll() {
         nodes.catchUp();
         if (anyBroken) {
@@ -343,6 +345,7 @@ public final class LocalCache implements RequestSink {
     }
 
     /** A notice may have been lost, and so may the callback of a fetch. */
+    @Override
     public void recover() {
         freshness.voidAll();
         underWay.forEach((entry, flight) -> {

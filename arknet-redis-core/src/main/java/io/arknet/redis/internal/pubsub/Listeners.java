@@ -3,6 +3,7 @@ package io.arknet.redis.internal.pubsub;
 import io.arknet.redis.internal.loop.Alarm;
 import io.arknet.redis.internal.loop.Callbacks;
 import io.arknet.redis.internal.loop.IoThread;
+import io.arknet.redis.internal.loop.Recoverable;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.Executor;
@@ -19,7 +20,7 @@ import org.slf4j.LoggerFactory;
  * Gives each {@link Mailbox} that has messages turns on its executor, one at a time, and counts those mailboxes so that
  * a graceful shutdown can wait.
  */
-public final class Listeners {
+public final class Listeners implements Recoverable {
     /** After this a listener with more messages goes to the back of its executor's queue. */
     private static final long TURN = TimeUnit.MILLISECONDS.toNanos(10);
 
@@ -31,6 +32,9 @@ public final class Listeners {
     private final AtomicInteger busy = new AtomicInteger();
     private final Queue<Mailbox<?, ?>> rejected = new ArrayDeque<>();
     private final Alarm retry;
+    /** Counted as busy, but neither with its executor nor among the rejected yet. */
+    private @Nullable Mailbox<?, ?> inHand;
+
     private boolean rejectionLogged;
     private volatile @Nullable Runnable whenIdle;
 
@@ -38,6 +42,7 @@ public final class Listeners {
         this.io = io;
         this.ownThreads = new ListenerThreads(io::offload);
         this.retry = new Alarm(io, this::retryRejected);
+        io.register(this);
     }
 
     /** Where listeners run unless the user names an executor. */
@@ -54,6 +59,7 @@ public final class Listeners {
     }
 
     private void begin(Turn turn) {
+        inHand = turn.mailbox;
         if (turn.mailbox.executor() instanceof ExecutorService service
                 && service.isShutdown()
                 && !turn.mailbox.isClosed()) {
@@ -62,12 +68,14 @@ public final class Listeners {
         }
         Throwable rejection = turn.mailbox.isClosed() ? null : turn.submit();
         if (rejection == null) {
+            inHand = null;
             if (turn.kept) {
                 deliver(turn.mailbox); // The executor is direct, or there is only a closed mailbox to empty.
             }
             return;
         }
         rejected.add(turn.mailbox);
+        inHand = null;
         retry.ringBy(io.now() + RETRY_PAUSE);
         if (!rejectionLogged) {
             rejectionLogged = true;
@@ -83,6 +91,17 @@ public final class Listeners {
             rejected.remove();
             begin(turn);
         }
+    }
+
+    @Override
+    public void recover() {
+        if (inHand != null) {
+            rejected.add(inHand);
+            inHand = null;
+        }
+        retry.cancel();
+        retry.ringBy(io.now() + RETRY_PAUSE);
+        check();
     }
 
     /** Reports on the IO thread. */

@@ -104,7 +104,8 @@ class RuntimeHintsTest {
             for (int key = 0; key < 100; key++) {
                 cached.sync().get("key" + key);
             }
-            Object cache = getField(getField(getField(cached, "cache"), "nodes"), "policy");
+            Object policy = getField(getField(getField(cached, "cache"), "nodes"), "policy");
+            Object cache = getField(policy, "cache");
             Object entry =
                     ((Map<?, ?>) getField(cache, "data")).values().iterator().next();
 
