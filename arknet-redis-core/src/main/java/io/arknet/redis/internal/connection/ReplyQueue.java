@@ -96,10 +96,10 @@ final class ReplyQueue {
         return request == null ? null : request.command(answered);
     }
 
-    /** How many commands the first request has, which is as many results as its {@code EXEC} can have. */
-    int sizeOfFirst() {
+    /** The most results that the next reply can have, if that is a transaction's; otherwise 0. */
+    int resultsDueFromExec() {
         Request<?> request = pending.peek();
-        return request == null ? 0 : request.size();
+        return request != null && request.command(answered).is(Trait.NOT_QUEUED) ? request.size() : 0;
     }
 
     void add(Request<?> request) {

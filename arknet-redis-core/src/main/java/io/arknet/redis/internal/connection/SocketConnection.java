@@ -393,7 +393,7 @@ final class SocketConnection extends ChannelInboundHandlerAdapter
 
     @Override
     public int extraValues() {
-        return replies.sizeOfFirst() - 1;
+        return replies.resultsDueFromExec();
     }
 
     @Override
