@@ -45,7 +45,7 @@ public final class SentinelOptions {
         return new Builder();
     }
 
-    /** The sentinels, as {@code host:port}. All are asked, so any may be down. */
+    /** The sentinels, as {@code host:port}. All are asked, and so are the others that they know, so any may be down. */
     public List<String> nodes() {
         return nodes.stream().map(ConnectOptions::endpoint).toList();
     }

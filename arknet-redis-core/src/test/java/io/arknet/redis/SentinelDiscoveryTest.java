@@ -158,7 +158,7 @@ class SentinelDiscoveryTest extends SentinelScenario {
         RedisClient client = clients.track(RedisClient.connect(target));
         RedisPool pool = clients.track(RedisPool.create(target, ClientOptions.defaults(), PoolOptions.defaults()));
         clients.acquire(pool).release();
-        await().until(() -> group.sentinels().stream().allMatch(one -> has(one, "name=leaver .* sub=2 ")));
+        await().until(() -> group.sentinels().stream().allMatch(one -> has(one, "name=leaver .* sub=3 ")));
 
         client.closeAndWait();
         pool.closeAndWait();

@@ -130,7 +130,7 @@ class SentinelFailoverTest extends SentinelScenario {
                         "watcher",
                         "watch-secret",
                         "+ping +subscribe +sentinel|master +sentinel|get-master-addr-by-name",
-                        "+sentinel|replicas &+switch-master &+promoted-slave &+sdown")
+                        "+sentinel|replicas &+try-failover &+switch-master &+promoted-slave &+sdown")
                 .start());
         Path authority = certificates.certificateAuthority();
         var sentinels = sentinelsOf(group).username("watcher").password("watch-secret");
@@ -161,7 +161,7 @@ class SentinelFailoverTest extends SentinelScenario {
         group.awaitReplication();
         assertThat(client.sync().get("n")).as("read from the replica").isEqualTo("1");
         await().until(() -> ((String) group.sentinels().get(0).command("CLIENT", "LIST"))
-                .matches("(?s).*name=last [^\n]* sub=3 .*"));
+                .matches("(?s).*name=last [^\n]* sub=4 .*"));
         awaitOn(group.failover(), client);
         assertThat(client.call("ACL", "WHOAMI").asString()).isEqualTo("app");
     }

@@ -2,7 +2,6 @@ package io.arknet.redis;
 
 import static io.arknet.redis.ReadFrom.REPLICA;
 import static io.arknet.redis.ReadFrom.REPLICA_PREFERRED;
-import static io.arknet.redis.support.Failures.mayHaveRun;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
@@ -149,7 +148,7 @@ class SentinelReadFromTest extends SentinelScenario {
         second.freeze();
         var stuck = written(lenient.async().get("k"));
 
-        assertThat(mayHaveRun(ErrorCode.DISCONNECTED, stuck)).hasMessageContaining(addressOf(second) + " is down");
+        assertThat(stuck.join()).as("sent again to the primary").isEqualTo("v");
         assertThat(readerOf(lenient)).isEqualTo(primary);
         await().untilAsserted(() -> assertThat(failureOfRead(strict)).hasMessageContaining("no replica is available"));
         assertThat(failureOfRead(strict).code()).isEqualTo(ErrorCode.NOT_CONNECTED);

@@ -11,6 +11,7 @@ import io.arknet.redis.internal.connection.Refusal;
 import io.arknet.redis.internal.connection.Role;
 import io.arknet.redis.internal.connection.ServerInfo;
 import io.arknet.redis.internal.loop.Deadlines;
+import io.arknet.redis.internal.loop.Log;
 import io.arknet.redis.internal.loop.Loop;
 import io.arknet.redis.internal.resp.ReplyReader;
 import java.time.Duration;
@@ -22,7 +23,6 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.LoggerFactory;
 
 /** Connects to a replica that is fit to be read from, chosen at random so that many clients spread over them. */
 final class ReplicaFinder {
@@ -88,11 +88,16 @@ final class ReplicaFinder {
         }
     }
 
+    /** Forgets the attempt under way, whose outcome an error may have lost. */
+    void recover() {
+        attempt = null;
+    }
+
     /** @param trouble a sentence */
     void passOver(Address replica, String trouble) {
         latestTrouble = "The replica " + replica + " cannot be read from. " + trouble;
         if (restsUntil.put(replica, loop.now() + REST) == null) {
-            LoggerFactory.getLogger("io.arknet.redis.RedisClient").warn("{}", latestTrouble);
+            Log.warn(Log.CLIENT, latestTrouble, null);
         }
     }
 

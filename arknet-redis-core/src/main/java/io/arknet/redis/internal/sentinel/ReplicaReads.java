@@ -14,12 +14,13 @@ import io.arknet.redis.internal.connection.Request;
 import io.arknet.redis.internal.connection.RequestSink;
 import io.arknet.redis.internal.connection.ServerInfo;
 import io.arknet.redis.internal.loop.IoThread;
+import io.arknet.redis.internal.loop.Log;
+import io.arknet.redis.internal.loop.Recoverable;
 import io.arknet.redis.internal.resp.ReplyReader;
 import io.arknet.redis.internal.routing.Link;
 import io.arknet.redis.internal.routing.Service;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.LoggerFactory;
 
 /**
  * The second shared connection of a client whose {@code read_from} is not {@code primary}.
@@ -27,7 +28,7 @@ import org.slf4j.LoggerFactory;
  * <p>Its link dials only the primary, and only under {@code replica_preferred}, so that reads never wait for a search.
  * The search goes on beside that whenever the link is not on a fit replica, and the link moves to what it finds.
  */
-public final class ReplicaReads implements RequestSink, Service, Link.Observer {
+public final class ReplicaReads implements RequestSink, Service, Link.Observer, Recoverable {
     private final IoThread io;
     private final SentinelDialer sentinels;
     private final boolean mayUsePrimary;
@@ -59,6 +60,16 @@ public final class ReplicaReads implements RequestSink, Service, Link.Observer {
         link = new Link(io, sentinels, outbox, target.endpoint(), this);
         finder = new ReplicaFinder(io, sentinels, options.connectTimeout(), this::moveTo, this::reviewSoon);
         sentinels.watchReplicas(this::review);
+        io.register(this);
+    }
+
+    @Override
+    public void recover() {
+        replica = null;
+        arriving = null;
+        fallingBack = false;
+        finder.recover();
+        reviewSoon();
     }
 
     @Override
@@ -134,7 +145,7 @@ public final class ReplicaReads implements RequestSink, Service, Link.Observer {
         fallingBack = replica == null;
         lack = null;
         Object place = replica == null ? "the primary" : replica.address();
-        LoggerFactory.getLogger("io.arknet.redis.RedisClient").debug("Reading from {}", place);
+        Log.debug(Log.CLIENT, "Reading from " + place);
     }
 
     @Override

@@ -15,20 +15,22 @@ import io.arknet.redis.internal.connection.Outbox;
 import io.arknet.redis.internal.connection.ServerInfo;
 import io.arknet.redis.internal.loop.Alarm;
 import io.arknet.redis.internal.loop.Deadlines;
+import io.arknet.redis.internal.loop.Log;
 import io.arknet.redis.internal.loop.Loop;
 import io.arknet.redis.internal.resp.ReplyReader;
 import io.arknet.redis.internal.routing.Link;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.LoggerFactory;
 
 /**
- * Keeps one sentinel's latest word on where the primary is. It asks whenever the sentinel announces a switch, and
- * every second in case an announcement is lost. Each has its own connection, so one that is frozen delays no other.
+ * Keeps one sentinel's latest word on where the primary is, and on whether it is about to replace it. It asks whenever
+ * the sentinel announces something, and every second in case an announcement is lost. Each has its own connection, so
+ * one that is frozen delays no other.
  */
 final class Sentinel implements Link.Observer {
     /**
@@ -37,39 +39,85 @@ final class Sentinel implements Link.Observer {
      */
     record Opinion(Address primary, long epoch, Map<Address, Health> replicas) {}
 
+    private static final String FAILOVER_BEGUN = "+try-failover";
+
+    /** The values of {@code failover-state} in which the sentinel still names the old primary. */
+    private static final Set<String> BEFORE_PROMOTION =
+            Set.of("wait_start", "select_slave", "send_slaveof_noone", "wait_promotion");
+
     private static final long POLL_INTERVAL = TimeUnit.SECONDS.toNanos(1);
 
+    /** A sentinel takes at least 100 ms from the start of a failover to the promotion. */
+    private static final long FAST_POLL_INTERVAL = TimeUnit.MILLISECONDS.toNanos(50);
+
+    private static final long PEERS_INTERVAL = TimeUnit.SECONDS.toNanos(10);
+
     private final Loop loop;
+    private final SentinelGroup group;
     private final String endpoint;
     private final String master;
-    private final boolean watchesReplicas;
-    private final Runnable onNews;
     private final Link link;
     private final Alarm poll;
     private @Nullable Connection connection;
     private @Nullable Opinion opinion;
     private @Nullable RedisException failure;
     private @Nullable String replicasRefusal;
+    private @Nullable String runId;
+    private Map<Address, String> peers = Map.of();
+    private long peersDueAt;
+    private boolean awaited = true;
+    private boolean subscriptionRefused;
+    private boolean failingOver;
 
-    Sentinel(
-            Loop loop,
-            Dialer dialer,
-            ClientOptions options,
-            String endpoint,
-            String master,
-            boolean watchesReplicas,
-            Runnable onNews) {
+    /** Counts the signs of a failover, so that an answer from before the latest does not end the hold. */
+    private int failoverSigns;
+
+    Sentinel(Loop loop, Dialer dialer, ClientOptions options, String endpoint, SentinelGroup group) {
         this.loop = loop;
+        this.group = group;
         this.endpoint = endpoint;
-        this.master = master;
-        this.watchesReplicas = watchesReplicas;
-        this.onNews = onNews;
+        this.master = group.master();
         this.link = new Link(loop, dialer, new Outbox(loop, options), endpoint, this);
         this.poll = new Alarm(loop, this::ask);
     }
 
-    void start() {
-        link.dial(loop.now());
+    /** Gets a new answer or a new failure, without waiting for the next poll or the next attempt to connect. */
+    void refresh() {
+        awaited = true;
+        if (connection == null) {
+            link.dial(loop.now());
+        } else {
+            ask();
+        }
+    }
+
+    /** Its connection has been closed, perhaps without {@link #onLost} running to its end. */
+    void recover() {
+        connection = null;
+        opinion = null;
+        poll.cancel();
+    }
+
+    void stop() {
+        connection = null;
+        poll.cancel();
+        link.terminate(Failure.CANCELLED);
+    }
+
+    /** Whether it has neither answered nor failed since {@link #refresh}. */
+    boolean isAwaited() {
+        return awaited;
+    }
+
+    /** What the other sentinels know it by, whatever its address; null if it has not said. */
+    @Nullable
+    String runId() {
+        return runId;
+    }
+
+    /** The other sentinels that it sees up, with their run ids. */
+    Map<Address, String> peers() {
+        return peers;
     }
 
     @Nullable
@@ -94,63 +142,125 @@ final class Sentinel implements Link.Observer {
         connection = fresh;
         fresh.sortWith((frame, due) ->
                 !frame.isAggregate() || frame.count() != 3 || !frame.text().equals("message"));
+        subscribeToFailovers(fresh);
         // The sentinel that leads a failover announces the switch only at its end, long after the promotion.
         for (String channel : List.of("+switch-master", "+promoted-slave")) {
             new Errand("SUBSCRIBE", channel).sendOn(fresh, Deadlines.NEVER);
         }
-        if (watchesReplicas) {
+        if (group.watchesReplicas()) {
             new Errand("SUBSCRIBE", "+sdown").sendOn(fresh, Deadlines.NEVER);
         }
+        send(fresh, id -> runId = id.asString(), refusal -> {}, "SENTINEL", "MYID");
+        peersDueAt = loop.now();
         ask();
     }
 
-    /** The epoch first: an address read afterwards cannot be older than it. */
+    private void subscribeToFailovers(Connection fresh) {
+        Consumer<RedisException> pollInstead = refusal -> {
+            if (!subscriptionRefused) {
+                Log.warn(
+                        Log.CLIENT,
+                        "The sentinel " + endpoint + " refuses SUBSCRIBE " + FAILOVER_BEGUN + ", so it is polled every "
+                                + TimeUnit.NANOSECONDS.toMillis(FAST_POLL_INTERVAL)
+                                + " ms to hold writes in a failover; give its user the rights +subscribe &"
+                                + FAILOVER_BEGUN,
+                        null);
+            }
+            subscriptionRefused = true;
+        };
+        send(fresh, confirmation -> subscriptionRefused = false, pollInstead, "SUBSCRIBE", FAILOVER_BEGUN);
+    }
+
+    /** The epoch and the failover's state first: an address read afterwards cannot be older than they are. */
     private void ask() {
         Connection asked = connection;
-        if (asked != null) {
-            Map<Address, Health> replicas = new HashMap<>();
-            if (watchesReplicas) {
-                send(asked, "REPLICAS", list -> noteReplicas(list, replicas), this::noteReplicasRefused);
-            }
-            send(asked, "MASTER", details -> {
-                long epoch = Long.parseLong(fieldsOf(details).getOrDefault("config-epoch", "0"));
-                send(asked, "GET-MASTER-ADDR-BY-NAME", address -> {
-                    List<Reply> parts = address.asList();
-                    int port = Integer.parseInt(parts.get(1).asString());
-                    report(new Opinion(new Address(parts.get(0).asString(), port), epoch, replicas), null);
-                });
-            });
+        if (asked == null) {
+            return;
         }
+        if (loop.now() >= peersDueAt) {
+            peersDueAt = loop.now() + PEERS_INTERVAL;
+            send(asked, this::notePeers, refusal -> {}, "SENTINEL", "SENTINELS", master);
+        }
+        Map<Address, Health> replicas = new HashMap<>();
+        if (group.watchesReplicas()) {
+            send(
+                    asked,
+                    list -> noteReplicas(list, replicas),
+                    this::noteReplicasRefused,
+                    "SENTINEL",
+                    "REPLICAS",
+                    master);
+        }
+        query(asked, "MASTER", details -> askForAddress(asked, fieldsOf(details), replicas));
+    }
+
+    private void askForAddress(Connection asked, Map<String, String> details, Map<Address, Health> replicas) {
+        long epoch = Long.parseLong(details.getOrDefault("config-epoch", "0"));
+        boolean beforePromotion = BEFORE_PROMOTION.contains(details.getOrDefault("failover-state", "none"));
+        if (beforePromotion) {
+            group.hold().onInProgress(this);
+            noteFailover();
+        }
+        int signs = failoverSigns;
+        query(asked, "GET-MASTER-ADDR-BY-NAME", address -> {
+            List<Reply> parts = address.asList();
+            int port = Integer.parseInt(parts.get(1).asString());
+            if (!beforePromotion && signs == failoverSigns) {
+                failingOver = false;
+                group.hold().onNone(this);
+            }
+            report(new Opinion(new Address(parts.get(0).asString(), port), epoch, replicas), null);
+        });
+    }
+
+    private void noteFailover() {
+        failingOver = true;
+        failoverSigns++;
+        group.onFailoverSeen();
+    }
+
+    private void notePeers(Reply list) {
+        Map<Address, String> up = new HashMap<>();
+        for (Reply peer : list.asList()) {
+            Map<String, String> fields = fieldsOf(peer);
+            if (Health.of(fields) != Health.DOWN) {
+                up.put(addressIn(fields), fields.getOrDefault("runid", ""));
+            }
+        }
+        peers = up;
+    }
+
+    private static Address addressIn(Map<String, String> fields) {
+        return Address.parse(fields.get("ip") + ":" + fields.get("port"));
     }
 
     private void noteReplicas(Reply list, Map<Address, Health> replicas) {
         replicasRefusal = null;
         for (Reply replica : list.asList()) {
             Map<String, String> fields = fieldsOf(replica);
-            replicas.put(Address.parse(fields.get("ip") + ":" + fields.get("port")), Health.of(fields));
+            replicas.put(addressIn(fields), Health.of(fields));
         }
     }
 
     private void noteReplicasRefused(RedisException why) {
         if (replicasRefusal == null) {
-            LoggerFactory.getLogger("io.arknet.redis.RedisClient")
-                    .warn("read_from finds no replica: {}", why.getMessage());
+            Log.warn(Log.CLIENT, "read_from finds no replica: " + why.getMessage(), null);
         }
         replicasRefusal = why.getMessage();
     }
 
-    private void send(Connection asked, String subcommand, Consumer<Reply> next) {
-        send(asked, subcommand, next, refusal -> report(null, refusal));
+    private void query(Connection asked, String subcommand, Consumer<Reply> next) {
+        send(asked, next, refusal -> report(null, refusal), "SENTINEL", subcommand, master);
     }
 
     /** With no deadline of its own: a sentinel that stays silent loses its connection. */
-    private void send(Connection asked, String subcommand, Consumer<Reply> next, Consumer<RedisException> ifRefused) {
-        new Errand("SENTINEL", subcommand, master) {
+    private void send(Connection asked, Consumer<Reply> next, Consumer<RedisException> ifRefused, String... words) {
+        new Errand(words) {
             @Override
             protected void accept(int index, ReplyReader in) {
                 Reply reply = in.reply();
                 if (reply instanceof Reply.ErrorReply error) {
-                    ifRefused.accept(refused(subcommand, error));
+                    ifRefused.accept(refused(words[0] + " " + words[1], error));
                 } else {
                     next.accept(reply);
                 }
@@ -167,8 +277,8 @@ final class Sentinel implements Link.Observer {
         return fields;
     }
 
-    private RedisException refused(String subcommand, Reply.ErrorReply error) {
-        String message = endpoint + " answered SENTINEL " + subcommand + " with \""
+    private RedisException refused(String command, Reply.ErrorReply error) {
+        String message = endpoint + " answered " + command + " with \""
                 + ServerErrors.withoutArguments(error.message())
                 + "\"; check sentinel.master, that this is a sentinel's port, and the user's rights.";
         return new HandshakeException(HandshakeException.Reason.SENTINEL, message, null);
@@ -177,13 +287,21 @@ final class Sentinel implements Link.Observer {
     private void report(@Nullable Opinion latest, @Nullable RedisException why) {
         opinion = latest;
         failure = why;
-        poll.ringBy(loop.now() + POLL_INTERVAL);
+        awaited = false;
+        boolean urgent = latest != null && (failingOver || subscriptionRefused);
+        poll.ringBy(loop.now() + (urgent ? FAST_POLL_INTERVAL : POLL_INTERVAL));
         // In a task of its own: what follows closes other connections, and runs their callers' callbacks.
-        loop.execute(onNews);
+        loop.execute(group::review);
     }
 
     @Override
     public void onPush(ReplyReader announcement) {
+        List<Reply> parts = announcement.reply().asList();
+        if (parts.get(1).asString().equals(FAILOVER_BEGUN)
+                && parts.get(2).asString().startsWith("master " + master + " ")) {
+            group.hold().onBegun(this);
+            noteFailover();
+        }
         ask();
     }
 
@@ -191,6 +309,7 @@ final class Sentinel implements Link.Observer {
     public void onLost(RedisException why) {
         Connection lost = connection;
         connection = null;
+        group.hold().onDisconnected(this);
         if (lost != null) {
             lost.close(new Failure(ErrorCode.DISCONNECTED, "it went silent"));
         }

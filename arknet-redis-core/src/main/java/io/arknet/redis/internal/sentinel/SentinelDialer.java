@@ -16,6 +16,8 @@ import io.arknet.redis.internal.connection.SocketDialer;
 import io.arknet.redis.internal.loop.Alarm;
 import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.loop.IoThread;
+import io.arknet.redis.internal.loop.Log;
+import io.arknet.redis.internal.loop.Recoverable;
 import io.arknet.redis.internal.tls.TlsSource;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -23,16 +25,16 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Dials whichever server the sentinels name, and hands it over only if it says itself that it is a primary.
  *
+ * <p>While a sentinel is about to promote a replica, writes {@linkplain FailoverHold wait} on all its connections.
+ *
  * <p>When they name another, it closes every connection that it has made, at once: the old primary may be frozen, or
  * may go on accepting writes that will be thrown away. Their owners then do what they do after any loss.
  */
-public final class SentinelDialer implements Dialer {
+public final class SentinelDialer implements Dialer, SentinelGroup.Observer, Recoverable {
     private final IoThread io;
     private final ConnectOptions target;
     private final ClientOptions options;
@@ -43,19 +45,21 @@ public final class SentinelDialer implements Dialer {
     /** Those who may pause before their next attempt, for up to a second that a switch should not have to wait. */
     private final Set<Outcome> pausing = new LinkedHashSet<>();
 
-    private @Nullable Runnable startWatching;
     private @Nullable Runnable replicaWatcher;
     private @Nullable Address primary;
     private boolean unwatched;
 
     private SentinelDialer(
-            IoThread io, ConnectOptions target, ClientOptions options, Function<ConnectOptions, Dialer> dataNodes) {
+            IoThread io,
+            ConnectOptions target,
+            ClientOptions options,
+            Function<ConnectOptions, Dialer> dataNodes,
+            Function<SentinelGroup.Observer, SentinelGroup> groups) {
         this.io = io;
         this.target = target;
         this.options = options;
         this.dataNodes = dataNodes;
-        this.group =
-                new SentinelGroup(io, Objects.requireNonNull(target.sentinel()).master(), this::onNews);
+        this.group = groups.apply(this);
     }
 
     /**
@@ -73,16 +77,19 @@ public final class SentinelDialer implements Dialer {
         ClientOptions own = sentinels.clientOptions(options);
         TlsSource ownTls = loadOwnTls(nodes.get(0), own);
         return io -> {
-            var dialer =
-                    new SentinelDialer(io, target, options, node -> new SocketDialer(io, node, options, tls, resolver));
-            dialer.startWatching = () -> nodes.forEach(node -> dialer.group.add(onNews -> new Sentinel(
+            var dialer = new SentinelDialer(
                     io,
-                    new SocketDialer(io, node, own, ownTls, resolver),
-                    own,
-                    node.endpoint(),
-                    sentinels.master(),
-                    dialer.replicaWatcher != null,
-                    onNews)));
+                    target,
+                    options,
+                    node -> new SocketDialer(io, node, options, tls, resolver),
+                    observer -> new SentinelGroup(
+                            io,
+                            sentinels.master(),
+                            nodes,
+                            own,
+                            node -> new SocketDialer(io, node, own, ownTls, resolver),
+                            observer));
+            io.register(dialer);
             return dialer;
         };
     }
@@ -97,16 +104,11 @@ public final class SentinelDialer implements Dialer {
 
     @Override
     public void dial(long since, Outcome outcome) {
-        io.execute(() -> {
-            if (startWatching != null) {
-                startWatching.run();
-                startWatching = null;
-            }
-            pausing.remove(outcome);
-            Attempt attempt = new Attempt(since, outcome);
-            attempts.add(attempt);
-            attempt.proceed();
-        });
+        pausing.remove(outcome);
+        Attempt attempt = new Attempt(since, outcome);
+        attempts.add(attempt);
+        group.refreshIfStale();
+        io.execute(attempt::proceed);
     }
 
     @Override
@@ -117,6 +119,7 @@ public final class SentinelDialer implements Dialer {
     /** Has the sentinels asked for the replicas too, and runs this after any news. Call it before the first dial. */
     void watchReplicas(Runnable watcher) {
         replicaWatcher = watcher;
+        group.watchReplicas();
     }
 
     SentinelGroup group() {
@@ -127,7 +130,22 @@ public final class SentinelDialer implements Dialer {
         return dataNodes.apply(address.with(target));
     }
 
-    private void onNews() {
+    /** Nothing is left of the attempts under way. Whoever made them dials again, and that asks the sentinels. */
+    @Override
+    public void recover() {
+        group.recover();
+        while (!attempts.isEmpty()) {
+            attempts.iterator().next().fail(passing("An error on the IO thread ended the attempt.", null));
+        }
+    }
+
+    @Override
+    public void onHoldBegun() {
+        connections.holdWrites(true);
+    }
+
+    @Override
+    public void onNews() {
         if (io.isStopping()) {
             return;
         }
@@ -138,6 +156,8 @@ public final class SentinelDialer implements Dialer {
             pausing.forEach(Outcome::onTargetMoved);
             pausing.clear();
         }
+        // After the switch, so that nothing is released to the old primary.
+        connections.holdWrites(group.hold().review());
         List.copyOf(attempts).forEach(Attempt::proceed);
         if (primary != null && unwatched != group.haveAllFailed()) {
             unwatched = !unwatched;
@@ -150,14 +170,14 @@ public final class SentinelDialer implements Dialer {
 
     /** Calls go on working without sentinels, so nothing else would show that a failover would be missed. */
     private void logWatchState() {
-        Logger log = LoggerFactory.getLogger("io.arknet.redis.RedisClient");
         if (unwatched) {
-            log.warn(
-                    "Staying with {} until a sentinel answers. {}",
-                    primary,
-                    group.failure().getMessage());
+            Log.warn(
+                    Log.CLIENT,
+                    "Staying with " + primary + " until a sentinel answers. "
+                            + group.failure().getMessage(),
+                    null);
         } else {
-            log.info("A sentinel answers again for {}", target.endpoint());
+            Log.info(Log.CLIENT, "A sentinel answers again for " + target.endpoint());
         }
     }
 
@@ -176,10 +196,13 @@ public final class SentinelDialer implements Dialer {
         }
 
         void proceed() {
+            if (!attempts.contains(this)) {
+                return;
+            }
             Address address = primary;
-            if (address == null) {
+            if (address == null || (current == null && group.isRefreshing())) {
                 unanswered.ringBy(deadline);
-                if (group.haveAllFailed()) {
+                if (!group.isRefreshing() && group.haveAllFailed()) {
                     fail(group.failure());
                 }
             } else if (current == null || !current.address.equals(address)) {
@@ -194,8 +217,8 @@ public final class SentinelDialer implements Dialer {
         }
 
         private void fail(RedisException failure) {
-            end();
             pausing.add(outcome);
+            end();
             outcome.onFailed(failure);
         }
 
