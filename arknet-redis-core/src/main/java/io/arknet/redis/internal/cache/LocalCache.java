@@ -250,6 +250,7 @@ public final class LocalCache implements RequestSink, Recoverable {
         }
     }
 
+    @SuppressWarnings("ByteBufferBackingArray") // A key wraps a whole array.
     private void store(Place place, Entry entry, Fetch.Result result) {
         if (result.trackingError() != null && !result.refused() && refusalLogged.compareAndSet(false, true)) {
             LoggerFactory.getLogger("io.arknet.redis.CachedClient")
