@@ -5,6 +5,7 @@ import io.arknet.redis.internal.call.Caller;
 import io.arknet.redis.internal.command.Codecs;
 import io.arknet.redis.internal.connection.PushHandler;
 import java.time.Duration;
+import java.util.Iterator;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -120,7 +121,7 @@ public abstract class CommandRunner {
     }
 
     /**
-     * Runs a pipeline of raw commands, which may be larger than the budget, and returns their replies in order.
+     * Runs a pipeline of raw commands, of any length, and returns their replies in order.
      *
      * @throws PipelineException with the replies that arrived before the failure
      */
@@ -132,13 +133,26 @@ public abstract class CommandRunner {
         return runAll(caller.withTimeout(timeout), commands);
     }
 
-    /** As {@link #callAll(List)}, without waiting. The pipeline must fit in the budget. */
+    /** As {@link #callAll(List)}, without waiting. */
     public RedisFuture<List<Reply>> callAllAsync(List<Command<Reply>> commands) {
         return submitAll(caller, commands);
     }
 
     public RedisFuture<List<Reply>> callAllAsync(List<Command<Reply>> commands, Duration timeout) {
         return submitAll(caller.withTimeout(timeout), commands);
+    }
+
+    /**
+     * Runs any number of commands in order, in bounded memory, and drops their results. It takes up to 32,768 commands
+     * or 4 MiB from the iterator at a time, and waits for their replies.
+     *
+     * @param onError gets each command that the server answers with an error, on this thread; the load goes on unless
+     *     it throws
+     * @return how many commands there were
+     * @throws LoadException if it stops, as when the connection is lost; that says how far it got
+     */
+    public long load(Iterator<? extends Command<?>> commands, Consumer<? super LoadError> onError) {
+        return new BulkLoad(caller, onError).run(commands);
     }
 
     /** Sets who gets RESP3 pushes, or nobody. The handler runs on the IO thread and must not block. */

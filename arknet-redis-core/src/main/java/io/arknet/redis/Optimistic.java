@@ -2,6 +2,7 @@ package io.arknet.redis;
 
 import io.arknet.redis.internal.command.Codecs;
 import io.arknet.redis.internal.command.ServerErrors;
+import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.definitions.ConnectionCommands;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
@@ -121,11 +122,14 @@ public final class Optimistic<K, V> {
                 : new RedisException(error.code(), true, message, error);
     }
 
-    /** A random and growing pause, so that rivals fall out of step. An interrupt ends it and cancels the next call. */
-    private static void pauseBefore(int attempt) {
+    /** A random and growing pause, so that rivals fall out of step. An interrupt ends the attempts. */
+    private void pauseBefore(int attempt) {
         if (attempt > 0) {
             long longest = Math.min(LONGEST_PAUSE, 100_000L << Math.min(attempt, 16));
             LockSupport.parkNanos(ThreadLocalRandom.current().nextLong(longest));
+            if (Thread.currentThread().isInterrupted()) {
+                throw Failure.INTERRUPTED.toException("A transaction", pool.toString(), false);
+            }
         }
     }
 }

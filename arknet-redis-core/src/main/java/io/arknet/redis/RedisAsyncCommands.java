@@ -8,8 +8,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Typed commands that return a {@link RedisFuture} at once. Thread-safe, and cheap to make.
  *
- * <p>One thread's calls run in the order made, except across connections: a blocking command has its own, and a silent one is replaced. With the
- * budget full, a call fails with {@link ErrorCode#QUEUE_FULL}.
+ * <p>One thread's calls run in the order made, except that later ones do not wait for a blocking command. With the
+ * budget full a call waits for room, and fails with {@link ErrorCode#QUEUE_FULL} only if the queue is full too.
  *
  * @param <K> keys, hash fields and channels
  * @param <V> values and members

@@ -31,7 +31,7 @@ public final class RedisBatch<K, V> extends BatchMethods<K, V> {
         return batch.add(command);
     }
 
-    /** Sets the deadline for the whole batch, in place of {@code command_timeout}, and returns this batch. */
+    /** Sets a deadline for the whole batch, in place of {@code command_timeout} from its last progress. */
     public RedisBatch<K, V> withTimeout(Duration timeout) {
         requireUnexecuted();
         caller = caller.withTimeout(timeout);
@@ -44,8 +44,7 @@ public final class RedisBatch<K, V> extends BatchMethods<K, V> {
     }
 
     /**
-     * Sends the commands and waits for all their replies. A pipeline may be larger than the budget; a transaction may
-     * not. A single command's error is not thrown here: it is in the result, and in that command's {@link Queued}.
+     * Sends the commands and waits for all their replies. A batch may be of any length. A single command's error is not thrown here: it is in the result, and in that command's {@link Queued}.
      *
      * @throws RedisException if the batch as a whole failed, or the server discarded the transaction
      */
@@ -54,7 +53,7 @@ public final class RedisBatch<K, V> extends BatchMethods<K, V> {
         return transaction ? caller.runTransaction(batch) : caller.runPipeline(batch, batch::result);
     }
 
-    /** As {@link #execute}, without waiting. The batch must fit in the budget. */
+    /** As {@link #execute}, without waiting. */
     public RedisFuture<BatchResult> executeAsync() {
         markExecuted();
         return batch.runningAs(

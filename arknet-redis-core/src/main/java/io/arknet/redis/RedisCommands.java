@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
  * Typed commands that wait for their result. Thread-safe, and cheap to make.
  *
  * <p>A failure is a {@link RedisException}, and a server's error the {@link ServerException} among those. Interrupting
- * the caller cancels the call and leaves the interrupt set.
+ * the caller cancels the call and leaves the interrupt set. An interrupt that was set before the call stops only a
+ * blocking command, so that a {@code finally} block can release a lock.
  *
  * @param <K> keys, hash fields and channels
  * @param <V> values and members

@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** The commands of a pipeline or transaction, and their results. Filled by one thread, then answered by the IO thread. */
@@ -30,6 +31,7 @@ public final class Batch {
     private final AtomicInteger answered = new AtomicInteger();
     private volatile @Nullable RedisException failure;
     private volatile @Nullable RedisFuture<?> handle;
+    private boolean onlyErrors;
     private boolean anyError;
     private long retainedBytes;
     private int sentFrom;
@@ -37,6 +39,13 @@ public final class Batch {
 
     public Batch() {
         this.raw = false;
+    }
+
+    /** A pipeline whose results nobody reads. Raw commands' errors count too. */
+    public static Batch keepingOnlyErrors() {
+        Batch batch = new Batch();
+        batch.onlyErrors = true;
+        return batch;
     }
 
     /** A pipeline of raw commands, whose caller gets a list of replies. */
@@ -60,7 +69,7 @@ public final class Batch {
         return slots.size();
     }
 
-    CommandSpec<?> command(int index) {
+    public CommandSpec<?> command(int index) {
         return slots.get(index).command();
     }
 
@@ -76,7 +85,7 @@ public final class Batch {
     @Nullable
     Failure retain(ReplyReader reply, int commands, long limit) {
         retainedBytes += Math.max(0, reply.retainedBytes() - (long) commands * FREE_BYTES_PER_REPLY);
-        if (retainedBytes <= limit) {
+        if (retainedBytes <= limit || onlyErrors) {
             return null;
         }
         return new Failure(
@@ -88,7 +97,11 @@ public final class Batch {
     void answer(int index, ReplyReader reply, String endpoint) {
         int turn = answered.getPlain() + 1;
         Slot<?> slot = slots.get(index);
-        slot.decode(reply, endpoint, turn);
+        if (onlyErrors) {
+            slot.keepError(reply, endpoint, turn);
+        } else {
+            slot.decode(reply, endpoint, turn);
+        }
         anyError |= slot.error() != null;
         answered.setRelease(turn);
     }
@@ -160,6 +173,21 @@ public final class Batch {
                                 .filter(Objects::nonNull)
                                 .toList()
                         : List.of());
+    }
+
+    /** Passes on each error with its command's index, and returns how many commands from the first have a reply. */
+    public int forEachError(BiConsumer<Integer, RedisException> action) {
+        int count = answered.get();
+        int firstUnanswered = slots.size();
+        for (int i = 0; i < slots.size(); i++) {
+            Slot<?> slot = slots.get(i);
+            if (!slot.isAmongFirst(count)) {
+                firstUnanswered = Math.min(firstUnanswered, i);
+            } else if (slot.error() != null) {
+                action.accept(i, slot.error());
+            }
+        }
+        return firstUnanswered;
     }
 
     /** The replies of a raw pipeline, up to the first that is missing. */

@@ -3,6 +3,7 @@ package io.arknet.redis.internal.call;
 import io.arknet.redis.Queued;
 import io.arknet.redis.RedisException;
 import io.arknet.redis.internal.command.CommandSpec;
+import io.arknet.redis.internal.command.ServerErrors;
 import io.arknet.redis.internal.resp.ReplyReader;
 import org.jspecify.annotations.Nullable;
 
@@ -40,6 +41,11 @@ final class Slot<T extends @Nullable Object> implements Queued<T> {
 
     void forget() {
         turn = Integer.MAX_VALUE;
+    }
+
+    void keepError(ReplyReader reply, String endpoint, int turn) {
+        this.turn = turn;
+        error = reply.isError() ? ServerErrors.exception(command.name(), endpoint, reply.text()) : null;
     }
 
     void decode(ReplyReader reply, String endpoint, int turn) {

@@ -1,0 +1,69 @@
+package io.arknet.redis;
+
+import static java.util.Objects.requireNonNull;
+
+import io.arknet.redis.internal.call.Batch;
+import io.arknet.redis.internal.call.Caller;
+import io.arknet.redis.internal.command.CommandSpec;
+import io.arknet.redis.internal.connection.Failure;
+import io.arknet.redis.internal.loop.Callbacks;
+import java.util.Iterator;
+import java.util.function.Consumer;
+
+/** Runs an iterator's commands as one pipeline after another, so that only one pipeline is in memory. */
+final class BulkLoad {
+    private static final int MOST_COMMANDS = 32 * 1024;
+    private static final long MOST_BYTES = 4 << 20;
+
+    private final Caller caller;
+    private final Consumer<? super LoadError> onError;
+    private long sent;
+
+    BulkLoad(Caller caller, Consumer<? super LoadError> onError) {
+        this.caller = caller;
+        this.onError = requireNonNull(onError, "The error handler is null");
+    }
+
+    long run(Iterator<? extends Command<?>> commands) {
+        Callbacks.requireMayBlock();
+        while (commands.hasNext()) {
+            Batch batch = Batch.keepingOnlyErrors();
+            try {
+                fill(batch, commands);
+            } finally {
+                send(batch); // Also if the iterator throws, so that nothing that it has given is lost.
+            }
+        }
+        return sent;
+    }
+
+    private static void fill(Batch batch, Iterator<? extends Command<?>> commands) {
+        long bytes = 0;
+        do {
+            CommandSpec<?> command = CommandSpec.of(commands.next());
+            batch.add(command);
+            bytes += command.encodedSize();
+        } while (batch.size() < MOST_COMMANDS && bytes < MOST_BYTES && commands.hasNext());
+    }
+
+    private void send(Batch batch) {
+        RedisException failure = null;
+        // A single pipeline would run in spite of an interrupt that is already set, and a load could never be stopped.
+        if (sent > 0 && Thread.currentThread().isInterrupted()) {
+            failure = Failure.INTERRUPTED.toException("Its next pipeline", caller.endpoint(), false);
+        } else {
+            try {
+                caller.runPipeline(batch, () -> true);
+            } catch (RedisException e) {
+                failure = e;
+            }
+        }
+        int answered = batch.forEachError((index, error) -> {
+            onError.accept(new LoadError(sent + index, batch.command(index), error));
+        });
+        if (failure != null) {
+            throw new LoadException(failure, sent + answered, sent + batch.size());
+        }
+        sent += batch.size();
+    }
+}
