@@ -12,6 +12,7 @@ import io.arknet.redis.internal.loop.Callbacks;
 import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.loop.IoThread;
 import io.arknet.redis.internal.loop.Shutdown;
+import io.arknet.redis.internal.pool.Acquisition;
 import io.arknet.redis.internal.pool.ClusterPool;
 import io.arknet.redis.internal.pool.ConnectionPool;
 import io.arknet.redis.internal.pool.Lender;
@@ -214,9 +215,14 @@ public final class RedisPool implements AutoCloseable {
         CompletableFuture<Lease> lease = pool.acquire(
                 key, deadline, mayQueue, loan -> new Lease(loan, leaseSinks.apply(loan), setup, telemetry));
         // One that may not queue says nothing of how long borrowers wait.
-        if (mayQueue && telemetry.isOn()) {
-            lease.whenComplete(
-                    (granted, thrown) -> telemetry.acquired(setup.loop().now() - since, thrown));
+        try {
+            if (mayQueue && telemetry.isOn()) {
+                lease.whenComplete(
+                        (granted, thrown) -> telemetry.acquired(setup.loop().now() - since, thrown));
+            }
+        } catch (Error thrown) {
+            ((Acquisition<?>) lease).callerHasLeft = true;
+            throw thrown;
         }
         return lease;
     }
@@ -224,6 +230,15 @@ public final class RedisPool implements AutoCloseable {
     private @Nullable Lease await(byte @Nullable [] key, Duration timeout, boolean mayQueue) {
         Callbacks.requireMayBlock();
         CompletableFuture<Lease> acquisition = enqueue(key, timeout, mayQueue);
+        try {
+            return await(acquisition, timeout);
+        } catch (Error thrown) {
+            ((Acquisition<?>) acquisition).callerHasLeft = true;
+            throw thrown;
+        }
+    }
+
+    private @Nullable Lease await(CompletableFuture<Lease> acquisition, Duration timeout) {
         // An interrupt that is already set cancels nothing, so that a finally block can still release a lock.
         boolean interrupted = Thread.interrupted();
         try {

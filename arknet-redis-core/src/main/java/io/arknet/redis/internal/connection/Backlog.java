@@ -18,7 +18,7 @@ final class Backlog {
     /** Holds a thread's requests after a sequence number, until all the awaited ones have settled. */
     private record Hold(Thread origin, long after, List<Request<?>> awaited, boolean forPipeline) {
         boolean covers(Request<?> request) {
-            return request.origin() == origin && request.sequence > after;
+            return request.origin().equals(origin) && request.sequence > after;
         }
 
         boolean isOver() {

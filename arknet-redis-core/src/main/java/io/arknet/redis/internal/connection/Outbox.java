@@ -437,7 +437,7 @@ public final class Outbox implements RequestSink, Recoverable {
     /** A blocking request gets another connection, on which it must not overtake its thread's earlier calls. */
     private void divert(Request<?> request, Wire shared, Outbox dedicated) {
         List<Request<?>> earlier = shared.pending();
-        earlier.removeIf(other -> other.origin() != request.origin() || !other.hasCaller() || other.isSettled());
+        earlier.removeIf(other -> !other.origin().equals(request.origin()) || !other.hasCaller() || other.isSettled());
         if (!earlier.isEmpty()) {
             holdThread(request.origin(), request.sequence - 1, earlier);
             return;

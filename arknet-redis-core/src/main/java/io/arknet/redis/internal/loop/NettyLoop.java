@@ -8,6 +8,8 @@ import java.util.concurrent.locks.LockSupport;
 
 /** Netty's event loop, made to outlive an {@link Error}, which would otherwise end its thread. */
 final class NettyLoop extends SingleThreadIoEventLoop {
+    private static final int FRAMES_TO_WAKE = 64;
+
     private final Recovery recovery;
     private final Runnable beforePoll;
 
@@ -41,6 +43,20 @@ final class NettyLoop extends SingleThreadIoEventLoop {
         recovery.run();
         beforePoll.run();
         return super.runIo();
+    }
+
+    /**
+     * Netty notes that it has woken the loop before it does so, and a stack overflow in between would leave the loop
+     * deaf for a second. So the overflow is provoked first, and the next poll finds the task.
+     */
+    @Override
+    public void execute(Runnable task) {
+        requireStack(FRAMES_TO_WAKE);
+        super.execute(task);
+    }
+
+    private static int requireStack(int frames) {
+        return frames == 0 ? 0 : 1 + requireStack(frames - 1);
     }
 
     /**

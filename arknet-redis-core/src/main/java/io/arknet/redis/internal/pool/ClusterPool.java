@@ -65,7 +65,12 @@ public final class ClusterPool implements Lender, Topology.Observer, Recoverable
         Acquisition<L> waiter = new Acquisition<>(deadline, mayQueue, Acquisition.origin(setup), toLease, () -> {});
         Search search = new Search(key, waiter);
         waiter.whenComplete(Callbacks.internal((lease, failure) -> loop.executeUnlessStopped(search::end)));
-        loop.executeUnlessStopped(search::begin);
+        try {
+            loop.executeUnlessStopped(search::begin);
+        } catch (Error thrown) {
+            waiter.callerHasLeft = true;
+            throw thrown;
+        }
         // Looked at afterwards, because a loop that is just stopping can take a task and never run it.
         if (closed) {
             waiter.fail(setup.exception(ConnectionPool.CLOSED));

@@ -90,6 +90,9 @@ public final class ConnectionPool implements Lender, Dialer.Outcome, Recoverable
             }
         } catch (RuntimeException thrown) {
             waiter.fail(notDispatched(thrown));
+        } catch (Error thrown) {
+            waiter.callerHasLeft = true;
+            throw thrown;
         }
         // Looked at again, because a loop that is just stopping can take a task and never run it.
         if (closed) {

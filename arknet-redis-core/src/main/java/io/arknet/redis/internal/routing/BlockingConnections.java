@@ -3,6 +3,7 @@ package io.arknet.redis.internal.routing;
 import io.arknet.redis.ErrorCode;
 import io.arknet.redis.RedisException;
 import io.arknet.redis.Reply;
+import io.arknet.redis.internal.command.ServerErrors;
 import io.arknet.redis.internal.connection.Connection;
 import io.arknet.redis.internal.connection.Dialer;
 import io.arknet.redis.internal.connection.Errand;
@@ -136,17 +137,20 @@ final class BlockingConnections implements Wire, Dialer.Outcome, Recoverable {
 
     /**
      * Closes the connections that the server no longer has, after a silence. Behind a proxy nothing else would end a
-     * command that blocks for ever. A server that will not say leaves them alone.
+     * command that blocks for ever.
+     *
+     * @param seemDead what to assume if the server will not say
      */
-    void closeThoseUnknownTo(Connection shared) {
+    void closeThoseUnknownTo(Connection shared, boolean seemDead) {
+        Failure gone = new Failure(ErrorCode.DISCONNECTED, "the server went silent; check it and the network");
+        close(idle.stream(), gone);
         for (Lane lane : List.copyOf(busy)) {
             new Errand("CLIENT", "LIST", "ID", Long.toString(lane.connection.clientId())) {
                 @Override
                 protected void accept(int index, ReplyReader reply) {
-                    if (!reply.isError()
-                            && lane.connection.clientId() != 0
-                            && reply.text().isEmpty()) {
-                        Failure gone = new Failure(ErrorCode.DISCONNECTED, "the server no longer has its connection");
+                    boolean says = !reply.isError() && lane.connection.clientId() != 0;
+                    String text = reply.text();
+                    if (says ? text.isEmpty() : seemDead && !ServerErrors.isTemporary(text)) {
                         loop.execute(() -> lane.connection.close(gone));
                     }
                 }
@@ -158,12 +162,7 @@ final class BlockingConnections implements Wire, Dialer.Outcome, Recoverable {
         terminated = true;
         loop.unregister(this);
         outbox.terminate(failure);
-        closeOpenedBefore(Deadlines.NEVER, failure);
-    }
-
-    /** A blocked connection cannot be asked for a sign of life, so it shares the fate of one that can. */
-    void closeOpenedBefore(long time, Failure failure) {
-        close(Stream.concat(busy.stream(), idle.stream()).filter(lane -> lane.openedAt < time), failure);
+        close(Stream.concat(busy.stream(), idle.stream()), failure);
     }
 
     private void close(Stream<Lane> lanes, Failure failure) {
@@ -234,7 +233,6 @@ final class BlockingConnections implements Wire, Dialer.Outcome, Recoverable {
 
     private final class Lane implements Connection.Listener {
         private final Connection connection;
-        private final long openedAt = loop.now();
         private long expiry;
         private boolean fresh = true;
         private boolean demoted;

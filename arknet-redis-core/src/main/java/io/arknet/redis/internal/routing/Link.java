@@ -60,8 +60,8 @@ public final class Link implements Dialer.Outcome, Recoverable {
         /** The server has shown itself to be a replica, and the name is being dialled again. */
         default void onDemoted() {}
 
-        /** A connection that was found silent at this time stayed so, while the server answered a new one. */
-        default void onPeerDead(long foundSilentAt) {}
+        /** Called before {@link #onConnected}, if a connection has stayed silent while the server greeted this one. */
+        default void onPeerSeemsDead() {}
     }
 
     /** A replica from the start is most likely meant, but the client may also have started in mid-failover. */
@@ -192,12 +192,13 @@ public final class Link implements Dialer.Outcome, Recoverable {
         current = new Line(ready);
         ready.listen(current);
         up = true;
+        // A server that was only busy answers the old connection before it greets a new one.
+        if (silent.stream().anyMatch(line -> line.connection.heardAt() < line.foundSilentAt)) {
+            observer.onPeerSeemsDead();
+        }
         observer.onConnected(ready, server);
         // Another connection is being answered, so the silent ones' abandoned replies are not worth their budget.
-        for (Line line : List.copyOf(silent)) {
-            line.checkPeer();
-            line.connection.stopDraining();
-        }
+        List.copyOf(silent).forEach(line -> line.connection.stopDraining());
         if (demoted != null) {
             demoted.onProgress();
         }
@@ -306,13 +307,6 @@ public final class Link implements Dialer.Outcome, Recoverable {
         @Override
         public boolean resendsReads() {
             return termination == null && outbox.options().reconnect();
-        }
-
-        /** A server that was only busy answers the old connection before it greets a new one. */
-        private void checkPeer() {
-            if (termination == null && connection.heardAt() < foundSilentAt) {
-                observer.onPeerDead(foundSilentAt);
-            }
         }
 
         @Override

@@ -24,6 +24,7 @@ public final class Node implements Link.Observer {
     private final BlockingConnections blocking;
     private final Link.Observer observer;
     private boolean wentSilent;
+    private boolean peerSeemsDead;
     private volatile boolean connected;
     private volatile ServerInfo server = ServerInfo.UNKNOWN;
 
@@ -77,8 +78,8 @@ public final class Node implements Link.Observer {
         connected = true;
         observer.onConnected(connection, info);
         if (wentSilent) {
-            wentSilent = false;
-            blocking.closeThoseUnknownTo(connection);
+            blocking.closeThoseUnknownTo(connection, peerSeemsDead);
+            wentSilent = peerSeemsDead = false;
         }
     }
 
@@ -116,9 +117,8 @@ public final class Node implements Link.Observer {
     }
 
     @Override
-    public void onPeerDead(long foundSilentAt) {
-        blocking.closeOpenedBefore(
-                foundSilentAt, new Failure(ErrorCode.DISCONNECTED, "the server went silent; check it and the network"));
+    public void onPeerSeemsDead() {
+        peerSeemsDead = true;
     }
 
     /** Fails all later submissions. For any thread. */
