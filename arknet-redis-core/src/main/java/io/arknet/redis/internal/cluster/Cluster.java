@@ -16,6 +16,7 @@ import io.arknet.redis.internal.connection.Outbox;
 import io.arknet.redis.internal.connection.Request;
 import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.loop.IoThread;
+import io.arknet.redis.internal.loop.Recoverable;
 import io.arknet.redis.internal.resp.ReplyReader;
 import io.arknet.redis.internal.routing.Router;
 import io.arknet.redis.internal.routing.Service;
@@ -26,7 +27,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The router for a cluster. It joins the topology to the traffic, and both to the rest of the client. */
-public final class Cluster extends Router implements Topology.Observer {
+public final class Cluster extends Router implements Topology.Observer, Recoverable {
     /** How long the first connection waits for all nodes, once it has some. */
     private static final long STRAGGLERS = TimeUnit.SECONDS.toNanos(1);
 
@@ -56,7 +57,23 @@ public final class Cluster extends Router implements Topology.Observer {
 
     @Override
     public void start() {
+        io.register(this);
         io.execute(() -> topology.start(this));
+    }
+
+    /** The topology has recovered already, if it had started. */
+    @Override
+    public void recover() {
+        traffic.recover();
+        topology.start(this);
+        if (mappedAt != Deadlines.NEVER) {
+            io.executeUnlessStopped(() -> front.attach(traffic));
+        }
+    }
+
+    @Override
+    public void poll() {
+        traffic.poll();
     }
 
     @Override
@@ -175,7 +192,6 @@ public final class Cluster extends Router implements Topology.Observer {
         if (introduced || primaries.isEmpty() || !(allTried || (anyConnected && io.now() - mappedAt > STRAGGLERS))) {
             return;
         }
-        introduced = true;
         primaries.stream()
                 .map(Member::failure)
                 .filter(failure -> failure instanceof HandshakeException || (failure != null && !anyConnected))
@@ -185,6 +201,7 @@ public final class Cluster extends Router implements Topology.Observer {
                                 .dialFailed(Failure.introduced(
                                         "The cluster announces this address for a primary.", failure)),
                         reporter()::ready);
+        introduced = true;
     }
 
     @Override

@@ -18,6 +18,7 @@ import io.arknet.redis.internal.connection.Dialer;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.connection.ServerInfo;
 import io.arknet.redis.internal.loop.Alarm;
+import io.arknet.redis.internal.loop.Callbacks;
 import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.loop.Loop;
 import io.arknet.redis.internal.routing.Backoff;
@@ -97,6 +98,16 @@ final class Discovery {
         next.cancel();
     }
 
+    /** Its connections and dials are gone, and the tasks that would have said so may be too. */
+    void recover() {
+        seeds.forEach(seed -> seed.busy = false);
+        forgetFailures();
+        generation++;
+        asking = false;
+        next.cancel();
+        refreshSoon();
+    }
+
     void refresh() {
         boolean unanswered = asking;
         asking = true;
@@ -117,12 +128,12 @@ final class Discovery {
     private void ask(Connection connection, Address asked, long deadline, Consumer<@Nullable RedisException> outcome) {
         int askedIn = generation;
         var question = new SingleRequest<>(CommandSpec.raw("CLUSTER", "SLOTS"), asked.toString());
-        question.whenComplete((reply, failure) -> {
+        question.whenComplete(Callbacks.internal((reply, failure) -> {
             if (!stopped) {
                 loop.execute(
                         () -> outcome.accept(failure == null ? take(reply, asked, askedIn) : (RedisException) failure));
             }
-        });
+        }));
         question.sendOn(connection, deadline);
     }
 

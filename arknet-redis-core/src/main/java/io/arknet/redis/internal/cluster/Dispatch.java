@@ -152,7 +152,7 @@ final class Dispatch extends Courier {
 
     /** A piece or a leg has ended. */
     void endOne() {
-        if (--unfinished > 0) {
+        if (ended || --unfinished > 0) {
             return;
         }
         ended = true;
@@ -165,6 +165,19 @@ final class Dispatch extends Courier {
             finish();
         }
         traffic.onEnded(this);
+    }
+
+    boolean hasEnded() {
+        return ended;
+    }
+
+    /** Ends it after an error that may have left its counts wrong. Its legs then report to nobody. */
+    void abort() {
+        ended = true;
+        request().recover();
+        for (Leg leg = latest; leg != null; leg = leg.earlier) {
+            leg.fail(Failure.EXHAUSTED);
+        }
     }
 
     @Override
@@ -181,11 +194,13 @@ final class Dispatch extends Courier {
     @Override
     protected void recall() {
         if (!ended) {
-            traffic.later(() -> {
-                for (Leg leg = latest; leg != null; leg = leg.earlier) {
-                    leg.abandon(Failure.CANCELLED);
-                }
-            });
+            traffic.recall(this);
+        }
+    }
+
+    void abandonLegs() {
+        for (Leg leg = latest; leg != null; leg = leg.earlier) {
+            leg.abandon(Failure.CANCELLED);
         }
     }
 }

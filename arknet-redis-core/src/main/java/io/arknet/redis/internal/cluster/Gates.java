@@ -7,6 +7,7 @@ import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.loop.Alarm;
 import io.arknet.redis.internal.loop.Loop;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -102,6 +103,14 @@ final class Gates {
         List<Gate> all = List.copyOf(closed.values());
         closed.clear();
         all.forEach(gate -> gate.removeIf(piece -> true).forEach(piece -> drop(piece, failure)));
+    }
+
+    /** Forgets all pieces, whose calls have been failed. */
+    void clear() {
+        closed.clear();
+        Arrays.fill(inFlight, 0);
+        reviewRequested = false;
+        alarm.cancel();
     }
 
     private void review() {

@@ -150,6 +150,9 @@ final class Leg extends Request<Void> {
 
     @Override
     protected void onFailed(Failure failure) {
+        if (dispatch.hasEnded()) {
+            return;
+        }
         List<Piece> unanswered = pieces.subList(current, pieces.size());
         if (failure.equals(RECALLED)) {
             recalled = true;

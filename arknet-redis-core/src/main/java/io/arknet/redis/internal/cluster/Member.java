@@ -11,32 +11,41 @@ import io.arknet.redis.internal.connection.Dialer;
 import io.arknet.redis.internal.connection.Errand;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.connection.ServerInfo;
+import io.arknet.redis.internal.loop.Callbacks;
 import io.arknet.redis.internal.loop.Deadlines;
+import io.arknet.redis.internal.loop.Log;
 import io.arknet.redis.internal.loop.Loop;
 import io.arknet.redis.internal.resp.ReplyReader;
 import io.arknet.redis.internal.routing.Link;
 import io.arknet.redis.internal.routing.Node;
 import java.util.BitSet;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.LoggerFactory;
 
 /**
  * One node of a cluster: its connections, its part in the slot map, and whether it answers.
  *
  * <p>A cluster can replace a frozen primary well within {@code command_timeout}, so waiting for that is too slow. Each
- * node gets a {@code PING} every other tick, and is in doubt from the next tick until it replies. Nothing more is
+ * node gets a {@code PING} every other tick, and is in doubt from the next tick on, for as long as it sends
+ * nothing at all: a busy node may take long to reach the {@code PING}. Nothing more is
  * written to it meanwhile, so that the calls which wait for it can still go to its successor.
  */
 public final class Member implements Link.Observer {
+    /** A node in doubt may only be running a slow command, so it is reported as unreachable only after this silence. */
+    private static final long REPORTED_SILENCE = TimeUnit.SECONDS.toNanos(2);
+
+    private final Loop loop;
     private final Address address;
     private final NodeDialer dialer;
     private final Node node;
     private final Topology.Observer observer;
-    private @Nullable Connection connection;
+    private volatile @Nullable Connection connection;
     private @Nullable Errand ping;
     private boolean pingIsDue;
+    private long lastTick;
+    private boolean started;
     private volatile boolean inDoubt;
     private boolean readsAllowed;
     private @Nullable RedisException failure;
@@ -56,6 +65,7 @@ public final class Member implements Link.Observer {
     final Budget parked;
 
     Member(Loop loop, Address address, Dialer direct, ClientOptions options, Topology.Observer observer) {
+        this.loop = loop;
         this.address = address;
         this.parked = new Budget(options);
         this.dialer = new NodeDialer(direct);
@@ -83,6 +93,13 @@ public final class Member implements Link.Observer {
     /** For any thread. */
     public boolean isReachable() {
         return node.isConnected() && !inDoubt;
+    }
+
+    /** Whether users are told that it is reachable. For any thread. */
+    boolean isReportedReachable() {
+        Connection current = connection;
+        return node.isConnected()
+                && (!inDoubt || (current != null && loop.now() - current.heardAt() < REPORTED_SILENCE));
     }
 
     /** Unlike being unreachable, this is not true of a node that is being dialled for the first time. */
@@ -117,20 +134,36 @@ public final class Member implements Link.Observer {
     @SuppressWarnings("FutureReturnValueIgnored") // The callback takes every outcome.
     void tick() {
         if (ping != null) {
-            doubt(true);
+            doubt(connection == null || connection.heardAt() <= lastTick);
         } else if (connection != null && pingIsDue) {
             Errand sent = new Errand("PING");
             ping = sent;
-            sent.whenComplete((answered, lost) -> {
+            sent.whenComplete(Callbacks.internal((answered, lost) -> {
                 if (ping == sent && lost == null) {
                     ping = null;
                     deposed = false;
                     doubt(false);
                 }
-            });
+            }));
             sent.sendOn(connection, Deadlines.NEVER);
         }
         pingIsDue = !pingIsDue;
+        lastTick = loop.now();
+    }
+
+    void start() {
+        node.start(loop.now());
+        started = true;
+    }
+
+    /** An error on the IO thread has closed its connections. */
+    void recover() {
+        connection = null;
+        ping = null;
+        node.outboxes().forEach(outbox -> outbox.hold(inDoubt));
+        if (!started) {
+            start();
+        }
     }
 
     private void doubt(boolean doubted) {
@@ -156,8 +189,10 @@ public final class Member implements Link.Observer {
             @Override
             protected void accept(int index, ReplyReader reply) {
                 if (reply.isError() && readsAllowed) {
-                    LoggerFactory.getLogger("io.arknet.redis.RedisClient")
-                            .warn("read_from cannot use {}, which refused READONLY: {}", address, reply.text());
+                    Log.warn(
+                            Log.CLIENT,
+                            "read_from cannot use " + address + ", which refused READONLY: " + reply.text(),
+                            null);
                 }
             }
         }.sendOn(connection, Deadlines.NEVER);

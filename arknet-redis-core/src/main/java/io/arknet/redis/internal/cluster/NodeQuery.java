@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.arknet.redis.Reply;
 import io.arknet.redis.internal.call.SingleRequest;
 import io.arknet.redis.internal.command.CommandSpec;
+import io.arknet.redis.internal.loop.Callbacks;
 import io.arknet.redis.internal.loop.Deadlines;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +20,7 @@ final class NodeQuery {
         this.node = node;
         this.question = question;
         request = new SingleRequest<>(question, node.address().toString());
-        request.whenComplete((reply, failure) -> whenOver.run());
+        request.whenComplete(Callbacks.internal((reply, failure) -> whenOver.run()));
         request.sendOn(requireNonNull(node.connection()), Deadlines.NEVER);
     }
 

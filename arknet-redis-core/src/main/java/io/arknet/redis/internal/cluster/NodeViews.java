@@ -3,8 +3,8 @@ package io.arknet.redis.internal.cluster;
 import io.arknet.redis.Reply;
 import io.arknet.redis.internal.command.CommandSpec;
 import io.arknet.redis.internal.command.ServerErrors;
+import io.arknet.redis.internal.loop.Log;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.LoggerFactory;
 
 /** Gets a {@link NodeView} by {@code CLUSTER NODES} or, once the cluster has refused that, by {@code CLUSTER SLOTS}. */
 final class NodeViews {
@@ -42,12 +42,10 @@ final class NodeViews {
     private void giveUpOnNodes(Member from, String answer) {
         if (!nodesRefused) {
             nodesRefused = true;
-            LoggerFactory.getLogger("io.arknet.redis.RedisClient")
-                    .warn(
-                            "{} answered CLUSTER NODES with \"{}\", so SCAN, KEYS, DBSIZE and FLUSHALL can miss the keys"
-                                    + " of a slot that is half moved; give the user +cluster|nodes",
-                            from.address(),
-                            answer);
+            String message =
+                    from.address() + " answered CLUSTER NODES with \"" + answer + "\", so SCAN, KEYS, DBSIZE and"
+                            + " FLUSHALL can miss the keys of a slot that is half moved; give the user +cluster|nodes";
+            Log.warn(Log.CLIENT, message, null);
         }
     }
 }

@@ -145,6 +145,16 @@ final class Preflight {
         return next.lookups.isEmpty();
     }
 
+    /** Forgets the waiting calls, which have been failed. */
+    void clear() {
+        waiting.clear();
+        waitingOrigins.clear();
+        keys.forgetQuestions();
+        latestSearch = null;
+        reviewRequested = false;
+        alarm.cancel();
+    }
+
     void terminate(Failure failure) {
         alarm.cancel();
         while (!waiting.isEmpty()) {

@@ -23,7 +23,7 @@ final class Roster {
                     member.address().toString(),
                     slots,
                     replicaOf,
-                    member.isReachable(),
+                    member.isReportedReachable(),
                     member.budgets().mapToInt(Budget::commands).sum(),
                     member.budgets().mapToLong(Budget::bytes).sum());
         }

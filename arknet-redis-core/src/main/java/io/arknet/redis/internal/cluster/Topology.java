@@ -16,6 +16,7 @@ import io.arknet.redis.internal.connection.SocketDialer;
 import io.arknet.redis.internal.loop.Alarm;
 import io.arknet.redis.internal.loop.IoThread;
 import io.arknet.redis.internal.loop.Loop;
+import io.arknet.redis.internal.loop.Recoverable;
 import io.arknet.redis.internal.resp.ReplyReader;
 import io.arknet.redis.internal.tls.TlsSource;
 import java.util.ArrayList;
@@ -26,6 +27,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
@@ -33,7 +35,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A cluster's nodes and the owner of each slot, kept up to date. For the IO thread, except its {@link Roster}. */
-public final class Topology implements Discovery.Client {
+public final class Topology implements Discovery.Client, Recoverable {
     /** Hears of the cluster's life, on the IO thread. */
     public interface Observer {
         /** Called before {@link #onChanged}, for each slot that has another owner than it had. */
@@ -91,7 +93,8 @@ public final class Topology implements Discovery.Client {
     private List<Member> listed = List.of();
     private int informants = favourite;
     private boolean started;
-    private boolean terminated;
+    private @Nullable Member retiring;
+    private @Nullable Failure termination;
 
     private Topology(Loop loop, ConnectOptions target, ClientOptions options, Function<Address, Dialer> dialers) {
         this.loop = loop;
@@ -114,9 +117,10 @@ public final class Topology implements Discovery.Client {
 
     /** Begins to look for the cluster. Does nothing the second time. */
     public void start(Observer owner) {
-        if (!started && !terminated) {
-            started = true;
+        if (!started && termination == null) {
             observer = owner;
+            loop.register(this);
+            started = true;
             discovery.refresh();
         }
     }
@@ -228,7 +232,7 @@ public final class Topology implements Discovery.Client {
     @Nullable
     Member memberAt(Address address) {
         try {
-            return terminated ? null : member(address);
+            return termination != null ? null : member(address);
         } catch (IllegalArgumentException notAnAddress) {
             return null;
         }
@@ -239,7 +243,7 @@ public final class Topology implements Discovery.Client {
         if (member == null) {
             member = new Member(loop, address, dialers.apply(address), options, observer);
             members.put(address, member);
-            member.node().start(loop.now());
+            member.start();
         }
         member.namedAt = loop.now();
         return member;
@@ -336,16 +340,42 @@ public final class Topology implements Discovery.Client {
         }
         boolean finished = !member.isReachable() || member.node().budgets().allMatch(budget -> budget.commands() == 0);
         if (finished && loop.now() - member.namedAt > UNLISTED_LIFE && !listed.contains(member)) {
-            members.remove(member.address());
-            roster.retire(member);
-            observer.onRetired(member);
-            member.recall();
-            member.node().terminate(new Failure(ErrorCode.DISCONNECTED, "it has left the cluster"));
+            retire(member);
         }
     }
 
+    private void retire(Member member) {
+        retiring = member;
+        members.remove(member.address());
+        roster.retire(member);
+        observer.onRetired(member);
+        member.recall();
+        member.node().terminate(new Failure(ErrorCode.DISCONNECTED, "it has left the cluster"));
+        retiring = null;
+    }
+
+    /** A map that was half applied is only out of date, once all that follows from the owners is worked out again. */
+    @Override
+    public void recover() {
+        if (retiring != null) {
+            retire(retiring);
+        }
+        if (termination != null) {
+            terminate(termination);
+            return;
+        }
+        members().forEach(Member::recover);
+        lastMap = List.of();
+        tick.cancel();
+        farewell.cancel();
+        if (Arrays.stream(owners).anyMatch(Objects::nonNull)) {
+            assign(owners);
+        }
+        discovery.recover();
+    }
+
     public void terminate(Failure failure) {
-        terminated = true;
+        termination = failure;
         discovery.stop();
         tick.cancel();
         farewell.cancel();

@@ -36,6 +36,7 @@ final class Traffic implements Wire {
     private final ClusterScan scans;
     private final List<Outbox> touched = new ArrayList<>();
     private final OpenCalls calls = new OpenCalls();
+    private volatile boolean recallLost;
     private long sequence;
     private @Nullable Runnable whenIdle;
     private @Nullable Failure blockingRefusal;
@@ -64,6 +65,39 @@ final class Traffic implements Wire {
             gates.requestReview();
             preflight.requestReview();
         });
+    }
+
+    /** Stops what is under way for a call that has failed. For any thread. */
+    void recall(Dispatch call) {
+        try {
+            later(call::abandonLegs);
+        } catch (VirtualMachineError noStackOrHeap) {
+            recallLost = true;
+        }
+    }
+
+    /** Makes up for a recall that could not be handed over, which would leave a cancelled pop blocked. */
+    void poll() {
+        if (recallLost) {
+            recallLost = false;
+            for (Dispatch call = calls.newest(); call != null; call = call.older) {
+                if (call.request().hasFailed()) {
+                    recall(call);
+                }
+            }
+        }
+    }
+
+    /** Fails every open call, since any of them may have lost a piece, and starts again with nothing in flight. */
+    void recover() {
+        for (Dispatch call = calls.newest(); call != null; call = calls.newest()) {
+            call.abort();
+            calls.remove(call);
+        }
+        preflight.clear();
+        gates.clear();
+        touched.clear();
+        topology.members().forEach(member -> member.parked.release(member.parked.commands(), member.parked.bytes()));
     }
 
     @Override
