@@ -65,12 +65,11 @@ final class Calls {
         } catch (RedisException expected) {
             // Each command's own result tells what this meant for it.
         }
-        judgeAll(steps, results, Ledger.Told.RAN_IN_ORDER);
+        judgeAll(steps, results);
     }
 
     /** Async calls and batches, some of them cancelled, and then whatever is to happen while they are in flight. */
     void burst(CommandRunner runner, Runnable meanwhile) {
-        long silences = findings.silences.get();
         List<Step> steps = new ArrayList<>();
         List<Queued<String>> results = new ArrayList<>();
         List<Watched<?>> calls = new ArrayList<>();
@@ -97,7 +96,7 @@ final class Calls {
             LockSupport.parkNanos(random.nextInt(200_000));
         }
         calls.forEach(Watched::awaitCallback);
-        judgeAll(steps, results, findings.silences.get() == silences ? Ledger.Told.RAN_IN_ORDER : Ledger.Told.RAN);
+        judgeAll(steps, results);
     }
 
     /** Moves a number into the ledger with a blocking pop. It is offered twice, so that a replay would show. */
@@ -164,9 +163,9 @@ final class Calls {
         return oneIn(30) ? Step.script(ledger, uniqueText(), oneIn(10)) : Step.append(ledger, oneIn(200));
     }
 
-    private void judgeAll(List<Step> steps, List<Queued<String>> results, Ledger.Told ifAcknowledged) {
+    private void judgeAll(List<Step> steps, List<Queued<String>> results) {
         for (int i = 0; i < steps.size(); i++) {
-            judge(steps.get(i), ifAcknowledged, results.get(i));
+            judge(steps.get(i), Ledger.Told.RAN_IN_ORDER, results.get(i));
         }
     }
 

@@ -7,9 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.arknet.redis.ClientOptions;
-import io.arknet.redis.ConnectionEvent;
-import io.arknet.redis.ErrorCode;
 import io.arknet.redis.Lease;
+import io.arknet.redis.OnIoThread;
 import io.arknet.redis.PoolOptions;
 import io.arknet.redis.Protocol;
 import io.arknet.redis.ReadFrom;
@@ -18,6 +17,7 @@ import io.arknet.redis.RedisException;
 import io.arknet.redis.RedisPool;
 import io.arknet.redis.Reply;
 import io.arknet.redis.support.Heap;
+import io.arknet.redis.support.ScarceHeapIoThread;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -28,19 +28,30 @@ import java.util.SplittableRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /**
  * Many threads make random calls while faults strike, and every outcome is checked against what the server ran.
  * {@code -Dchaos.seconds} sets the length. {@code -Dchaos.seed} repeats the random choices, though not the timing.
  */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 abstract class Chaos {
     private static final long SEED = Long.getLong("chaos.seed", new SplittableRandom().nextLong());
     static final int SOAK_SECONDS = 600;
+    private static final int SHUTDOWNS = 10;
+    private static final int FAULTS_PER_SHORTAGE = 4;
     private static final int HEAP_SAMPLES = 10;
     private static final long HEAP_NOISE = 4 * Heap.MIB;
 
@@ -52,6 +63,7 @@ abstract class Chaos {
     final List<RedisClient> clients = new ArrayList<>();
     private final List<Actor> actors = new ArrayList<>();
     private final List<Long> heap = new ArrayList<>();
+    private final List<ScarceHeapIoThread> ioThreads = new ArrayList<>();
     private final int seconds;
     Deployment servers;
     RedisPool pool;
@@ -71,7 +83,7 @@ abstract class Chaos {
     /** What this topology must show besides, once the faults are over. */
     abstract void assertOwnPromises(boolean soaked, int faultsStruck);
 
-    @BeforeEach
+    @BeforeAll
     void startServers(@TempDir Path folder) throws IOException {
         System.out.printf("%s: -Dchaos.seed=%d -Dchaos.seconds=%d%n", getClass().getSimpleName(), SEED, seconds);
         servers = deploy(folder);
@@ -80,20 +92,42 @@ abstract class Chaos {
     @AfterEach
     void stopEverything() {
         actors.forEach(Actor::stop);
+        closeClients();
+    }
+
+    @AfterAll
+    void stopServers() {
+        servers.close();
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    @Timeout(120)
+    void runningOutOfStackOrHeapBreaksNoPromise(ExhaustedJvm.Resource resource, @TempDir Path folder) throws Exception {
+        ExhaustedJvm.assertSurvives(resource, servers, SEED, folder);
+    }
+
+    @Test
+    void aGracefulShutdownLosesNoJob() throws Exception {
+        SplittableRandom choices = new SplittableRandom(SEED);
+        RedisClient producer = RedisClient.connect(servers.target());
         try {
-            closeClients();
+            for (int i = 0; i < SHUTDOWNS; i++) {
+                new GracefulShutdown(servers, choices).assertEveryJobIsDeliveredOrQueued(producer);
+            }
         } finally {
-            servers.close();
+            producer.closeAndWait();
         }
     }
 
     /** That no thread or buffer is left is checked after every test of this module. */
     @Test
+    @Order(Integer.MAX_VALUE) // Last, since some faults lie in wait for the next connection.
     @Timeout(value = 7, unit = TimeUnit.DAYS) // Each wait in it has a limit of its own.
     void noFaultBreaksAPromise() throws InterruptedException {
         var pooling =
                 PoolOptions.builder().maxConnections(3).acquireTimeout(SHORT).resetTimeout(SHORT);
-        pool = RedisPool.create(servers.target(), options(SHORT), pooling.build());
+        pool = OnIoThread.createPool(newIoThread(), servers.target(), options(SHORT), pooling.build());
         startActors();
 
         strikeUntilTheTimeIsUp();
@@ -104,12 +138,14 @@ abstract class Chaos {
 
         assertNoViolation();
         assertOwnPromises(seconds >= SOAK_SECONDS, faults);
-        assertEverythingIsGivenBackAndWorks();
+        assertEverythingIsGivenBackAndWorks(clients, pool, servers.tags());
         heap.add(Heap.afterGc());
         closeClients();
         actors.forEach(Actor::audit);
         assertNoViolation();
         assertFlatHeap();
+        System.out.println("chaos: acknowledged writes lost, by fault: " + findings.lost);
+        assertThat(heapErrors()).as("errors thrown on the IO threads").isPositive();
         assertThat(findings.succeeded.sum()).as("commands that succeeded").isGreaterThan(1000);
         assertThat(findings.kinds).as("calls that succeeded").contains("ECHO", "RPUSH", "EVAL", "BLMOVE", "lease");
     }
@@ -138,13 +174,10 @@ abstract class Chaos {
 
     final RedisClient startClient(Protocol protocol, ReadFrom readFrom, Duration timeout) {
         var target = servers.target().toBuilder().protocol(protocol).readFrom(readFrom);
-        RedisClient client = RedisClient.start(target.build(), options(timeout));
+        RedisClient client = OnIoThread.startClient(newIoThread(), target.build(), options(timeout));
         Thread owner = Thread.currentThread();
         client.addConnectionListener(event -> {
             findings.checkCallbackThread(owner);
-            if (event instanceof ConnectionEvent.Lost lost && lost.cause().code() == ErrorCode.TIMEOUT) {
-                findings.silences.incrementAndGet();
-            }
             throw new Step.Sabotage();
         });
         clients.add(client);
@@ -168,6 +201,9 @@ abstract class Chaos {
         while ((heap.size() < HEAP_SAMPLES || faults < servers.faultsPerRound())
                 && findings.violations().isEmpty()) {
             pause(random, faults < servers.faultsPerRound());
+            if (faults % FAULTS_PER_SHORTAGE == 1) {
+                runShortOfHeap();
+            }
             servers.strike(random, findings);
             faults++;
             long due = (System.nanoTime() - begun) / sampleInterval - heap.size();
@@ -178,15 +214,37 @@ abstract class Chaos {
         }
     }
 
+    /** Rare errors strike a client that is busy, and frequent ones also strike its recovery. */
+    private void runShortOfHeap() throws InterruptedException {
+        findings.noteFault("a heap shortage");
+        for (int oneIn : List.of(500, 2 + random.nextInt(50))) {
+            ioThreads.forEach(io -> io.beginShortage(random.split(), oneIn));
+            Thread.sleep(50 + random.nextInt(100));
+        }
+        ioThreads.forEach(ScarceHeapIoThread::endShortage);
+        pause(random, true);
+    }
+
+    private long heapErrors() {
+        return ioThreads.stream().mapToLong(ScarceHeapIoThread::errorsThrown).sum();
+    }
+
+    private ScarceHeapIoThread newIoThread() {
+        ScarceHeapIoThread io = new ScarceHeapIoThread();
+        ioThreads.add(io);
+        return io;
+    }
+
     private void printProgress(Duration elapsed) {
         System.out.printf(
-                "chaos: %4d s, commands: %,d succeeded, %,d not run, %,d may have run, %,d lost in failovers; %d faults; heap %.1f MiB%n",
+                "chaos: %4d s, commands: %,d succeeded, %,d not run, %,d may have run, lost: %s; %d faults, %,d heap errors; heap %.1f MiB%n",
                 elapsed.toSeconds(),
                 findings.succeeded.sum(),
                 findings.notRun.sum(),
                 findings.unsure.sum(),
-                findings.lostInFailover.sum(),
+                findings.lost,
                 faults,
+                heapErrors(),
                 (double) heap.get(heap.size() - 1) / Heap.MIB);
     }
 
@@ -196,7 +254,7 @@ abstract class Chaos {
                 .isEmpty();
     }
 
-    private void assertEverythingIsGivenBackAndWorks() {
+    static void assertEverythingIsGivenBackAndWorks(List<RedisClient> clients, RedisPool pool, List<String> tags) {
         await().atMost(ofSeconds(30))
                 .ignoreExceptionsInstanceOf(RedisException.class)
                 .untilAsserted(() -> {
@@ -207,7 +265,7 @@ abstract class Chaos {
                         assertThat(client.status().pendingBytes())
                                 .as("pending bytes")
                                 .isZero();
-                        for (String tag : servers.tags()) {
+                        for (String tag : tags) {
                             assertThat(client.call("INCR", tag)).isInstanceOf(Reply.Int.class);
                         }
                     }

@@ -13,7 +13,7 @@ import java.util.SplittableRandom;
 
 /** One server behind a network that fails. */
 class ChaosTest extends Chaos {
-    private final long start = System.nanoTime();
+    private long start;
 
     ChaosTest() {
         super(8);
@@ -26,6 +26,7 @@ class ChaosTest extends Chaos {
 
     @Override
     void startActors() {
+        start = System.nanoTime();
         RedisClient resp3 = startClient(Protocol.RESP3, ReadFrom.PRIMARY, SHORT);
         RedisClient resp2 = startClient(Protocol.RESP2, ReadFrom.PRIMARY, SHORT);
         startCrowd(12, List.of(resp2, resp3, resp3), this::isQuietPhase);

@@ -37,6 +37,11 @@ interface Deployment extends AutoCloseable {
         return exposureAtStart % 2 == 1 || exposure(tag) != exposureAtStart;
     }
 
+    /** The fault that last made the servers able to lose a write with this tag. */
+    default String latestExposure(String tag) {
+        throw new IllegalStateException("These servers lose no write");
+    }
+
     @Override
     void close();
 

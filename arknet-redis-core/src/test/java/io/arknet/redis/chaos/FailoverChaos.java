@@ -16,6 +16,8 @@ import java.util.SplittableRandom;
 
 /** The callers of servers that fail over. Some give up long before a promotion, and some wait for it. */
 abstract class FailoverChaos extends Chaos {
+    static final int CLIENTS_AND_POOLS = 4;
+
     private static final Duration OUTLASTS_A_FAILOVER = ofSeconds(5);
 
     private RedisClient patient;

@@ -3,10 +3,11 @@ package io.arknet.redis.chaos;
 import io.arknet.redis.ErrorCode;
 import io.arknet.redis.RedisException;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 
 /** What all the threads of a run have counted, and the first few violations that they have seen. */
@@ -17,11 +18,8 @@ final class Findings {
     final LongAdder notRun = new LongAdder();
     final LongAdder unsure = new LongAdder();
 
-    /** How often a connection was given up as silent, which is when one caller's commands may change places. */
-    final AtomicLong silences = new AtomicLong();
-
-    /** Acknowledged writes that were lost with a primary. */
-    final LongAdder lostInFailover = new LongAdder();
+    /** Acknowledged writes that were lost with a primary, by the fault that excuses them. */
+    final Map<String, Long> lost = new ConcurrentSkipListMap<>();
 
     /** The kinds of call that have succeeded, so that none fails every time unnoticed. */
     final Set<String> kinds = ConcurrentHashMap.newKeySet();
@@ -48,7 +46,7 @@ final class Findings {
     }
 
     void noteFailure(RedisException failure) {
-        if (failure.code() == ErrorCode.UNSUPPORTED_COMMAND) {
+        if (failure.code() == ErrorCode.UNSUPPORTED_COMMAND || failure.code() == ErrorCode.QUEUE_FULL) {
             violation("a sound call was refused: " + failure.getMessage());
         }
         (failure.mayHaveRun() ? unsure : notRun).increment();

@@ -1,7 +1,5 @@
 package io.arknet.redis.chaos;
 
-import java.util.BitSet;
-
 /**
  * One caller's writes. Each appends a new number to the caller's list on the server, so the list shows which ran, how
  * often and in what order. An audit empties it and compares it with what the caller was told.
@@ -26,7 +24,7 @@ final class Ledger {
     private final Told[] told = new Told[WINDOW];
     private final boolean[] ran = new boolean[WINDOW];
     private final int[] exposure = new int[WINDOW];
-    private final BitSet mayBeLost = new BitSet(WINDOW);
+    private final String[] excuses = new String[WINDOW];
     private long next;
     private long audited;
     private long latestInOrder = -1;
@@ -55,7 +53,7 @@ final class Ledger {
 
     void record(long write, Told outcome) {
         told[slot(write)] = outcome;
-        mayBeLost.set(slot(write), servers.mayLose(tag, exposure[slot(write)]));
+        excuses[slot(write)] = servers.mayLose(tag, exposure[slot(write)]) ? servers.latestExposure(tag) : null;
     }
 
     long unaudited() {
@@ -70,8 +68,8 @@ final class Ledger {
             if (outcome == null) {
                 violation(audited, "has no outcome");
             } else if (!ran[slot(audited)] && (outcome == Told.RAN || outcome == Told.RAN_IN_ORDER)) {
-                if (mayBeLost.get(slot(audited))) {
-                    findings.lostInFailover.increment();
+                if (excuses[slot(audited)] != null) {
+                    findings.lost.merge(excuses[slot(audited)], 1L, Long::sum);
                 } else {
                     violation(audited, "was acknowledged and did not run");
                 }

@@ -18,7 +18,8 @@ import java.util.concurrent.locks.ReentrantReadWriteLock;
 
 /**
  * Servers that replace a lost primary by themselves. Its replica may lack its last writes, so the audits excuse the loss
- * of a write, but only of one whose call overlaps a time when that primary was running ahead of its successor.
+ * of a write, but only of one whose call overlaps a time when that primary was running ahead of its successor
+ * and died or froze. A planned failover excuses nothing.
  *
  * <p>Failovers are allowed only while a fault wants one, or a busy machine would cause others and lose writes unseen.
  */
@@ -34,13 +35,15 @@ abstract class Replicated implements Deployment {
     private final ReentrantReadWriteLock changes = new ReentrantReadWriteLock();
 
     private final Map<String, Integer> exposures = new ConcurrentHashMap<>();
+    private final Map<String, String> latestExposures = new ConcurrentHashMap<>();
     private final Deck<Mishap> round = new Deck<>();
     private final Deck<Mishap> failoversToCome = new Deck<>();
+    private String striking;
 
-    /** The faults that leave each primary in place. A round has them all. */
+    /** The faults that must lose no write. A round has them all. */
     abstract List<Mishap> upsets();
 
-    /** These take seconds, so a round has one. */
+    /** The losses of a primary. These take seconds, so a round has one. */
     abstract List<Mishap> failovers();
 
     abstract RedisServer primaryOf(String tag);
@@ -59,7 +62,8 @@ abstract class Replicated implements Deployment {
         });
         changes.writeLock().lock();
         try {
-            findings.noteFault(next.name());
+            striking = next.name();
+            findings.noteFault(striking);
             next.blow().strike(random);
         } finally {
             changes.writeLock().unlock();
@@ -91,10 +95,15 @@ abstract class Replicated implements Deployment {
         return exposures.getOrDefault(tag, 0);
     }
 
+    @Override
+    public final String latestExposure(String tag) {
+        return latestExposures.get(tag);
+    }
+
     /** Does what makes this primary's latest writes count for nothing, once its replica has all the earlier ones. */
     final void depose(RedisServer primary, Runnable how) {
         awaitStable();
-        exposing(tagsOn(primary), () -> {
+        exposing(striking, tagsOn(primary), () -> {
             awaitReplication();
             how.run();
         });
@@ -104,7 +113,8 @@ abstract class Replicated implements Deployment {
         return tags().stream().filter(tag -> primaryOf(tag).equals(primary)).toList();
     }
 
-    final void exposing(List<String> tags, Runnable risk) {
+    final void exposing(String fault, List<String> tags, Runnable risk) {
+        tags.forEach(tag -> latestExposures.put(tag, fault));
         tags.forEach(tag -> exposures.merge(tag, 1, Integer::sum));
         risk.run();
         tags.forEach(tag -> exposures.merge(tag, 1, Integer::sum));

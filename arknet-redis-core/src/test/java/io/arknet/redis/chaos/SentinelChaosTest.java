@@ -5,6 +5,6 @@ import java.nio.file.Path;
 class SentinelChaosTest extends FailoverChaos {
     @Override
     Deployment deploy(Path folder) {
-        return new Sentinels();
+        return new Sentinels(CLIENTS_AND_POOLS);
     }
 }

@@ -17,10 +17,13 @@ final class Sentinels extends Replicated {
     private static final int QUORUM_OUT_OF_REACH = 4;
 
     private final SentinelGroup group = SentinelGroup.builder().start();
+    private final int watchers;
     private volatile RedisServer primary = group.primary();
     private RedisServer replica = group.replica();
 
-    Sentinels() {
+    /** @param watchers how many clients and pools use it when faults strike */
+    Sentinels(int watchers) {
+        this.watchers = watchers;
         group.sentinels().forEach(sentinel -> setQuorum(sentinel, QUORUM_OUT_OF_REACH));
     }
 
@@ -41,13 +44,13 @@ final class Sentinels extends Replicated {
                 new Mishap("the replica frozen", random -> stall(replica, random)),
                 new Mishap("the replica killed", this::restartReplica),
                 new Mishap("a sentinel frozen", random -> stall(anySentinel(random), random)),
-                new Mishap("a sentinel killed", this::restartSentinel));
+                new Mishap("a sentinel killed", this::restartSentinel),
+                new Mishap("SENTINEL FAILOVER", random -> failOver()));
     }
 
     @Override
     List<Mishap> failovers() {
         return List.of(
-                new Mishap("a planned failover", random -> failOver()),
                 new Mishap("the primary killed", random -> lose(RedisServer::stop, random)),
                 new Mishap("the primary frozen", random -> lose(RedisServer::freeze, random)));
     }
@@ -68,11 +71,23 @@ final class Sentinels extends Replicated {
     }
 
     private void failOver() {
-        depose(primary, () -> {
-            group.failover();
-            swapRoles();
-            rejoin();
-        });
+        awaitStable();
+        awaitReplication(); // A replica that has just synchronized gets nothing for up to a second.
+        group.failover();
+        swapRoles();
+        rejoin();
+    }
+
+    /** A client cannot know of a failover whose leader it has not yet been able to reach again. */
+    private void awaitWatchers() {
+        await().atMost(ofSeconds(30))
+                .until(() -> group.sentinels().stream().allMatch(one -> subscribersOf(one) >= watchers));
+    }
+
+    private static long subscribersOf(RedisServer sentinel) {
+        return ((String) sentinel.command("CLIENT", "LIST", "TYPE", "pubsub"))
+                .lines()
+                .count();
     }
 
     /** Half the time, a sentinel sleeps through it. */
@@ -89,9 +104,10 @@ final class Sentinels extends Replicated {
         swapRoles();
         await().atMost(ofSeconds(45)).until(() -> group.primary().equals(primary));
         setQuorum(leader, QUORUM_OUT_OF_REACH);
-        Thread.sleep(random.nextInt(1000));
+        // It wakes up as a primary, but the clients have been told of its successor.
+        Thread.sleep(300 + random.nextInt(700));
         sleeper.thaw();
-        exposing(tags(), this::rejoin);
+        rejoin();
     }
 
     private void swapRoles() {
@@ -123,6 +139,7 @@ final class Sentinels extends Replicated {
     @Override
     void awaitStable() {
         group.awaitStable();
+        awaitWatchers();
     }
 
     @Override

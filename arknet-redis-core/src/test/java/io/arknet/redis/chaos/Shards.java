@@ -8,6 +8,7 @@ import io.arknet.redis.ConnectOptions;
 import io.arknet.redis.testkit.RedisCluster;
 import io.arknet.redis.testkit.RedisServer;
 import io.arknet.redis.testkit.SlotMove;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
@@ -17,6 +18,9 @@ import java.util.function.Consumer;
 /** A cluster of three primaries with a replica each, and its faults. They strike where the callers' keys are. */
 final class Shards extends Replicated {
     private static final String NO_FAILOVER = "cluster-replica-no-failover";
+
+    /** Nothing tells a client of it: it has to ask the nodes. */
+    private static final Duration TIME_TO_LEARN_OF_A_PROMOTION = ofSeconds(3);
 
     /** At first two on the last primary, and one on each of the others. */
     private static final List<String> TAGS = List.of("{a}", "{b}", "{c}", "{d}");
@@ -50,13 +54,13 @@ final class Shards extends Replicated {
                 new Mishap("replies lost", random -> loseReplies(busyPrimary(random))),
                 new Mishap("a primary stalled", random -> stall(busyPrimary(random), random)),
                 new Mishap("a replica frozen", random -> stall(replicaOf(busyPrimary(random)), random)),
-                new Mishap("a replica killed", this::restartReplica));
+                new Mishap("a replica killed", this::restartReplica),
+                new Mishap("CLUSTER FAILOVER", this::failOver));
     }
 
     @Override
     List<Mishap> failovers() {
         return List.of(
-                new Mishap("a planned failover", this::failOver),
                 new Mishap("a primary killed", random -> lose(busyPrimary(random), RedisServer::stop, random)),
                 new Mishap("a primary frozen", random -> lose(busyPrimary(random), RedisServer::freeze, random)));
     }
@@ -96,7 +100,6 @@ final class Shards extends Replicated {
         cluster.awaitReplication(); // Valkey moves no slot without it.
     }
 
-    /** It loses no write, so none is excused. */
     private void failOver(SplittableRandom random) {
         cluster.failOver(replicaOf(busyPrimary(random)));
         findOwners();
@@ -110,12 +113,18 @@ final class Shards extends Replicated {
         heir.command("CONFIG", "SET", NO_FAILOVER, "no");
         cluster.awaitPromotion(primary);
         heir.command("CONFIG", "SET", NO_FAILOVER, "yes");
-        Thread.sleep(random.nextInt(1000));
         // It wakes up as a primary, and stays one until it hears otherwise.
-        exposing(tags, () -> {
+        Runnable wakeUp = () -> {
             revive(primary);
             await().atMost(ofSeconds(45)).until(() -> ((List<?>) primary.command("ROLE")).contains("slave"));
-        });
+        };
+        if (random.nextBoolean()) {
+            Thread.sleep(random.nextInt(1000));
+            exposing("a primary woke before its clients could know of its successor", tags, wakeUp);
+        } else {
+            Thread.sleep(TIME_TO_LEARN_OF_A_PROMOTION.toMillis());
+            wakeUp.run();
+        }
         cluster.awaitStable();
         findOwners();
     }

@@ -52,6 +52,16 @@ record Step(Command<String> command, Ledger ledger, long write, String expected,
         return new Step(eval.arg(write).arg(unique).build(Step::text), ledger, write, unique, false);
     }
 
+    static Command<String> appendAndEcho(String list, long number, String reply) {
+        return Command.builder("EVAL")
+                .arg(APPEND_AND_ECHO)
+                .arg(1)
+                .key(list)
+                .arg(number)
+                .arg(reply)
+                .build(Step::text);
+    }
+
     static Step move(Ledger ledger, String queue) {
         long write = ledger.newWrite();
         var move = Command.builder("BLMOVE")
