@@ -15,6 +15,7 @@ arknet:
       command_timeout: 2s         # also how long a command waits for a lost connection to return
       max_pending_commands: 1024
       max_pending_bytes: 16 MiB
+      max_queued_bytes: 32 MiB    # async calls that wait for room; with 0 they fail at once
       response_limits:
         max_bulk_bytes: 8 MiB
       # Any of these turns TLS on. Each file is a path or a location such as classpath:ca.pem.

@@ -112,6 +112,7 @@ record ArknetRedisProperties(
      *
      * @param maxPendingCommands Most commands admitted at once, including abandoned ones whose replies are still due.
      * @param maxPendingBytes Largest total encoded size of the commands admitted.
+     * @param maxQueuedBytes Most heap held by async calls that wait for admission. With 0, none wait.
      * @param maxPipelineResponseBytes Most memory that one pipeline's replies may retain.
      * @param connectTimeout One deadline over DNS, TCP, TLS and the handshake.
      * @param commandTimeout Time from a command's submission until its whole reply is delivered.
@@ -128,6 +129,7 @@ record ArknetRedisProperties(
     record Client(
             @DefaultValue("1024") @Nullable Integer maxPendingCommands,
             @DefaultValue("16MB") @Nullable DataSize maxPendingBytes,
+            @DefaultValue("32MB") @Nullable DataSize maxQueuedBytes,
             @DefaultValue("64MB") @Nullable DataSize maxPipelineResponseBytes,
             @DefaultValue("5s") @Nullable Duration connectTimeout,
             @DefaultValue("5s") @Nullable Duration commandTimeout,

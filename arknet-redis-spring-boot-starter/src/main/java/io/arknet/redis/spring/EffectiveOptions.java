@@ -104,6 +104,7 @@ final class EffectiveOptions implements FactoryBean<ArknetRedisProperties> {
         return new Client(
                 options.maxPendingCommands(),
                 ofBytes(options.maxPendingBytes()),
+                ofBytes(options.maxQueuedBytes()),
                 ofBytes(options.maxPipelineResponseBytes()),
                 options.connectTimeout(),
                 options.commandTimeout(),

@@ -213,6 +213,7 @@ final class RedisConfiguration {
     private void apply(Client client, ClientOptions.Builder builder) {
         ifSet.from(client.maxPendingCommands()).to(builder::maxPendingCommands);
         ifSet.from(client.maxPendingBytes()).as(DataSize::toBytes).to(builder::maxPendingBytes);
+        ifSet.from(client.maxQueuedBytes()).as(DataSize::toBytes).to(builder::maxQueuedBytes);
         ifSet.from(client.maxPipelineResponseBytes()).as(DataSize::toBytes).to(builder::maxPipelineResponseBytes);
         ifSet.from(client.connectTimeout()).to(builder::connectTimeout);
         ifSet.from(client.commandTimeout()).to(builder::commandTimeout);

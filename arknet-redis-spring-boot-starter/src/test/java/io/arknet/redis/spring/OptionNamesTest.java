@@ -148,6 +148,8 @@ class OptionNamesTest {
         core.addAll(settersOf("sentinel.", SentinelOptions.Builder.class));
         core.addAll(settersOf("clientOptions.", ClientOptions.Builder.class));
         core.addAll(settersOf("poolOptions.", PoolOptions.Builder.class));
+        // Nor can an executor, which a customizer sets.
+        core.removeIf(option -> option.endsWith(".completionExecutor"));
         core.addAll(Set.of("enabled", "url", "ssl.bundle", "failFast", "shutdownTimeout"));
         core.addAll(Set.of("cache.local.enabled", "cache.local.maxBytes", "cache.local.maxAge"));
 

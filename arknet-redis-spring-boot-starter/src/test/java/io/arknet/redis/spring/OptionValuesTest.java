@@ -28,6 +28,15 @@ class OptionValuesTest {
     }
 
     @ParameterizedTest
+    @CsvSource({"0, 0", "8 MiB, 8388608"})
+    void theQueueOfAsyncCallsMayHaveAnySizeOrNone(String text, long bytes) {
+        Options options =
+                Sources.yaml("client_options.max_queued_bytes: " + text).read();
+
+        assertThat(options.client().maxQueuedBytes()).isEqualTo(bytes);
+    }
+
+    @ParameterizedTest
     @CsvSource({
         "5 s, PT5S",
         "5s, PT5S",

@@ -26,17 +26,10 @@ final class Failures {
                 foundNoServer(failure)
                         ? new RedisConnectionFailureException(message, failure)
                         : new QueryTimeoutException(message, failure);
-            case INVALID_COMMAND, UNSUPPORTED_COMMAND, OPERATION_NOT_SUPPORTED ->
+            case INVALID_COMMAND, UNSUPPORTED_COMMAND, OPERATION_NOT_SUPPORTED, REQUEST_TOO_LARGE ->
                 new InvalidDataAccessApiUsageException(message, failure);
-            case SERVER_ERROR,
-                    QUEUE_FULL,
-                    CANCELLED,
-                    PROTOCOL_ERROR,
-                    RESPONSE_LIMIT,
-                    CLOSED,
-                    CODEC_ERROR,
-                    REQUEST_TOO_LARGE,
-                    CONFLICT -> new RedisSystemException(message, failure);
+            case SERVER_ERROR, QUEUE_FULL, CANCELLED, PROTOCOL_ERROR, RESPONSE_LIMIT, CLOSED, CODEC_ERROR, CONFLICT ->
+                new RedisSystemException(message, failure);
         };
     }
 

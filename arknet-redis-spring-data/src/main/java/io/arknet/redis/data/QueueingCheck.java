@@ -32,7 +32,7 @@ final class QueueingCheck {
             throw refusal(ErrorCode.INVALID_COMMAND, command, malformation);
         }
         if (command.encodedSize() > MAX_COMMAND_BYTES) {
-            throw refusal(ErrorCode.INVALID_COMMAND, command, "it is larger than the server's limit of 512 MiB");
+            throw refusal(ErrorCode.REQUEST_TOO_LARGE, command, "it is larger than the server's limit of 512 MiB");
         }
         String objection = objectionTo(command);
         if (objection != null) {

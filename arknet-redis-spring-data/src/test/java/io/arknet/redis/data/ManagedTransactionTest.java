@@ -12,6 +12,7 @@ import io.arknet.redis.testkit.RedisCluster;
 import io.arknet.redis.testkit.RedisServer;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -72,6 +73,38 @@ class ManagedTransactionTest extends DriverTestBase {
                 .isInstanceOf(InvalidDataAccessApiUsageException.class);
 
         assertThat(joined.keys("*")).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void oneLargerThanTheBudgetCommitsWhole(boolean onCluster) {
+        StringRedisTemplate joined = joined(onCluster);
+        int valueBytes = 20 << 20;
+
+        transactions.executeWithoutResult(status -> {
+            IntStream.range(0, 3000).forEach(i -> joined.opsForValue().increment("n"));
+            joined.opsForValue().set("{n}large", "v".repeat(valueBytes));
+        });
+
+        assertThat(joined.opsForValue().get("n")).isEqualTo("3000");
+        assertThat(joined.opsForValue().size("{n}large")).isEqualTo(valueBytes);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void anInterruptedThreadStillReleasesItsLockAndCommits(boolean onCluster) {
+        StringRedisTemplate joined = joined(onCluster);
+        joined.opsForValue().set("lock", "mine");
+
+        Thread.currentThread().interrupt();
+        try {
+            joined.delete("lock");
+            transactions.executeWithoutResult(status -> joined.opsForValue().increment("n"));
+        } finally {
+            assertThat(Thread.interrupted()).isTrue();
+        }
+
+        assertThat(joined.keys("*")).containsExactly("n");
     }
 
     @Test

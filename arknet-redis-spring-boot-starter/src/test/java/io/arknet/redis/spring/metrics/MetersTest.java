@@ -142,6 +142,7 @@ class MetersTest extends MonitoredApplication {
                     assertThat(value(CLIENT, "unknown.outcomes")).isZero();
                 }),
                 "arknet.redis.client_options.max_pending_commands=4",
+                "arknet.redis.client_options.max_queued_bytes=0",
                 "arknet.redis.client_options.max_pending_bytes=1KiB");
     }
 
