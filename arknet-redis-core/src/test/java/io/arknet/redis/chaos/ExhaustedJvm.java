@@ -186,6 +186,7 @@ final class ExhaustedJvm {
      * Recurses until the stack overflows, and then tries the call with ever more room until it fits, so that the
      * overflow falls on each of its steps in turn.
      */
+    @SuppressWarnings("InfiniteRecursion") // The overflow ends it.
     private static boolean descend(FrugalCaller caller, FrugalCaller.Way way, int framesBetweenCalls, int depth) {
         try {
             if (descend(caller, way, framesBetweenCalls, depth + 1)) {
