@@ -1,11 +1,11 @@
 package io.arknet.redis;
 
 import static io.arknet.redis.ErrorCode.CANCELLED;
-import static io.arknet.redis.ErrorCode.DISCONNECTED;
 import static io.arknet.redis.ErrorCode.QUEUE_FULL;
 import static io.arknet.redis.ErrorCode.TIMEOUT;
 import static io.arknet.redis.support.Failures.mayHaveRun;
 import static io.arknet.redis.support.Failures.notRun;
+import static io.arknet.redis.support.Replies.integer;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
@@ -15,6 +15,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.arknet.redis.support.OtherThread;
 import io.arknet.redis.testkit.ScriptedServer;
 import java.io.IOException;
 import java.time.Duration;
@@ -112,8 +113,8 @@ class AbandonedCallsTest extends ClientScenario {
             assertThat(call).isCancelled();
             assertThat(call.mayHaveRun()).isFalse();
             notRun(CANCELLED, call);
-            assertThat(client.status().pendingCommands()).isZero();
         });
+        awaitEmptyBudget(client);
 
         assertThat(client.sync().incr("n")).isOne();
     }
@@ -121,7 +122,7 @@ class AbandonedCallsTest extends ClientScenario {
     @ParameterizedTest
     @ValueSource(strings = {"cancel", "timeout", "complete", "orTimeout"})
     void anAbandonedCallThatWasWrittenKeepsItsPlaceAndBudgetUntilItsReplyIsDrained(String how) {
-        RedisClient client = connect(options().maxPendingCommands(2));
+        RedisClient client = connect(options().maxPendingCommands(2).maxQueuedBytes(0));
         long id = connectionId(client);
         server().freeze();
         var abandoned = written(client.async().withTimeout(ofMinutes(1)).incr("n"));
@@ -137,7 +138,7 @@ class AbandonedCallsTest extends ClientScenario {
 
         assertThat(abandoned).isDone();
         assertThat(abandoned.mayHaveRun()).isTrue();
-        var next = client.async().incr("n");
+        var next = written(client.async().incr("n"));
         notRun(QUEUE_FULL, client.async().incr("n"));
         server().thaw();
         assertThat(next.join()).isEqualTo(2);
@@ -145,17 +146,15 @@ class AbandonedCallsTest extends ClientScenario {
     }
 
     @Test
-    void pastDrainTimeoutTheConnectionClosesAndAllThatIsPendingFails() {
+    void pastDrainTimeoutTheConnectionIsReplaced() {
         ScriptedServer fake = answering();
         RedisClient client = connect(target(fake.url()), options().drainTimeout(ofMinutes(1)));
-        var abandoned = client.callAsync("A");
-        var innocent = written(client.callAsync("B"));
-        abandoned.cancel(false);
+        var abandoned = written(client.callAsync("A"));
 
+        abandoned.cancel(false);
         io.skip(ofMinutes(1));
 
         mayHaveRun(CANCELLED, abandoned);
-        assertThat(mayHaveRun(DISCONNECTED, innocent)).hasMessageContaining("drain_timeout");
         awaitEmptyBudget(client);
         await().until(() -> fake.connections() == 2);
     }
@@ -199,10 +198,44 @@ class AbandonedCallsTest extends ClientScenario {
             caller.interrupt();
             notRun(CANCELLED, caller);
         });
-        Thread.currentThread().interrupt();
-        notRun(CANCELLED, () -> client.sync().incr("n"));
 
-        assertThat(Thread.interrupted()).isTrue();
         assertThat(client.sync().incr("n")).isOne();
+    }
+
+    @Test
+    void aThreadWhoseInterruptIsSetCanStillReleaseItsLockButDoesNotBlock() throws Exception {
+        RedisClient client = connect();
+        client.callAll(commands("SET lock mine", "RPUSH jobs job"));
+
+        OtherThread.runs(() -> {
+                    Thread.currentThread().interrupt();
+                    assertThat(client.sync().del("lock")).isOne();
+                    assertThat(client.callAll(commands("INCR n", "INCR n"))).endsWith(integer(2));
+                    assertThat(notRun(CANCELLED, () -> client.sync().blpop(Duration.ZERO, "jobs")))
+                            .hasCauseInstanceOf(InterruptedException.class);
+                    assertThat(Thread.interrupted()).isTrue();
+                })
+                .get();
+
+        assertThat(client.sync().llen("jobs")).isOne();
+    }
+
+    @Test
+    void oneCallersTimeoutDoesNotCutShortTheSlowCallAheadOfItOrEndAnIdleConsumer() {
+        RedisClient client = connect(options().drainTimeout(ofMinutes(1)));
+        var consumer = written(client.async().blpop(Duration.ZERO, "jobs"));
+        server().command("CLIENT", "PAUSE", "600000", "WRITE");
+        var slow = written(client.async().withTimeout(ofHours(9)).incr("n"));
+        var neighbour = blockedAndWritten(() -> client.sync().incr("other"));
+
+        io.skip(PATIENCE);
+        mayHaveRun(TIMEOUT, neighbour);
+        io.skip(PATIENCE);
+        assertThat(client.sync().ping()).isEqualTo("PONG");
+        server().command("CLIENT", "UNPAUSE");
+
+        assertThat(slow.join()).isOne();
+        client.sync().rpush("jobs", "job");
+        assertThat(consumer.join().value()).isEqualTo("job");
     }
 }

@@ -13,6 +13,8 @@ import static java.time.Duration.ofMinutes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.arknet.redis.support.OtherThread;
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -33,12 +35,12 @@ class BlockingCommandsTest extends ClientScenario {
     }
 
     @Test
-    void waitBlocksOffTheSharedConnectionThoughTheServerDoesNotFlagIt() {
+    void waitBlocksOffTheSharedConnectionThoughTheServerDoesNotFlagIt() throws Exception {
         RedisClient client = connect();
         var waiting = client.callAllAsync(commands("SET k v", "WAIT 1 0"));
         awaitBlockedClients(1);
 
-        assertThat(client.sync().get("k")).isEqualTo("v");
+        assertThat(OtherThread.calls(() -> client.sync().get("k")).get()).isEqualTo("v");
         assertThat(waiting).isNotDone();
     }
 
@@ -63,7 +65,7 @@ class BlockingCommandsTest extends ClientScenario {
 
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
-    void anAbandonedPopLosesItsSocketAtOnceSoThatItTakesNoElement(boolean cancelled) {
+    void anAbandonedPopIsUnblockedSoThatItTakesNoElement(boolean cancelled) {
         RedisClient client = connect();
         long shared = connectionId(client);
         var pop = client.callAsync(command("BLPOP jobs 0"), ofMinutes(1));
@@ -108,6 +110,36 @@ class BlockingCommandsTest extends ClientScenario {
         assertThat(client.callAll(commands("RPUSH jobs a", "RPUSH other b"))).hasSize(2);
         assertThat(unwritten.join()).isEqualTo(array(bulk("other"), bulk("b")));
         assertThat(client.call("LLEN", "jobs")).isEqualTo(integer(1));
+    }
+
+    @Test
+    void oneDoesNotOvertakeItsThreadsEarlierAsyncCalls() {
+        RedisClient client = connect(options().maxPendingCommands(4));
+        client.callAll(commands("RPUSH jobs a", "BLPOP jobs 0")); // Leaves an idle connection.
+        server().freeze();
+        var push = written(client.async().rpush("jobs", "a", "b"));
+        var pop = client.callAsync("BRPOP", "jobs", "0");
+
+        io.skip(Duration.ZERO);
+
+        assertThat(pop.mayHaveRun()).isFalse();
+        server().thaw();
+        assertThat(pop.join()).isEqualTo(array(bulk("jobs"), bulk("b")));
+        assertThat(push).isCompletedWithValue(2L);
+    }
+
+    @Test
+    void aThreadsLaterCallsWaitForItsAsyncPipelineWithWait() throws Exception {
+        RedisClient client = connect();
+        var waiting = client.callAllAsync(commands("SET k first", "WAIT 1 0"));
+        var later = client.async().set("k", "second");
+        awaitBlockedClients(1);
+
+        assertThat(OtherThread.calls(() -> client.sync().get("k")).get()).isEqualTo("first");
+        waiting.cancel(false);
+
+        later.join();
+        assertThat(client.sync().get("k")).isEqualTo("second");
     }
 
     private void awaitBlockedClients(int count) {

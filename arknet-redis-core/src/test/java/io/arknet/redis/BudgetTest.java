@@ -7,6 +7,7 @@ import static io.arknet.redis.support.Replies.integer;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import java.time.Duration;
 import java.util.List;
@@ -22,17 +23,17 @@ class BudgetTest extends ClientScenario {
         var calls = List.of(
                 client.async().blpop(Duration.ZERO, "jobs"),
                 client.async().blpop(Duration.ZERO, "jobs"),
-                client.async().get("k"));
+                written(client.async().get("k")));
 
-        assertThat(client.status().pendingCommands()).isEqualTo(calls.size());
+        await().until(() -> client.status().pendingCommands() == calls.size());
         assertThat(client.status().saturation()).isEqualTo(0.5);
     }
 
     @Test
-    void anAsyncCallPastMaxPendingCommandsFailsAtOnceAndNothingIsDropped() {
-        RedisClient client = connect(options().maxPendingCommands(2));
+    void withoutAQueueAnAsyncCallPastMaxPendingCommandsFailsAtOnceAndNothingIsDropped() {
+        RedisClient client = connect(options().maxPendingCommands(2).maxQueuedBytes(0));
         server().freeze();
-        var admitted = List.of(client.async().incr("n"), client.async().incr("n"));
+        var admitted = List.of(client.async().incr("n"), written(client.async().incr("n")));
 
         var refused = client.async().incr("n");
 
@@ -46,9 +47,11 @@ class BudgetTest extends ClientScenario {
     @Test
     void maxPendingBytesCountsTheEncodedSize() {
         int size = "*2\r\n$4\r\nINCR\r\n$1\r\nn\r\n".length();
-        RedisClient client = connect(target(answering().url()), options().maxPendingBytes(2L * size - 1));
+        RedisClient client = connect(
+                target(answering().url()),
+                options().maxPendingBytes(2L * size - 1).maxQueuedBytes(0));
 
-        assertThat(client.async().incr("n")).isNotDone();
+        var unused = written(client.async().incr("n"));
 
         assertThat(client.status().pendingBytes()).isEqualTo(size);
         assertThat(notRun(QUEUE_FULL, client.async().incr("n"))).hasMessageContaining("max_pending_bytes");
@@ -81,28 +84,29 @@ class BudgetTest extends ClientScenario {
     }
 
     @Test
-    void aCommandThatCanNeverFitSaysSoAndNamesTheOption() {
+    void aCommandLargerThanMaxPendingBytesRunsInEveryForm() {
         RedisClient client = connect(options().maxPendingBytes(100));
-        Command<Reply> large = Command.of("SET", "k", "x".repeat(100));
+        Command<Reply> large = Command.of("APPEND", "k", "x".repeat(100));
 
-        assertThat(List.of(
-                        notRun(QUEUE_FULL, () -> client.call(large)),
-                        notRun(QUEUE_FULL, client.callAsync(large)),
-                        notRun(QUEUE_FULL, () -> client.callAll(List.of(command("INCR n"), large)))))
-                .allSatisfy(failure -> assertThat(failure).hasMessageContaining("never fit in max_pending_bytes"));
-        assertThat(client.call("DBSIZE")).isEqualTo(integer(0));
+        assertThat(client.call(large)).isEqualTo(integer(100));
+        assertThat(client.callAsync(large).join()).isEqualTo(integer(200));
+        assertThat(client.callAll(List.of(command("INCR n"), large))).containsExactly(integer(1), integer(300));
     }
 
     @Test
-    void anAsyncPipelineOrATransactionThatCanNeverFitSaysSoAndNamesTheOption() {
-        RedisClient client = connect(target(answering().url()), options().maxPendingCommands(2));
-        var transaction = client.transaction();
-        transaction.incr("n");
+    void anAsyncCallWaitsForRoomOnlyWithinItsDeadline() {
+        RedisClient client = connect(options().maxPendingCommands(1));
+        server().freeze();
+        var holder = written(client.async().incr("n"));
+        var hasty = client.async().withTimeout(ofMinutes(1)).incr("n");
+        var patient = client.async().incr("n");
 
-        assertThat(List.of(
-                        notRun(QUEUE_FULL, client.callAllAsync(commands("A", "B", "C"))),
-                        notRun(QUEUE_FULL, transaction::execute)))
-                .allSatisfy(failure -> assertThat(failure).hasMessageContaining("never fit in max_pending_commands"));
+        io.skip(ofMinutes(1));
+
+        assertThat(notRun(TIMEOUT, hasty)).hasMessageContainingAll("no room", "max_pending_commands");
+        assertThat(client.status().pendingCommands()).isOne();
+        server().thaw();
+        assertThat(List.of(holder.join(), patient.join())).containsExactly(1L, 2L);
     }
 
     @Test

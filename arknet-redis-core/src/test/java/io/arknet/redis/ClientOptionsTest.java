@@ -20,7 +20,7 @@ class ClientOptionsTest {
     @Test
     void hasTheDocumentedDefaults() {
         assertThat(ClientOptions.defaults().toString())
-                .startsWith("ClientOptions[maxPendingCommands=1024, maxPendingBytes=16777216,"
+                .startsWith("ClientOptions[maxPendingCommands=1024, maxPendingBytes=16777216, maxQueuedBytes=33554432,"
                         + " maxPipelineResponseBytes=67108864, connectTimeout=PT5S, commandTimeout=PT5S,"
                         + " drainTimeout=PT5S, heartbeatInterval=PT5S,"
                         + " responseLimits=ResponseLimits[maxBufferBytes=67108864,"

@@ -120,18 +120,18 @@ class CloseAndWaitTest {
 
         owner.closeAndWait();
 
-        mayHaveRun(ErrorCode.CLOSED, pop);
+        notRun(ErrorCode.CLOSED, pop);
     }
 
     @Test
-    void callsOnTheSameLeaseAsABlockingCommandEndWithIt() {
+    void callsBehindABlockingCommandOnItsLeaseStillFinish() {
         Owner owner = Owner.Kind.POOL.open(clients, server.url());
         owner.commands().callAsync("BLPOP", "jobs", "0");
         RedisFuture<String> behind = written(owner.commands().async().ping());
 
         owner.closeAndWait();
 
-        mayHaveRun(ErrorCode.CLOSED, behind);
+        assertThat(behind).isCompletedWithValue("PONG");
     }
 
     @ParameterizedTest

@@ -8,15 +8,19 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.arknet.redis.support.OtherThread;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelOption;
+import io.netty.channel.ChannelOutboundHandlerAdapter;
+import io.netty.channel.ChannelPromise;
 import io.netty.channel.epoll.EpollSocketChannel;
 import io.netty.channel.socket.nio.NioChannelOption;
 import io.netty.channel.socket.nio.NioSocketChannel;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
@@ -65,27 +69,26 @@ class DeadPeerTest extends FaultScenario {
     }
 
     @Test
-    void aCallerWhoCallsAgainAsItTimesOutFindsTheReplacement() {
+    void theReplacementIsInUseJustBeforeTheFirstCallOnTheSilentConnectionTimesOut() throws Exception {
         RedisClient client = connectRelayed();
         relay().silence();
         var stuck = written(client.async().incr("n"));
 
         io.skip(PATIENCE.minusSeconds(11));
 
-        assertThat(client.sync().incr("n")).isOne();
+        assertThat(OtherThread.calls(() -> client.sync().incr("n")).get()).isOne();
         assertThat(stuck).isNotDone();
     }
 
     @Test
-    void aSilentConnectionStillDeliversWhatItOwesAndThenCloses() {
+    void aSilentConnectionStillDeliversWhatItOwesAndThenCloses() throws Exception {
         RedisClient client = connectRelayed();
         long first = connectionId(client);
         server().command("CLIENT", "PAUSE", "600000", "WRITE");
         var slow = written(client.async().withTimeout(LONG_WAIT).incr("n"));
 
         io.skip(PATIENCE);
-
-        assertThat(connectionId(client)).isNotEqualTo(first);
+        assertThat(OtherThread.calls(() -> connectionId(client)).get()).isNotEqualTo(first);
         server().command("CLIENT", "UNPAUSE");
         assertThat(slow.join()).isOne();
         await().until(() -> relay().openConnections() == 1);
@@ -106,7 +109,7 @@ class DeadPeerTest extends FaultScenario {
     }
 
     @Test
-    void abandonedCallsOnASilentConnectionLeaveTheBudgetToItsReplacement() {
+    void abandonedCallsOnASilentConnectionLeaveTheBudgetToItsReplacement() throws Exception {
         RedisClient client = connect(relayed(), patient().maxPendingCommands(2));
         relay().silence();
         var abandoned = written(client.async().incr("n"));
@@ -115,17 +118,17 @@ class DeadPeerTest extends FaultScenario {
         io.skip(PATIENCE);
 
         mayHaveRun(TIMEOUT, abandoned);
-        assertThat(client.sync().incr("n")).isOne();
+        assertThat(OtherThread.calls(() -> client.sync().incr("n")).get()).isOne();
         assertThat(awaited).isNotDone();
     }
 
     @Test
-    void aSilentConnectionClosesOnceItsLastCallIsCancelled() {
+    void aSilentConnectionClosesOnceItsLastCallIsCancelled() throws Exception {
         RedisClient client = connectRelayed();
         relay().silence();
         var stuck = written(client.async().withTimeout(LONG_WAIT).incr("n"));
         io.skip(PATIENCE);
-        client.sync().ping();
+        OtherThread.calls(client.sync()::ping).get();
 
         stuck.cancel(false);
         io.skip(PATIENCE);
@@ -156,7 +159,9 @@ class DeadPeerTest extends FaultScenario {
 
     @Test
     void onlyAConnectionThatHasBeenIdleForTheWholeIntervalIsPinged() {
-        RedisClient client = connectRelayed();
+        // Under RESP3 a client in use also asks for the server's role, which takes the place of a heartbeat.
+        RedisClient client = connectRelayed(Protocol.RESP2);
+        server().command("CONFIG", "RESETSTAT");
         for (int i = 0; i < 3; i++) {
             io.skip(HEARTBEAT.minusMinutes(1));
             client.sync().get("k");
@@ -172,14 +177,14 @@ class DeadPeerTest extends FaultScenario {
     @EnumSource
     void anErrorInReplyToAHeartbeatProvesLife(Protocol protocol) {
         RedisClient client = connectRelayed(protocol);
-        long first = connectionId(client);
         server().command("ACL", "SETUSER", "default", "-ping");
 
         answerHeartbeats(1);
         answerHeartbeats(1);
 
         assertThat(errors("NOPERM")).isEqualTo(2);
-        assertThat(connectionId(client)).isEqualTo(first);
+        assertThat(client.sync().incr("n")).isOne();
+        assertThat(relay().connections()).isOne();
     }
 
     @ParameterizedTest
@@ -221,9 +226,12 @@ class DeadPeerTest extends FaultScenario {
 
     @ParameterizedTest
     @EnumSource
-    void aBlockedCallFailsWhenTheSharedConnectionShowsThatThePeerIsDead(Protocol protocol) {
+    void aBlockedCallFailsWhenTheServerThatAnswersAfterASilenceDoesNotKnowIt(Protocol protocol) {
         RedisClient client = connectRelayed(protocol);
-        var pop = written(client.async().blpop(Duration.ZERO, "jobs"));
+        var pop = client.async().blpop(Duration.ZERO, "jobs");
+        awaitBlockedClients(1);
+        relay().silence();
+        server().command("CLIENT", "KILL", "USER", "default");
 
         silenceUntilNoticed();
 
@@ -243,6 +251,7 @@ class DeadPeerTest extends FaultScenario {
         var next = pop.exceptionallyCompose(lost -> client.async().blpop(Duration.ZERO, "next"));
         server().command("RPUSH", "next", "job");
         relay().silence();
+        server().command("CLIENT", "KILL", "USER", "default");
         var unused = written(client.async().ping());
 
         io.skip(timeout);
@@ -252,9 +261,11 @@ class DeadPeerTest extends FaultScenario {
 
     @Test
     void anIdleConnectionForBlockingCommandsIsCheckedToo() {
-        RedisClient client = connect(relayed(), options().heartbeatInterval(ofSeconds(10)));
+        RedisClient client =
+                connect(relayed().protocol(Protocol.RESP2), options().heartbeatInterval(ofSeconds(10)));
         server().command("RPUSH", "jobs", "job");
         client.sync().blpop(Duration.ZERO, "jobs");
+        server().command("CONFIG", "RESETSTAT");
 
         io.skip(ofSeconds(10));
 
@@ -335,6 +346,40 @@ class DeadPeerTest extends FaultScenario {
         assertThat(slow.join()).isOne();
         lease.release();
         assertThat(connectionId(clients.acquire(pool))).isNotEqualTo(first);
+    }
+
+    @Test
+    void aThreadsAsyncWritesKeepTheirOrderWhenASilentConnectionRevives() throws Exception {
+        RedisClient client = connectRelayed();
+        server().command("CLIENT", "PAUSE", "600000", "WRITE");
+        var first = written(client.async().withTimeout(LONG_WAIT).rpush("log", "first"));
+        io.skip(PATIENCE);
+
+        var second = client.async().rpush("log", "second");
+        OtherThread.calls(client.sync()::ping).get();
+
+        assertThat(second.mayHaveRun()).as("written on the replacement").isFalse();
+        server().command("CLIENT", "UNPAUSE");
+        assertThat(List.of(first.join(), second.join())).containsExactly(1L, 2L);
+    }
+
+    @Test
+    void aConnectionThatIsClosedWithAnUnansweredWriteIsResetSoThatTheKernelDropsIt() {
+        CompletableFuture<Integer> linger = new CompletableFuture<>();
+        tap = () -> new ChannelOutboundHandlerAdapter() {
+            @Override
+            public void close(ChannelHandlerContext context, ChannelPromise promise) {
+                linger.complete(context.channel().config().getOption(ChannelOption.SO_LINGER));
+                var unused = context.close(promise);
+            }
+        };
+        RedisClient client = connectRelayed();
+        relay().silence();
+        var unused = written(client.async().incr("n"));
+
+        io.skip(PATIENCE);
+
+        assertThat(linger.join()).isZero();
     }
 
     private void silenceUntilNoticed() {

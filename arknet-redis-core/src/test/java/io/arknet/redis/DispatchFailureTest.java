@@ -36,19 +36,16 @@ class DispatchFailureTest {
 
     @ParameterizedTest
     @EnumSource
-    void aCallFailsAsNotRunAndTheNextOneWorks(Owner.Kind kind) {
+    void aCallIsOnlyDelayedUntilTheIoThreadNextLooksForWork(Owner.Kind kind) {
         Owner owner = kind.open(clients, server.url());
         String key = "counter of " + kind;
         owner.io().settle();
+
         owner.io().reject(rejection);
 
-        assertThat(notRun(ErrorCode.NOT_CONNECTED, owner.commands().async().incr(key)))
-                .cause()
-                .isSameAs(rejection);
-        notRun(ErrorCode.NOT_CONNECTED, () -> owner.commands().sync().incr(key));
-
+        assertThat(owner.commands().async().incr(key).join()).isOne();
+        assertThat(owner.commands().sync().incr(key)).isEqualTo(2);
         owner.io().recover();
-        assertThat(owner.commands().sync().incr(key)).isOne();
     }
 
     @Test

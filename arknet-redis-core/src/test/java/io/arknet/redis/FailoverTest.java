@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -180,14 +181,17 @@ class FailoverTest extends FaultScenario {
     }
 
     @Test
-    void thePartsOfAPipelineLargerThanTheBudgetDoNotGoAgain() {
+    void aPipelineLargerThanTheBudgetRunsOnceAndInOrderOnTheNewPrimary() {
         RedisClient client = connect(relayed(), patient().maxPendingCommands(8));
         demote();
+        moveName();
 
         List<Reply> replies = client.callAll(Collections.nCopies(20, command("INCR n")));
 
-        assertThat(replies).hasSize(20).hasOnlyElementsOfType(Reply.ErrorReply.class);
-        assertThat(errors("READONLY")).isEqualTo(20);
+        assertThat(replies)
+                .map(Reply::asLong)
+                .isEqualTo(LongStream.rangeClosed(1, 20).boxed().toList());
+        assertThat(errors("READONLY")).isPositive();
     }
 
     @ParameterizedTest
@@ -330,6 +334,65 @@ class FailoverTest extends FaultScenario {
         assertThat(List.of(writesOnALease(pool), writesOnALease(pool))).containsOnly(false);
 
         assertThat(relay().connections()).isOne();
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aClientThatOnlyPublishesFindsTheNewPrimary(Protocol protocol) {
+        RedisClient client = connectRelayed(protocol);
+        List<Object> heard = subscribe(clients.connect(successor().url()), "news");
+        demote();
+        moveName();
+
+        assertThat(client.sync().publish("news", "to the replica")).isZero();
+        io.skip(ofSeconds(1));
+
+        await().until(() -> client.sync().publish("news", "to the primary") == 1);
+        await().untilAsserted(() -> assertThat(heard).contains("to the primary"));
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aClientThatOnlySubscribesMovesToTheNewPrimary(Protocol protocol) {
+        List<Object> heard = subscribe(connectRelayed(protocol), "news");
+        int greetings = figure("commandstats", "cmdstat_hello:calls=");
+        io.skip(HEARTBEAT); // Under RESP2, only this shows the client that it had a primary.
+        await().until(() -> figure("commandstats", "cmdstat_hello:calls=") > greetings);
+        demote();
+        moveName();
+
+        io.skip(HEARTBEAT);
+
+        await().until(() -> heard.contains(Gap.Reason.RECONNECTED));
+        assertThat(successor().command("PUBLISH", "news", "hello")).isEqualTo(1L);
+        await().untilAsserted(() -> assertThat(heard).containsExactly(Gap.Reason.RECONNECTED, "hello"));
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void readonlyInsideExecLeadsToTheNewPrimary(Protocol protocol) {
+        RedisClient client = connectRelayed(protocol);
+        demote();
+        moveName();
+        var transaction = client.transaction();
+        transaction.eval("return redis.call('INCR', KEYS[1])", List.of("n"));
+
+        assertThat(transaction.execute().errors()).singleElement().satisfies(FailoverTest::assertReadOnly);
+
+        await().until(() -> client.call("INFO", "replication").asString().contains("role:master"));
+        assertThat(successor().command("GET", "n")).isNull();
+    }
+
+    @Test
+    void aClientThatOnlyReadsFindsTheNewPrimaryAtItsNextHeartbeat() {
+        RedisClient client = connectRelayed();
+        demote();
+        moveName();
+        assertThat(client.call("INFO", "replication").asString()).contains("role:slave");
+
+        io.skip(HEARTBEAT);
+
+        await().until(() -> client.call("INFO", "replication").asString().contains("role:master"));
     }
 
     private static boolean writesOnALease(RedisPool pool) {

@@ -30,7 +30,8 @@ class FailureMessagesTest extends ClientScenario {
     @Test
     void aMessageNamesTheEndpointTheCommandAndWhatToDoButNoArgument() {
         ScriptedServer fake = answering();
-        RedisClient client = connect(target(fake.url()), options().maxPendingCommands(3));
+        RedisClient client =
+                connect(target(fake.url()), options().maxPendingCommands(3).maxQueuedBytes(0));
         var single = client.async().set("hunter1", "hunter2");
         var pipeline = written(client.callAllAsync(commands("SET hunter1 hunter2", "GET hunter1")));
         var refused = client.async().set("hunter1", "hunter2");

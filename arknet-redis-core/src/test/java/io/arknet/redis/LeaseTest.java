@@ -70,13 +70,13 @@ class LeaseTest {
     }
 
     @Test
-    void cancellingABlockingCommandCostsItTheConnection() {
+    void cancellingABlockingCommandLeavesItItsConnection() {
         Lease lease = clients.acquire(pool(options -> {}));
-        written(lease.callAsync("BLPOP", "jobs", "0")).cancel(false);
-        await().until(() -> server.connectedClients() == 0);
-        io.settle();
+        long id = Owner.connectionId(lease);
 
-        notRun(ErrorCode.NOT_CONNECTED, lease.async().ping());
+        written(lease.callAsync("BLPOP", "jobs", "0")).cancel(false);
+
+        assertThat(Owner.connectionId(lease)).isEqualTo(id);
     }
 
     @Test

@@ -15,6 +15,7 @@ import io.arknet.redis.support.ClientLog;
 import io.arknet.redis.support.NothingLeaks;
 import io.arknet.redis.testkit.FaultRelay;
 import io.netty.channel.ChannelInboundHandlerAdapter;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Future;
@@ -106,9 +107,10 @@ class LostConnectionTest extends ClientScenario {
 
     @Test
     void itWaitsOnlyInsideItsDeadlineAndTheBudget() {
-        RedisClient client = connect(options().maxPendingCommands(1));
+        RedisClient client = connect(options().maxPendingCommands(1).maxQueuedBytes(0));
         stopServer(client);
         var waiting = client.async().withTimeout(ofMinutes(1)).incr("n");
+        io.skip(Duration.ZERO);
 
         notRun(QUEUE_FULL, client.async().incr("n"));
         io.skip(ofMinutes(1));

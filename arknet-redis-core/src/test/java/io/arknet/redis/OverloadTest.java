@@ -6,7 +6,6 @@ import static org.awaitility.Awaitility.await;
 
 import io.arknet.redis.support.Heap;
 import io.arknet.redis.support.OtherThread;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
@@ -14,11 +13,11 @@ import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** On default options and the real clock. */
+/** On the default limits. */
 class OverloadTest extends FaultScenario {
     @Test
-    void threeHundredThousandAsyncCallsDuringAnOutageHoldUnderTwentyMebibytes() throws Exception {
-        RedisClient client = clients.connect(relay().url());
+    void threeHundredThousandAsyncCallsDuringAnOutageHoldUnderFortyMebibytesUntilTheirDeadline() throws Exception {
+        RedisClient client = connect(relayed(), options().connectTimeout(LONG_WAIT));
         relay().blackhole();
         relay().cut();
         await().until(() -> !client.status().connected());
@@ -40,10 +39,14 @@ class OverloadTest extends FaultScenario {
 
         long held = Heap.afterGc() - before;
         System.out.printf("300,000 calls during an outage hold %.1f MiB%n", (double) held / Heap.MIB);
-        assertThat(held).isLessThan(20 * Heap.MIB);
-        assertThat(failed.sum()).isGreaterThanOrEqualTo(300_000 - 1024);
-        client.closeAndWait(Duration.ZERO);
-        assertThat(failed.sum()).isEqualTo(300_000);
+        assertThat(held).isLessThan(40 * Heap.MIB);
+        assertThat(300_000 - failed.sum()).as("calls that wait").isGreaterThan(20_000);
+
+        io.skip(PATIENCE);
+
+        await().until(() -> failed.sum() == 300_000);
+        awaitEmptyBudget(client);
+        assertThat(Heap.afterGc() - before).isLessThan(4 * Heap.MIB);
     }
 
     @Test

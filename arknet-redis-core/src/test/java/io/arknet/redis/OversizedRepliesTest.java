@@ -1,16 +1,17 @@
 package io.arknet.redis;
 
-import static io.arknet.redis.ErrorCode.DISCONNECTED;
 import static io.arknet.redis.ErrorCode.RESPONSE_LIMIT;
 import static io.arknet.redis.support.Failures.mayHaveRun;
-import static io.arknet.redis.support.Replies.NULL;
 import static io.arknet.redis.support.Replies.bulk;
 import static java.time.Duration.ofMinutes;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
+import io.arknet.redis.testkit.ScriptedServer;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -77,29 +78,31 @@ class OversizedRepliesTest extends ClientScenario {
 
     @Test
     void theRestOfAnOversizedReplyIsAwaitedOnlyForDrainTimeout() {
-        RedisClient client = connect(
-                target(answering("$999999999999\r\nabc").url()), options().drainTimeout(ofMinutes(1)));
+        ScriptedServer fake = answering("$999999999999\r\nabc");
+        RedisClient client = connect(target(fake.url()), options().drainTimeout(ofMinutes(1)));
         mayHaveRun(RESPONSE_LIMIT, client.callAsync("A"));
-        var next = written(client.callAsync("B"));
 
         io.skip(ofMinutes(1));
 
-        assertThat(mayHaveRun(DISCONNECTED, next)).hasMessageContaining("drain_timeout");
+        awaitEmptyBudget(client);
+        await().until(() -> fake.connections() == 2);
     }
 
     @ParameterizedTest
     @ValueSource(ints = {8, 1024})
-    void aPipelinesRepliesAreBoundedTogetherWithTheirOverhead(int maxCommands) {
-        RedisClient client = connect(options().maxPipelineResponseBytes(1000).maxPendingCommands(maxCommands));
+    void aPipelinesRepliesAreBoundedTogetherBeyondASmallAllowanceForEach(int maxCommands) {
+        RedisClient client = connect(options().maxPipelineResponseBytes(10_000).maxPendingCommands(maxCommands));
         long id = connectionId(client);
+        client.sync().mset(Map.of("small", "x".repeat(100), "large", "x".repeat(1000)));
 
-        // On the wire these come to 300 bytes.
-        var failure = mayHaveRun(RESPONSE_LIMIT, () -> client.callAll(Collections.nCopies(100, command("GET none"))));
+        assertThat(client.callAll(Collections.nCopies(1000, command("GET small"))))
+                .hasSize(1000);
+        var failure = mayHaveRun(RESPONSE_LIMIT, () -> client.callAll(Collections.nCopies(100, command("GET large"))));
 
         assertThat(failure).hasMessageContaining("max_pipeline_response_bytes");
         assertThat(((PipelineException) failure).replies())
-                .hasSizeBetween(10, 60)
-                .containsOnly(NULL);
+                .hasSizeBetween(10, 13)
+                .containsOnly(bulk("x".repeat(1000)));
         assertThat(connectionId(client)).isEqualTo(id);
     }
 }

@@ -9,7 +9,6 @@ import static io.arknet.redis.support.Replies.OK;
 import static io.arknet.redis.support.Replies.array;
 import static io.arknet.redis.support.Replies.bulk;
 import static io.arknet.redis.support.Replies.integer;
-import static java.time.Duration.ofHours;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import static org.awaitility.Awaitility.await;
@@ -110,17 +109,20 @@ class PipelineTest extends ClientScenario {
     }
 
     @Test
-    void oneThatIsBeingFedHasOneDeadlineAndSendsNothingAfterIt() {
+    void oneThatIsBeingFedSendsNoPartAfterItsDeadline() {
         ScriptedServer fake = answering(":1\r\n");
         RedisClient client =
-                connect(target(fake.url()), options().maxPendingCommands(1).drainTimeout(ofHours(1)));
+                connect(target(fake.url()), options().maxPendingBytes(4 * "*1\r\n$1\r\nA\r\n".length() - 1));
         var call = blocked(() -> client.callAll(commands("A", "B", "C", "D")));
         await().until(() -> fake.received().contains(List.of("B")));
 
         io.skip(PATIENCE);
 
         assertThat(((PipelineException) mayHaveRun(TIMEOUT, call)).replies()).containsExactly(integer(1));
-        assertThat(fake.received()).endsWith(List.of("B"));
+        await().until(() -> client.status().connected() && fake.connections() == 2);
+        var unused = client.callAsync("NEXT");
+        await().until(() -> fake.received().contains(List.of("NEXT")));
+        assertThat(fake.received()).doesNotContain(List.of("C"), List.of("D"));
     }
 
     @Test

@@ -242,7 +242,7 @@ class PoolAcquireTest {
     void clientConfigurationOverridesTheClientsOptionsFieldByField() {
         ClientOptions client = Owner.PATIENT.toBuilder()
                 .maxPendingCommands(1)
-                .maxPendingBytes(100)
+                .maxQueuedBytes(0)
                 .build();
         RedisPool pool = Owner.pool(
                 clients,
@@ -251,11 +251,10 @@ class PoolAcquireTest {
                 client,
                 options -> options.clientConfiguration(pooled -> pooled.maxPendingCommands(2)));
         Lease lease = clients.acquire(pool);
-        Command<Reply> ping = Command.of("PING");
+        var unused = List.of(lease.callAsync("BLPOP", "never", "0"), Owner.written(lease.callAsync("PING")));
 
-        assertThat(lease.callAllAsync(List.of(ping, ping)).join()).hasSize(2);
-        assertThat(notRun(ErrorCode.QUEUE_FULL, lease.callAsync("ECHO", "x".repeat(100))))
-                .hasMessageContaining("max_pending_bytes (100)");
+        assertThat(notRun(ErrorCode.QUEUE_FULL, lease.callAsync("PING")))
+                .hasMessageContainingAll("max_pending_commands 2", "max_queued_bytes 0");
     }
 
     private RedisPool pool(Consumer<PoolOptions.Builder> settings) {

@@ -151,7 +151,8 @@ class RecoveryTimes extends FaultScenario {
 
     private void writeAsync(RedisClient client) {
         boolean afterFault = struck;
-        if (client.async().incr("n").thenRun(() -> succeeded(afterFault)).isCompletedExceptionally()) {
+        if (client.async().incr("n").thenRun(() -> succeeded(afterFault)).isCompletedExceptionally()
+                || client.status().saturation() >= 1) {
             LockSupport.parkNanos(100_000);
         }
     }

@@ -186,11 +186,11 @@ class RedisListenerTest extends FaultScenario {
         RedisClient client = listenedTo(connect(relayed(), patient().maxPendingCommands(8)));
 
         client.callAll(pings(100));
-        notRun(ErrorCode.QUEUE_FULL, client.callAllAsync(pings(100)));
+        client.callAllAsync(pings(100)).join();
         relay().cutRepliesAfter(100);
-        mayHaveRun(ErrorCode.DISCONNECTED, () -> client.callAll(pings(100)));
+        mayHaveRun(ErrorCode.DISCONNECTED, () -> client.callAll(Collections.nCopies(100, command("INCR n"))));
 
-        assertHeard(client, "PIPELINE*100 ok", "PIPELINE*100 QUEUE_FULL not run", "PIPELINE*100 DISCONNECTED");
+        assertHeard(client, "PIPELINE*100 ok", "PIPELINE*100 ok", "PIPELINE*100 DISCONNECTED");
     }
 
     @Test
@@ -199,12 +199,12 @@ class RedisListenerTest extends FaultScenario {
 
         notRun(ErrorCode.UNSUPPORTED_COMMAND, () -> client.call("SELECT", "1"));
         Thread.currentThread().interrupt();
-        notRun(ErrorCode.CANCELLED, () -> client.sync().ping());
+        notRun(ErrorCode.CANCELLED, () -> client.call("BLPOP", "jobs", "0"));
         assertThat(Thread.interrupted()).isTrue();
         client.closeAndWait();
         notRun(ErrorCode.CLOSED, client.async().get("k"));
 
-        assertHeard(client, "SELECT UNSUPPORTED_COMMAND not run", "PING CANCELLED not run", "GET CLOSED not run");
+        assertHeard(client, "SELECT UNSUPPORTED_COMMAND not run", "BLPOP CANCELLED not run", "GET CLOSED not run");
     }
 
     @Test

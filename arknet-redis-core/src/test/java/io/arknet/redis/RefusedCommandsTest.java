@@ -98,6 +98,16 @@ class RefusedCommandsTest extends ClientScenario {
                 .noneMatch(Reply::isError);
     }
 
+    @Test
+    void aSetWithAMalformedDigestIsRefusedSinceItCouldGetTwoReplies() {
+        RedisClient client = connect();
+
+        notRun(INVALID_COMMAND, () -> client.call(command("SET k v IFDEQ ab GET")));
+        notRun(INVALID_COMMAND, () -> client.callAll(commands("INCR n", "SET k v IFDNE ab GET")));
+
+        assertThat(client.call("DBSIZE").asLong()).isZero();
+    }
+
     private static void assertRefused(CommandRunner runner, String line, String advice) {
         for (String spelling : List.of(
                 line,

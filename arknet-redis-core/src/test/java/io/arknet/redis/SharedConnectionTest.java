@@ -238,7 +238,7 @@ class SharedConnectionTest extends ClientScenario {
 
         io.whileHeld(() -> {
             sabotage.set(error);
-            calls.addAll(List.of(client.callAsync("ECHO", "a"), client.callAsync("ECHO", "b")));
+            calls.addAll(List.of(client.callAsync("INCR", "a"), client.callAsync("INCR", "b")));
         });
 
         calls.forEach(call -> assertThat(mayHaveRun(DISCONNECTED, call)).hasCause(error));

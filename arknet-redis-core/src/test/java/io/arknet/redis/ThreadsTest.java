@@ -29,14 +29,16 @@ class ThreadsTest {
     final Clients clients = new Clients();
 
     @Test
-    void aClientHasOneDaemonThreadForAllItsConnections() {
+    void aClientHasOneDaemonIoThreadForAllItsConnectionsAndItsMonitor() {
         RedisClient client = clients.connect(server.url());
         List<RedisFuture<Reply>> pops =
                 List.of(client.callAsync("BLPOP", "a", "0"), client.callAsync("BLPOP", "b", "0"));
         await().until(() -> pops.stream().allMatch(RedisFuture::mayHaveRun));
 
-        assertThat(libraryThreads()).singleElement().asString().startsWith("arknet-redis-client-");
-        assertThat(completingThread(client).isDaemon()).isTrue();
+        Thread io = completingThread(client);
+        assertThat(io.getName()).startsWith("arknet-redis-client-");
+        assertThat(libraryThreads()).containsExactlyInAnyOrder(io.getName(), io.getName() + "-monitor");
+        assertThat(io.isDaemon()).isTrue();
     }
 
     @Test
@@ -49,10 +51,10 @@ class ThreadsTest {
                 .map(this::completingThread)
                 .toList();
 
-        assertThat(libraryThreads()).singleElement().asString().startsWith("arknet-redis-pool-");
-        assertThat(threads)
-                .extracting(Thread::getName)
-                .containsOnly(libraryThreads().get(0));
+        Thread io = threads.get(0);
+        assertThat(io.getName()).startsWith("arknet-redis-pool-");
+        assertThat(threads).containsOnly(io);
+        assertThat(libraryThreads()).containsExactlyInAnyOrder(io.getName(), io.getName() + "-monitor");
     }
 
     @Test
@@ -142,7 +144,7 @@ class ThreadsTest {
         assertRefusedOn(io, () -> RedisClient.connect(server.url()));
         assertRefusedOn(io, pool::acquire);
         assertRefusedOn(io, () -> pool.tryAcquire(Owner.AGES));
-        assertThat(libraryThreads()).hasSize(2);
+        assertThat(libraryThreads()).hasSize(4).noneMatch(name -> name.contains("-pool-"));
 
         clients.acquire(pool);
         assertRefusedOn(io, () -> pool.acquireAsync().join());

@@ -9,7 +9,6 @@ import static org.awaitility.Awaitility.await;
 import io.arknet.redis.testkit.ScriptedServer;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
-import io.netty.channel.epoll.Epoll;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -45,9 +44,9 @@ class VirtualThreadsTest extends ClientScenario {
         }
     }
 
-    /** Waiting in epoll would hold on to its carrier. */
+    /** Waiting in epoll would hold on to a carrier, and a stack overflow while reading would shift the replies. */
     @Test
-    void aLoneCallerReadsTheSocketOnlyIfItIsNotVirtual() throws Exception {
+    void aCallerNeverReadsTheSocketItself() throws Exception {
         Set<Thread> readers = ConcurrentHashMap.newKeySet();
         tap = () -> new ChannelInboundHandlerAdapter() {
             @Override
@@ -58,7 +57,7 @@ class VirtualThreadsTest extends ClientScenario {
         };
         RedisClient client = connect();
         FutureTask<Void> calls = task(() -> {
-            for (int i = 0; i < 5000; i++) {
+            for (int i = 0; i < 500; i++) {
                 client.sync().ping();
             }
         });
@@ -66,7 +65,7 @@ class VirtualThreadsTest extends ClientScenario {
         Thread caller = launch(calls);
         calls.get(1, MINUTES);
 
-        assertThat(readers.contains(caller)).isEqualTo(Epoll.isAvailable() && !VIRTUAL);
+        assertThat(readers).hasSize(1).doesNotContain(caller);
     }
 
     @Test

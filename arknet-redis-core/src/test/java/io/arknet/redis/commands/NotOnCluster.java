@@ -29,13 +29,10 @@ final class NotOnCluster implements InvocationInterceptor {
                     "snapshotsAreWritten",
                     "aScheduledSnapshotWaitsForTheRewrite",
                     "theSlowLogListsCommandsNewestFirst",
-                    "roleTellsPrimaryFromReplica"),
+                    "roleTellsPrimaryFromReplica",
+                    "waitCoversTheWritesOfItsLeaseOrPipeline"),
             "it lists the connections of one server",
             List.of("clientListHasEveryConnection"),
-            "a WAIT apart from its writes needs a single server; see ClusterWaitTest",
-            List.of(
-                    "waitCoversTheSharedConnectionsEarlierWritesAloneOrInAPipeline",
-                    "withoutTheRightToPublishALoneWaitFailsInsteadOfVouchingForNothing"),
             "it makes up a server's cursor, and a cluster's are the client's own",
             List.of("aCursorMayUseAll64Bits"));
 

@@ -3,13 +3,10 @@ package io.arknet.redis.commands;
 import static io.arknet.redis.ErrorCode.UNSUPPORTED_COMMAND;
 import static io.arknet.redis.support.Failures.notRun;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.arknet.redis.Command;
 import io.arknet.redis.Queued;
-import io.arknet.redis.RedisClient;
-import io.arknet.redis.RedisException;
 import io.arknet.redis.Reply;
 import io.arknet.redis.testkit.RedisServer;
 import java.time.Duration;
@@ -20,7 +17,7 @@ class ReplicationCommandsTest extends TypedCommandTest {
     private static final Duration BRIEFLY = Duration.ofMillis(10);
 
     @Test
-    void waitCoversTheSharedConnectionsEarlierWritesAloneOrInAPipeline() {
+    void waitCoversTheWritesOfItsLeaseOrPipeline() {
         server.command("CONFIG", "SET", "repl-diskless-sync", "no");
         try (RedisServer replica = RedisServer.builder()
                 .flavor(flavor)
@@ -28,13 +25,14 @@ class ReplicationCommandsTest extends TypedCommandTest {
                 .start()) {
             await().until(() ->
                     replica.command("INFO", "replication").toString().contains("master_link_status:up"));
-            redis.set("k", "first");
-            // This also leaves an idle connection, which by itself knows nothing of the next write.
-            assertThat(redis.waitForReplicas(1, Blocked.FOR_EVER)).isEqualTo(1);
+            var leased =
+                    clients.acquire(clients.pool(server.url(), options -> {})).sync();
+            leased.set("k", "first");
+            assertThat(leased.waitForReplicas(1, Blocked.FOR_EVER)).isEqualTo(1);
 
             replica.freeze();
-            redis.set("k", "second");
-            assertThat(redis.waitForReplicas(1, BRIEFLY)).isZero();
+            leased.set("k", "second");
+            assertThat(leased.waitForReplicas(1, BRIEFLY)).isZero();
             var pipeline = client.pipeline();
             pipeline.set("k", "third");
             Queued<Long> acknowledged = pipeline.waitForReplicas(1, BRIEFLY);
@@ -42,29 +40,23 @@ class ReplicationCommandsTest extends TypedCommandTest {
             assertThat(acknowledged.get()).isZero();
 
             replica.thaw();
-            assertThat(redis.waitForReplicas(1, Blocked.FOR_EVER)).isEqualTo(1);
-            assertThat(replica.command("GET", "k")).isEqualTo("third");
+            leased.set("k", "fourth");
+            assertThat(leased.waitForReplicas(1, Blocked.FOR_EVER)).isEqualTo(1);
+            assertThat(replica.command("GET", "k")).isEqualTo("fourth");
         }
     }
 
     @Test
-    void withoutTheRightToPublishALoneWaitFailsInsteadOfVouchingForNothing() {
-        server.command("ACL", "SETUSER", "app", "on", ">secret", "~*", "resetchannels", "+@all");
-        RedisClient restricted = clients.connect(
-                target().toBuilder().username("app").password("secret").build(), options -> {});
-        var pipeline = restricted.pipeline();
-        pipeline.set("k", "v");
-        Queued<Long> acknowledged = pipeline.waitForReplicas(0, BRIEFLY);
+    void aWaitWithoutItsWritesIsRefusedInsteadOfVouchingForNothing() {
+        var pipeline = client.pipeline();
+        pipeline.get("k");
+        pipeline.waitForReplicas(0, BRIEFLY);
+        redis.set("k", "v");
 
-        assertThatThrownBy(() -> restricted.sync().waitForReplicas(0, BRIEFLY))
-                .isInstanceOfSatisfying(
-                        RedisException.class, e -> assertThat(e.code()).isEqualTo(UNSUPPORTED_COMMAND))
-                .hasMessageContainingAll("__arknet__:wait", "NOPERM");
-
-        assertThat(pipeline.execute().errors()).isEmpty();
-        assertThat(acknowledged.get()).isNotNegative();
-        server.command("ACL", "SETUSER", "app", "&__arknet__:wait");
-        assertThat(restricted.sync().waitForReplicas(0, BRIEFLY)).isNotNegative();
+        assertThat(notRun(UNSUPPORTED_COMMAND, () -> redis.waitForReplicas(0, BRIEFLY)))
+                .hasMessageContaining("pipeline or lease");
+        notRun(UNSUPPORTED_COMMAND, client.async().waitForReplicas(0, BRIEFLY));
+        notRun(UNSUPPORTED_COMMAND, pipeline::execute);
     }
 
     @Test

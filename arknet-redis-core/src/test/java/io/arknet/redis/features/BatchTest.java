@@ -1,10 +1,8 @@
 package io.arknet.redis.features;
 
 import static io.arknet.redis.ErrorCode.CANCELLED;
-import static io.arknet.redis.ErrorCode.QUEUE_FULL;
 import static io.arknet.redis.ErrorCode.SERVER_ERROR;
 import static io.arknet.redis.support.Failures.mayHaveRun;
-import static io.arknet.redis.support.Failures.notRun;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
@@ -22,6 +20,7 @@ import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 /** Typed pipelines, and what they have in common with transactions. */
@@ -92,16 +91,21 @@ class BatchTest extends FeatureTest {
     }
 
     @Test
-    void onlyABlockingPipelineMayBeLargerThanTheBudget() {
+    void everyKindOfBatchMayBeLargerThanTheBudget() {
         RedisClient small = connect(options -> options.maxPendingCommands(8));
-        List<RedisBatch<String, String>> batches = List.of(small.pipeline(), small.transaction(), small.pipeline());
-        batches.forEach(batch -> IntStream.range(0, 9).forEach(i -> batch.incr("n")));
+        List<RedisBatch<String, String>> batches =
+                List.of(small.pipeline(), small.transaction(), small.pipeline(), small.transaction());
+        List<Queued<Long>> counts = batches.stream()
+                .flatMap(batch -> IntStream.range(0, 25).mapToObj(i -> batch.incr("n")))
+                .toList();
 
-        notRun(QUEUE_FULL, batches.get(0).executeAsync());
-        assertThat(notRun(QUEUE_FULL, batches.get(1)::execute)).hasMessageContaining("max_pending_commands");
+        var unused = List.of(batches.get(0).executeAsync(), batches.get(1).executeAsync());
         batches.get(2).execute();
+        batches.get(3).execute();
 
-        assertThat(redis.get("n")).isEqualTo("9");
+        assertThat(counts)
+                .map(Queued::get)
+                .isEqualTo(LongStream.rangeClosed(1, 100).boxed().toList());
     }
 
     @Test

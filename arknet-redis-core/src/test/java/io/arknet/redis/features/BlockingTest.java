@@ -63,10 +63,9 @@ class BlockingTest extends FeatureTest {
                 "BZPOPMAX k 0",
                 "BZMPOP 0 1 k MIN",
                 "XREAD COUNT 1 block 0 STREAMS s $",
-                "XREADGROUP GROUP streams c BLOCK 0 STREAMS s >",
-                "WAIT 1 0"
+                "XREADGROUP GROUP streams c BLOCK 0 STREAMS s >"
             })
-    void aRawBlockingCommandHoldsUpNobodyAndCancellingItClosesItsSocket(String line) {
+    void aRawBlockingCommandHoldsUpNobodyAndCancellingItEndsTheBlock(String line) {
         client.call("XGROUP", "CREATE", "s", "streams", "$", "MKSTREAM");
         RedisFuture<Reply> blocked = client.callAsync(line.split(" "));
         awaitBlocked(1);
@@ -75,7 +74,7 @@ class BlockingTest extends FeatureTest {
         blocked.cancel(false);
 
         mayHaveRun(CANCELLED, blocked);
-        awaitConnections(1);
+        awaitBlocked(0);
     }
 
     @ParameterizedTest
@@ -154,7 +153,7 @@ class BlockingTest extends FeatureTest {
     }
 
     @Test
-    void cancellingClosesTheSocketWithoutDrainingAndTakesNoElement() {
+    void cancellingEndsTheBlockWithoutADrainAndTakesNoElement() {
         var pop = connect(options -> options.drainTimeout(Duration.ofHours(1)))
                 .async()
                 .blpop(FOR_EVER, "jobs");
@@ -184,11 +183,12 @@ class BlockingTest extends FeatureTest {
 
         if (graceful) {
             client.closeAndWait(Duration.ofHours(1));
+            notRun(CLOSED, pop);
         } else {
             client.close();
+            mayHaveRun(CLOSED, pop);
         }
 
-        mayHaveRun(CLOSED, pop);
         notRun(CLOSED, () -> redis.blpop(FOR_EVER, "jobs"));
         awaitConnections(0);
     }
@@ -228,7 +228,7 @@ class BlockingTest extends FeatureTest {
 
     @Test
     void consumersHaveABudgetOfTheirOwnAndSoStarveNeitherCallsNorThePool() {
-        RedisClient small = connect(options -> options.maxPendingCommands(2));
+        RedisClient small = connect(options -> options.maxPendingCommands(2).maxQueuedBytes(0));
         RedisPool pool = clients.pool(server.url(), options -> options.maxConnections(1));
         var pops = List.of(small.async().blpop(FOR_EVER, "jobs"), small.async().blpop(FOR_EVER, "jobs"));
         awaitBlocked(2);
@@ -260,9 +260,9 @@ class BlockingTest extends FeatureTest {
 
     private void assertThatNobodyTakesTheNextJob() {
         redis.ping(); // So that the server has read a pop that was written at the last moment.
-        await().untilAsserted(() -> assertThat(poppingConnections()).isEmpty());
+        awaitBlocked(0);
         redis.rpush("jobs", "job");
-        assertThat(redis.llen("jobs")).isEqualTo(1);
+        await().untilAsserted(() -> assertThat(redis.llen("jobs")).isEqualTo(1));
     }
 
     private List<String> poppingConnections() {

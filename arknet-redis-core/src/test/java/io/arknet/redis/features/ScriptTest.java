@@ -24,13 +24,13 @@ class ScriptTest extends EveryServerTest {
     private static final List<String> N = List.of("n");
 
     @Test
-    void aScriptGoesByItsDigestAfterItsFirstUseInEveryView() {
+    void onlyABlockingCallGoesByDigestSinceARetryCouldReorderAnAsyncOne() {
         assertThat(redis.eval(ADD, N, "1")).isEqualTo(1);
         assertThat(redis.eval(ADD, N, "1")).isEqualTo(2);
         assertThat(client.async().eval(ADD, N, "1").join()).isEqualTo(3);
         assertThat(client.reactive().eval(ADD, N, "1").block()).isEqualTo(4);
 
-        assertThat(List.of(calls("eval"), calls("evalsha"))).containsExactly(1L, 3L);
+        assertThat(List.of(calls("eval"), calls("evalsha"))).containsExactly(3L, 1L);
     }
 
     @Test

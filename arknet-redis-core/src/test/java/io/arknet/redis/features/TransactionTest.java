@@ -1,6 +1,6 @@
 package io.arknet.redis.features;
 
-import static io.arknet.redis.ErrorCode.CANCELLED;
+import static io.arknet.redis.ErrorCode.CONFLICT;
 import static io.arknet.redis.ErrorCode.RESPONSE_LIMIT;
 import static io.arknet.redis.ErrorCode.SERVER_ERROR;
 import static io.arknet.redis.ErrorCode.UNSUPPORTED_COMMAND;
@@ -139,7 +139,7 @@ class TransactionTest extends EveryServerTest {
 
         assertThat(transaction.execute()).isEqualTo(new BatchResult(true, List.of()));
 
-        assertThat(notRun(CANCELLED, count::get)).hasMessageContaining("a watched key changed");
+        assertThat(notRun(CONFLICT, count::get)).hasMessageContaining("a watched key changed");
         assertThat(redis.get("n")).isEqualTo("10");
     }
 
@@ -156,7 +156,8 @@ class TransactionTest extends EveryServerTest {
 
     @Test
     void commandsThatWouldEndOrNestTheTransactionAreRefusedBeforeAnythingIsSent() {
-        for (String name : List.of("MULTI", "exec", "DISCARD", "WATCH", "RESET", "QUIT", "SUBSCRIBE", "SELECT")) {
+        for (String name :
+                List.of("MULTI", "exec", "DISCARD", "WATCH", "RESET", "QUIT", "SUBSCRIBE", "SELECT", "AUTH", "WAIT")) {
             var transaction = client.transaction();
             Queued<Long> count = transaction.incr("n");
             transaction.call(Command.of(name));

@@ -87,8 +87,13 @@ abstract class HandDriven implements Wire, ReplyQueue.Owner {
     }
 
     RedisFuture<List<Reply>> submitPipeline(int size) {
+        return submitPipeline(size, DEADLINE.toNanos());
+    }
+
+    /** With 0 for a timeout of its own, it has the default deadline. */
+    RedisFuture<List<Reply>> submitPipeline(int size, long ownTimeout) {
         Batch batch = new Batch(Collections.nCopies(size, Command.of("PING")));
-        return new Caller(outbox, loop, options, "host:1", Venue.SERVER, new Telemetry(), DEADLINE.toNanos())
+        return new Caller(outbox, loop, options, "host:1", Venue.SERVER, new Telemetry(), ownTimeout)
                 .submitPipeline(batch, batch::replies);
     }
 

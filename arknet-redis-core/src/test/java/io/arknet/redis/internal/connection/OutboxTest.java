@@ -3,7 +3,6 @@ package io.arknet.redis.internal.connection;
 import static io.arknet.redis.ErrorCode.CANCELLED;
 import static io.arknet.redis.ErrorCode.CLOSED;
 import static io.arknet.redis.ErrorCode.DISCONNECTED;
-import static io.arknet.redis.ErrorCode.NOT_CONNECTED;
 import static io.arknet.redis.ErrorCode.QUEUE_FULL;
 import static io.arknet.redis.ErrorCode.TIMEOUT;
 import static io.arknet.redis.support.Failures.mayHaveRun;
@@ -119,7 +118,6 @@ class OutboxTest extends HandDriven {
         loop.runTasks();
 
         holder.cancel(false);
-        assertThat(outbox.budget().commands()).isZero();
         loop.runTasks();
 
         assertThat(outbox.budget().commands()).isOne();
@@ -174,15 +172,15 @@ class OutboxTest extends HandDriven {
     }
 
     @Test
-    void aWakeUpThatCannotBeDeliveredFailsTheRequestAndTheNextTriesAgain() {
-        var rejection = new RejectedExecutionException("no");
-        loop.rejectTasks(rejection);
-        assertThat(notRun(NOT_CONNECTED, submit("A"))).hasCause(rejection);
-
+    void aRequestWhoseWakeUpIsLostGoesOutAtTheNextPoll() {
+        loop.rejectTasks(new RejectedExecutionException("no"));
+        var first = submit("A");
         loop.rejectTasks(null);
-        var next = send("B");
+        var second = submit("B");
 
-        assertThat(written).containsExactly(next);
+        outbox.poll();
+
+        assertThat(written).containsExactly(first, second);
     }
 
     @Test
@@ -216,6 +214,7 @@ class OutboxTest extends HandDriven {
                 mayHaveRun(CANCELLED, request);
                 answer(1);
             }
+            loop.runTasks();
             assertThat(outbox.budget().commands()).isZero();
         }
     }

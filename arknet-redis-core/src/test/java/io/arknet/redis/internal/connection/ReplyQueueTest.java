@@ -54,11 +54,11 @@ class ReplyQueueTest extends HandDriven {
     }
 
     @Test
-    void aPipelinesDeadlineIsNotRenewedByItsFirstReplies() {
+    void aPipelinesOwnTimeoutIsNotRenewedByItsFirstReplies() {
         var pipeline = submitPipeline(2);
         loop.advance(DEADLINE.minus(TICK));
+        replies.onProgress(loop.now());
         answer(1);
-
         loop.advance(TICK);
 
         assertThat(((PipelineException) mayHaveRun(TIMEOUT, pipeline)).replies())
@@ -82,18 +82,64 @@ class ReplyQueueTest extends HandDriven {
     }
 
     @Test
-    void theDrainIsTimedFromTheAbandonmentAndThenFailsAllThatIsPending() {
+    void theDrainIsTimedFromTheAbandonment() {
         var abandoned = submit("A");
-        var innocent = submit(ofHours(1), null, "B");
         loop.advance(ofSeconds(2));
-        abandoned.cancel(false);
 
+        abandoned.cancel(false);
         loop.advance(DRAIN.minus(TICK));
         assertThat(closes).isEmpty();
         loop.advance(TICK);
 
+        assertThat(closes)
+                .singleElement()
+                .extracting(Failure::reason)
+                .asString()
+                .contains("drain_timeout");
+    }
+
+    @Test
+    void theDrainStartsAgainWheneverBytesArrive() {
+        send("A").cancel(false);
+        for (int i = 0; i < 3; i++) {
+            loop.advance(DRAIN.minus(TICK));
+            replies.onProgress(loop.now());
+        }
+
+        loop.advance(DRAIN.minus(TICK));
+        assertThat(closes).isEmpty();
+        loop.advance(TICK);
         assertThat(closes).hasSize(1);
-        assertThat(mayHaveRun(DISCONNECTED, innocent)).hasMessageContaining("drain_timeout");
+    }
+
+    @Test
+    void theDrainDoesNotRunWhileALiveCallIsAhead() {
+        var slow = submit(ofHours(1), null, "A");
+        send("B").cancel(false);
+
+        loop.advance(DRAIN.multipliedBy(10));
+        answer(1);
+        loop.advance(DRAIN.minus(TICK));
+
+        assertThat(slow).isCompletedWithValue(integer(1));
+        assertThat(closes).isEmpty();
+        loop.advance(TICK.multipliedBy(2));
+        assertThat(closes).hasSize(1);
+    }
+
+    @Test
+    void aDefaultDeadlineRunsFromAPipelinesLastProgress() {
+        var pipeline = submitPipeline(2, 0);
+        loop.runTasks();
+        for (int i = 0; i < 3; i++) {
+            loop.advance(options.commandTimeout().minus(TICK));
+            replies.onProgress(loop.now());
+        }
+
+        loop.advance(options.commandTimeout().minus(TICK));
+        assertThat(pipeline).isNotDone();
+        loop.advance(TICK);
+        mayHaveRun(TIMEOUT, pipeline);
     }
 
     @Test
@@ -108,12 +154,14 @@ class ReplyQueueTest extends HandDriven {
     }
 
     @Test
-    void anAbandonedBlockingCommandClosesItsConnectionWithoutADrain() {
+    void anAbandonedBlockingCommandIsUnblockedAndKeepsItsConnection() {
         send("BLPOP", "jobs", "0").cancel(false);
-
         loop.runTasks();
+        replies.onReply(Replies.reader("-UNBLOCKED client unblocked via CLIENT UNBLOCK\r\n"));
 
-        assertThat(closes).hasSize(1);
+        assertThat(unblocks).isOne();
+        assertThat(putBack).isEmpty();
+        assertThat(closes).isEmpty();
     }
 
     @Test
