@@ -178,7 +178,8 @@ class AbandonedCallsTest extends ClientScenario {
         RedisClient client = connect();
         server().freeze();
         var caller = blockedAndWritten(() -> {
-            mayHaveRun(CANCELLED, () -> client.sync().incr("n"));
+            assertThat(mayHaveRun(CANCELLED, () -> client.sync().incr("n")))
+                    .hasCauseInstanceOf(InterruptedException.class);
             return Thread.currentThread().isInterrupted();
         });
 
@@ -221,7 +222,7 @@ class AbandonedCallsTest extends ClientScenario {
     }
 
     @Test
-    void oneCallersTimeoutDoesNotCutShortTheSlowCallAheadOfItOrEndAnIdleConsumer() {
+    void oneCallersTimeoutDoesNotCutShortTheSlowCallAheadOfItOrEndAnIdleConsumer() throws Exception {
         RedisClient client = connect(options().drainTimeout(ofMinutes(1)));
         var consumer = written(client.async().blpop(Duration.ZERO, "jobs"));
         server().command("CLIENT", "PAUSE", "600000", "WRITE");
@@ -231,7 +232,7 @@ class AbandonedCallsTest extends ClientScenario {
         io.skip(PATIENCE);
         mayHaveRun(TIMEOUT, neighbour);
         io.skip(PATIENCE);
-        assertThat(client.sync().ping()).isEqualTo("PONG");
+        assertThat(OtherThread.calls(client.sync()::ping).get()).isEqualTo("PONG");
         server().command("CLIENT", "UNPAUSE");
 
         assertThat(slow.join()).isOne();

@@ -51,7 +51,8 @@ public record Failure(
 
     public RedisException toException(String command, String endpoint, boolean mayHaveRun) {
         String outcome = mayHaveRun ? "It may have run, so check before repeating a write." : "It did not run.";
+        Throwable why = equals(INTERRUPTED) ? new InterruptedException() : cause;
         return new RedisException(
-                code, mayHaveRun, command + " on " + endpoint + " failed: " + reason + ". " + outcome, cause);
+                code, mayHaveRun, command + " on " + endpoint + " failed: " + reason + ". " + outcome, why);
     }
 }
