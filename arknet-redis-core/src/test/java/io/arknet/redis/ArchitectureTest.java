@@ -43,6 +43,7 @@ class ArchitectureTest {
                     RedisPool.class,
                     Lease.class,
                     CommandRunner.class,
+                    BulkLoad.class,
                     RedisCommands.class,
                     RedisAsyncCommands.class,
                     RedisReactiveCommands.class,
@@ -54,7 +55,7 @@ class ArchitectureTest {
 
     private static final DescribedPredicate<JavaClass> RESP = internal("resp").or(belongToAnyOf(Codec.class));
     private static final DescribedPredicate<JavaClass> COMMAND =
-            internal("command").or(belongToAnyOf(Command.class));
+            internal("command").or(belongToAnyOf(Command.class, LoadError.class));
     private static final DescribedPredicate<JavaClass> VALUES = resideInAnyPackage(
                     ROOT, ROOT + ".args", ROOT + ".result")
             .and(not(CLIENT.or(RESP).or(COMMAND)));
