@@ -4,7 +4,6 @@ import static io.arknet.redis.ErrorCode.CLOSED;
 import static io.arknet.redis.ErrorCode.QUEUE_FULL;
 import static io.arknet.redis.ErrorCode.TIMEOUT;
 import static io.arknet.redis.ErrorCode.UNSUPPORTED_COMMAND;
-import static io.arknet.redis.support.Failures.mayHaveRun;
 import static io.arknet.redis.support.Failures.notRun;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -177,7 +176,7 @@ class ClusterPoolTest extends ClusterScenario {
                 .untilItWaits();
 
         notRun(CLOSED, waiter);
-        mayHaveRun(CLOSED, blocked);
+        notRun(CLOSED, blocked);
         notRun(CLOSED, () -> pool.acquire("a"));
         notRun(CLOSED, () -> lease.sync().get("c"));
         primaries.get(1).thaw();

@@ -1,6 +1,5 @@
 package io.arknet.redis.cluster;
 
-import static io.arknet.redis.ErrorCode.QUEUE_FULL;
 import static io.arknet.redis.ErrorCode.UNSUPPORTED_COMMAND;
 import static io.arknet.redis.support.Failures.notRun;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -18,6 +17,7 @@ import io.arknet.redis.testkit.RedisServer;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
 /** {@code WAIT} and {@code WAITAOF}, which cover only their own connection's writes. */
@@ -46,7 +46,7 @@ class ClusterWaitTest extends ClusterScenario {
     }
 
     @Test
-    void itHoldsUpNoOtherCallAndCoversASplitCommand() {
+    void itHoldsUpOnlyItsOwnThreadAndCoversASplitCommand() {
         RedisClient client = connect();
         RedisServer replica = cluster.replicasOf(primaries.get(1)).get(0);
         replica.freeze();
@@ -56,10 +56,13 @@ class ClusterWaitTest extends ClusterScenario {
         var waiting = pipeline.executeAsync();
         awaitBlocked(primaries.get(1), 1);
 
-        assertThat(client.sync().get("c")).isEqualTo("v");
-        assertThat(waiting.isDone()).isFalse();
+        var ownLaterWrite = client.async().set("c", "later");
+        assertThat(CompletableFuture.supplyAsync(() -> client.sync().get("c")).join())
+                .isEqualTo("v");
+        assertThat(waiting.isDone() || ownLaterWrite.isDone()).isFalse();
         replica.thaw();
         waiting.join();
+        ownLaterWrite.join();
         assertThat(count.get()).isOne();
     }
 
@@ -105,7 +108,14 @@ class ClusterWaitTest extends ClusterScenario {
                 .hasMessageContaining("pipeline or lease");
         assertThat(notRun(UNSUPPORTED_COMMAND, early::execute)).hasMessageContaining("last");
         notRun(UNSUPPORTED_COMMAND, afterReads::execute);
-        notRun(QUEUE_FULL, () -> acknowledged(client, Collections.nCopies(20, "a"), BRIEFLY));
         assertThat(client.sync().dbsize()).isZero();
+    }
+
+    @Test
+    void itCoversAPipelineLargerThanTheBudget() {
+        RedisClient client = connect(options -> options.maxPendingCommands(8));
+
+        assertThat(acknowledged(client, Collections.nCopies(20, "a"), Duration.ZERO))
+                .isOne();
     }
 }

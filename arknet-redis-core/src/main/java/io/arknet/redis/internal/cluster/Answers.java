@@ -149,9 +149,7 @@ final class Answers {
         }
         // An attempt that the deadline cut short would turn a certain "did not run" into "may have run".
         boolean inTime = call.request().deadline() - traffic.now() > 2 * pause;
-        // Twice the limit, so that all that a node had pending can come back on top of what was waiting.
-        boolean hasRoom = call.request().isAwaited() || from.parked.share() < 2;
-        if (inTime && hasRoom && !hopeless) {
+        if (inTime && !hopeless) {
             gates.park(piece, from, pause);
         } else {
             piece.end();

@@ -11,7 +11,6 @@ import io.arknet.redis.internal.connection.Request;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -67,7 +66,7 @@ final class Dispatch extends Courier {
 
     Dispatch(Request<?> request, Traffic traffic, @Nullable Address node, boolean mayUseReplica) {
         super(request);
-        this.origin = Objects.requireNonNullElse(request.waiter(), Thread.currentThread());
+        this.origin = request.origin();
         this.mayUseReplica = mayUseReplica;
         this.traffic = traffic;
         this.node = node;
@@ -118,7 +117,11 @@ final class Dispatch extends Courier {
 
     Leg newLeg(Member member, List<Piece> pieces) {
         unfinished++;
-        Leg leg = new Leg(this, member, pieces, latest);
+        Leg earlier = latest;
+        while (earlier != null && !earlier.isUnanswered()) {
+            earlier = earlier.earlier;
+        }
+        Leg leg = new Leg(this, member, pieces, earlier);
         latest = leg;
         return leg;
     }

@@ -10,6 +10,7 @@ import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.connection.Request;
 import io.arknet.redis.internal.resp.ReplyReader;
 import io.arknet.redis.internal.resp.RespWriter;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +19,13 @@ import org.jspecify.annotations.Nullable;
 final class Leg extends Request<Void> {
     /** Fails an unwritten leg whose pieces should be routed again. No caller sees it. */
     static final Failure RECALLED = new Failure(ErrorCode.DISCONNECTED, "it was taken back");
+
+    /** The call reports the failure, so a stack trace for each of thousands of legs would be wasted. */
+    private static final RedisException UNSEEN = RECALLED.toException("Part of a call", "a node", true);
+
+    // What a cluster adds to the heap that a call holds.
+    private static final int HEAP_PER_LEG = 400;
+    private static final int HEAP_PER_PIECE = 100;
 
     final Member member;
 
@@ -28,6 +36,9 @@ final class Leg extends Request<Void> {
     private final List<Piece> pieces;
     private final int size;
     private final long blockTime;
+    private final long heapBytes;
+    /** What it writes, unless that is just its one piece. The pieces change if they are sent again meanwhile. */
+    private final @Nullable List<CommandSpec<?>> commands;
 
     /** The piece whose replies are next, and how many of them it has had. */
     private int current;
@@ -43,7 +54,7 @@ final class Leg extends Request<Void> {
         this.member = member;
         this.pieces = pieces;
         this.earlier = earlier;
-        int commands = dispatch.closingWait == null ? 0 : 1;
+        int count = dispatch.closingWait == null ? 0 : 1;
         boolean blocked = false;
         for (int i = 0; i < pieces.size(); i++) {
             Piece piece = pieces.get(i);
@@ -53,11 +64,31 @@ final class Leg extends Request<Void> {
             blocked |= piece.blocks();
             // Behind a blocking command it may stay in flight for ever, and nobody should wait for that.
             piece.counted = piece.isOrdered() && !blocked;
-            commands += piece.sizeOnWire();
+            count += piece.sizeOnWire();
         }
-        size = commands;
+        size = count;
+        commands = pieces.size() == 1 && count == pieces.get(0).size() ? null : commandsOnWire();
+        Request<?> call = dispatch.request();
+        heapBytes = call.isAwaited()
+                ? 0
+                : call.heapBytes() * Math.min(count, call.size()) / call.size()
+                        + HEAP_PER_LEG
+                        + (long) HEAP_PER_PIECE * pieces.size();
         blockTime = blocked || dispatch.closingWait != null ? dispatch.blockTime() : BlockTime.NONE;
-        prepare(dispatch.request().deadline(), null);
+        prepareFor(dispatch.request(), dispatch.request().isAwaited());
+    }
+
+    private List<CommandSpec<?>> commandsOnWire() {
+        List<CommandSpec<?>> all = new ArrayList<>(size);
+        for (Piece piece : pieces) {
+            for (int i = 0; i < piece.sizeOnWire(); i++) {
+                all.add(piece.commandOnWire(i));
+            }
+        }
+        if (dispatch.closingWait != null) {
+            all.add(dispatch.closingWait.command());
+        }
+        return all;
     }
 
     private static long bytesOf(List<Piece> pieces) {
@@ -80,19 +111,39 @@ final class Leg extends Request<Void> {
     /** No more than the call, so that what fits the budget still does when it is split or redirected. */
     @Override
     public int weight() {
-        return Math.min(size, dispatch.request().size());
+        return Math.min(size, dispatch.request().weight());
     }
 
     @Override
     public CommandSpec<?> command(int index) {
-        int left = index;
-        for (Piece piece : pieces) {
-            if (left < piece.sizeOnWire()) {
-                return piece.commandOnWire(left);
-            }
-            left -= piece.sizeOnWire();
+        return commands == null ? pieces.get(0).command(index) : commands.get(index);
+    }
+
+    @Override
+    public long heapBytes() {
+        return heapBytes;
+    }
+
+    /** What is left of a leg that was partly answered is routed afresh, which could let later calls pass it. */
+    @Override
+    protected boolean isRepeatable(int replies) {
+        return (replies == 0 || isAwaited())
+                && current < pieces.size()
+                && readsOnly()
+                && pieces.get(current).losses++ < MOST_RESENDS;
+    }
+
+    @Override
+    protected boolean hasDropped(int index) {
+        return isAbandoned() || dispatch.request().isAbandoned();
+    }
+
+    @Override
+    public void onProgress(long now) {
+        dispatch.request().onProgress(now);
+        if (dispatch.request().deadline() > deadline()) {
+            renewDeadline(now);
         }
-        return requireNonNull(dispatch.closingWait).command();
     }
 
     @Override
@@ -102,7 +153,9 @@ final class Leg extends Request<Void> {
 
     @Override
     protected boolean claim() {
-        if (!isSettled() && !dispatch.expose(pieces.size())) {
+        if (current > 0 || answered > 0) {
+            fail(RECALLED);
+        } else if (!isSettled() && !dispatch.expose(pieces.size())) {
             fail(Failure.CANCELLED);
         }
         written = super.claim();
@@ -175,6 +228,6 @@ final class Leg extends Request<Void> {
 
     @Override
     protected RedisException exception(Failure failure, boolean mayHaveRun) {
-        return failure.toException("Part of a call", member.address().toString(), mayHaveRun);
+        return UNSEEN;
     }
 }

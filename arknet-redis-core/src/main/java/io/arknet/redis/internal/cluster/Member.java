@@ -10,6 +10,7 @@ import io.arknet.redis.internal.connection.Connection;
 import io.arknet.redis.internal.connection.Dialer;
 import io.arknet.redis.internal.connection.Errand;
 import io.arknet.redis.internal.connection.Failure;
+import io.arknet.redis.internal.connection.QueueSpace;
 import io.arknet.redis.internal.connection.ServerInfo;
 import io.arknet.redis.internal.loop.Callbacks;
 import io.arknet.redis.internal.loop.Deadlines;
@@ -64,13 +65,19 @@ public final class Member implements Link.Observer {
     /** What waits at the {@link Gates} for its slots. */
     final Budget parked;
 
-    Member(Loop loop, Address address, Dialer direct, ClientOptions options, Topology.Observer observer) {
+    Member(
+            Loop loop,
+            Address address,
+            Dialer direct,
+            ClientOptions options,
+            QueueSpace space,
+            Topology.Observer observer) {
         this.loop = loop;
         this.address = address;
-        this.parked = new Budget(options);
+        this.parked = new Budget(options, space);
         this.dialer = new NodeDialer(direct);
         this.observer = observer;
-        this.node = new Node(loop, dialer, address.toString(), options, this);
+        this.node = new Node(loop, dialer, address.toString(), options, space, this);
     }
 
     public Address address() {
@@ -124,6 +131,11 @@ public final class Member implements Link.Observer {
     @Nullable
     Connection connection() {
         return connection;
+    }
+
+    /** Set once it has been unreachable for so long that nobody should wait for it. */
+    public @Nullable Failure longOutage() {
+        return node.outbox().longOutage();
     }
 
     /** Why the latest attempt to connect failed, if it did. */

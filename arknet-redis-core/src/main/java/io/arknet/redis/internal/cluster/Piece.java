@@ -67,6 +67,8 @@ abstract class Piece {
     Redirect refusal;
 
     int refusals;
+    /** How often it has been lost with a connection. */
+    int losses;
 
     /** Its refusal may be a script's own invention, and is being checked. */
     boolean refusalInDoubt;

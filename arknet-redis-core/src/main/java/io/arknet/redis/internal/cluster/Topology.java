@@ -12,6 +12,7 @@ import io.arknet.redis.internal.command.HashSlots;
 import io.arknet.redis.internal.connection.Address;
 import io.arknet.redis.internal.connection.Dialer;
 import io.arknet.redis.internal.connection.Failure;
+import io.arknet.redis.internal.connection.QueueSpace;
 import io.arknet.redis.internal.connection.SocketDialer;
 import io.arknet.redis.internal.loop.Alarm;
 import io.arknet.redis.internal.loop.IoThread;
@@ -80,6 +81,9 @@ public final class Topology implements Discovery.Client, Recoverable {
     private final Alarm tick;
     private final Alarm farewell;
     private final Roster roster;
+    /** One for all nodes, so that the limit holds however many of them are down. */
+    private final QueueSpace queueSpace;
+
     private final Map<Address, Member> members = new LinkedHashMap<>();
     private final @Nullable Member[] owners = new Member[HashSlots.COUNT];
 
@@ -104,6 +108,7 @@ public final class Topology implements Discovery.Client, Recoverable {
         this.discovery = new Discovery(loop, requireNonNull(target.cluster()), options, dialers, this);
         this.tick = new Alarm(loop, this::tick);
         this.farewell = new Alarm(loop, () -> members().forEach(this::giveUpIfGone));
+        this.queueSpace = new QueueSpace(options);
         this.roster = new Roster(loop);
     }
 
@@ -241,7 +246,7 @@ public final class Topology implements Discovery.Client, Recoverable {
     private Member member(Address address) {
         Member member = members.get(address);
         if (member == null) {
-            member = new Member(loop, address, dialers.apply(address), options, observer);
+            member = new Member(loop, address, dialers.apply(address), options, queueSpace, observer);
             members.put(address, member);
             member.start();
         }

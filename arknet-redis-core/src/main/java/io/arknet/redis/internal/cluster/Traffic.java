@@ -12,9 +12,11 @@ import io.arknet.redis.internal.connection.Wire;
 import io.arknet.redis.internal.loop.Loop;
 import io.arknet.redis.internal.routing.Router;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -135,8 +137,8 @@ final class Traffic implements Wire {
         if (member == null) {
             return false;
         }
-        Outbox outbox = member.node().outboxFor(call.request());
-        if (outbox.lackOfRoomFor(call.request()) != null) {
+        Outbox outbox = member.node().outbox();
+        if (outbox.lackOfRoomFor(call.request()) != null || member.parked.isExhausted()) {
             return false;
         }
         call.expect(1);
@@ -177,7 +179,7 @@ final class Traffic implements Wire {
         }
         List<Leg> legs = new ArrayList<>(shares.size());
         shares.forEach((member, share) -> legs.add(call.newLeg(member, share)));
-        Failure refused = fresh && !call.request().isAwaited() ? lackOfRoom(legs, held) : null;
+        Failure refused = fresh ? lackOfRoom(call, legs, held) : null;
         refused = call.blocks() && blockingRefusal != null ? blockingRefusal : refused;
         if (refused == null) {
             call.expect(pieces.size());
@@ -190,7 +192,7 @@ final class Traffic implements Wire {
         for (Leg leg : legs) {
             leg.pieces().forEach(gates::onSent);
             if (refused == null) {
-                Outbox outbox = leg.member.node().outboxFor(leg);
+                Outbox outbox = leg.member.node().outbox();
                 outbox.adopt(leg);
                 touch(outbox);
             } else {
@@ -243,18 +245,22 @@ final class Traffic implements Wire {
         return replicas.get(first % replicas.size());
     }
 
-    private @Nullable Failure lackOfRoom(List<Leg> legs, List<Piece> held) {
+    private @Nullable Failure lackOfRoom(Dispatch call, List<Leg> legs, List<Piece> held) {
+        Set<Member> owners = new HashSet<>();
         for (Leg leg : legs) {
-            Failure full = leg.member.node().outboxFor(leg).lackOfRoomFor(leg);
+            Failure full = leg.member.node().outbox().lackOfRoomFor(leg);
             if (full != null) {
                 return leg.at(full);
             }
+            owners.add(leg.member);
         }
         for (Piece piece : held) {
-            Member owner = topology.primaryFor(piece.slot);
-            if (owner.parked.share() >= 1) {
-                String reason = "a budget's worth of calls are waiting for " + owner.address()
-                        + " to take them; keep fewer calls in flight or raise max_pending_commands";
+            owners.add(topology.primaryFor(piece.slot));
+        }
+        for (Member owner : owners) {
+            if (owner.parked.isExhausted() && !call.request().isAwaited()) {
+                String reason = "the queue is full of calls that wait for " + owner.address()
+                        + " to take them; make fewer calls at once or raise max_queued_bytes";
                 return new Failure(ErrorCode.QUEUE_FULL, reason);
             }
         }
@@ -313,9 +319,6 @@ final class Traffic implements Wire {
         while (!touched.isEmpty()) {
             touched.remove(touched.size() - 1).pump();
         }
-        if (front.isCrowded()) {
-            loop.execute(front::pump);
-        }
     }
 
     /** For calls that have given the front's budget back while the front was not writing. */
@@ -334,7 +337,6 @@ final class Traffic implements Wire {
         return true;
     }
 
-    /** So that no caller is invited to drive the loop, which serves many sockets here. */
     @Override
     public boolean isIdle() {
         return false;

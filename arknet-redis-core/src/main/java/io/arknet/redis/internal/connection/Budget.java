@@ -16,6 +16,9 @@ public final class Budget {
         ADMITTED
     }
 
+    /** What a command that is counted by hand holds on the heap, beside its bytes. */
+    private static final long HEAP_PER_COMMAND = 800;
+
     private final int maxCommands;
     private final long maxBytes;
     private final QueueSpace space;
@@ -23,9 +26,9 @@ public final class Budget {
     private final Count admitted = new Count();
     private final Count queued = new Count();
 
-    /** For requests that are counted by hand, outside any outbox. */
-    public Budget(ClientOptions options) {
-        this(options, new QueueSpace(options), new Inbox());
+    /** For commands that are counted by hand, outside any outbox. */
+    public Budget(ClientOptions options, QueueSpace space) {
+        this(options, space, new Inbox());
     }
 
     Budget(ClientOptions options, QueueSpace space, Inbox inbox) {
@@ -99,13 +102,18 @@ public final class Budget {
         }
     }
 
-    /** Takes room whether or not there is any. */
+    /** Takes room in the budget and in the queue, whether or not there is any. */
     public void overdraw(int commands, long bytes) {
         admitted.add(commands, bytes);
+        space.add(bytes + HEAP_PER_COMMAND * commands);
     }
 
     public void release(int commands, long bytes) {
-        admitted.add(-commands, -bytes);
+        overdraw(-commands, -bytes);
+    }
+
+    public boolean isExhausted() {
+        return !hasRoomFor(1, 1) && !space.hasRoomFor(1);
     }
 
     /** How much of the nearer limit is in use. */

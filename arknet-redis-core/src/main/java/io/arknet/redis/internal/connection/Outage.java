@@ -44,8 +44,13 @@ final class Outage {
     /** For any thread. A consumer that blocks still waits, or its loop would spin. */
     @Nullable
     Failure refusalOf(Request<?> request) {
+        return request.blocks() ? null : refusal();
+    }
+
+    @Nullable
+    Failure refusal() {
         long from = failFastAt;
-        if (from == Deadlines.NEVER || loop.now() < from || request.blocks()) {
+        if (from == Deadlines.NEVER || loop.now() < from) {
             return null;
         }
         callRefused = true;

@@ -108,6 +108,11 @@ public final class Outbox implements RequestSink, Recoverable {
         return budget.accepts(request, null) ? outage.refusalOf(request) : full();
     }
 
+    /** The failure for new calls, once the server has been unreachable for too long. */
+    public @Nullable Failure longOutage() {
+        return outage.refusal();
+    }
+
     /** Takes a request on the IO thread, to be written by a later {@link #pump}. */
     public void adopt(Request<?> request) {
         request.assignTo(this);
@@ -116,10 +121,6 @@ public final class Outbox implements RequestSink, Recoverable {
         } else {
             request.fail(termination);
         }
-    }
-
-    public boolean isCrowded() {
-        return false;
     }
 
     /** Stops or resumes writing. */

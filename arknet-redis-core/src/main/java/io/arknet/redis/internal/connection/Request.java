@@ -52,7 +52,7 @@ public abstract class Request<T extends @Nullable Object> extends GuardedFuture<
 
     private static final int HEAP_PER_ARGUMENT = 20;
     /** A read that itself brings its connection down must not go on doing that to other callers. */
-    private static final int MOST_RESENDS = 3;
+    protected static final int MOST_RESENDS = 3;
     /** How long past the deadline a waiter leaves the verdict to the IO thread, which reads its sockets first. */
     private static final long WAITER_GRACE = TimeUnit.MILLISECONDS.toNanos(100);
 

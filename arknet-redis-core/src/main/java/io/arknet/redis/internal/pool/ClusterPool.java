@@ -180,6 +180,16 @@ public final class ClusterPool implements Lender, Topology.Observer, Recoverable
         }
     }
 
+    /** The word that a search has ended comes from a callback, which a borrower's stack may have had no room for. */
+    @Override
+    public void poll() {
+        endFinishedSearches();
+    }
+
+    private void endFinishedSearches() {
+        searches.stream().filter(search -> search.waiter.isDone()).toList().forEach(Search::end);
+    }
+
     private void failSearches() {
         shutAdmission(); // Again, for a node's pool that was made just as the first was under way.
         List.copyOf(searches).forEach(search -> search.waiter.fail(setup.exception(ConnectionPool.CLOSED)));
@@ -199,6 +209,7 @@ public final class ClusterPool implements Lender, Topology.Observer, Recoverable
         private @Nullable Loan checking;
 
         private boolean failedBefore;
+        private boolean isNew = true;
 
         Search(byte @Nullable [] key, Acquisition<?> waiter) {
             this.key = key;
@@ -240,7 +251,7 @@ public final class ClusterPool implements Lender, Topology.Observer, Recoverable
                 return false;
             }
             // Word of an end comes only after its callbacks, which may acquire again.
-            searches.stream().filter(other -> other.waiter.isDone()).toList().forEach(Search::end);
+            endFinishedSearches();
             Member mine = topology.isKnown() ? topology.primaryFor(slot) : null;
             ConnectionPool pool = mine == null ? null : pools.get(mine);
             int idle = pool == null ? 0 : pool.diagnostics().idle();
@@ -283,6 +294,12 @@ public final class ClusterPool implements Lender, Topology.Observer, Recoverable
             }
             Member owner = topology.primaryFor(slot);
             member = owner;
+            Failure unreachable = isNew ? owner.longOutage() : null;
+            isNew = false;
+            if (unreachable != null) {
+                waiter.fail(setup.at(owner.address().toString()).exception(unreachable));
+                return;
+            }
             if (waiter.mayQueue() && owner.failure() != null) {
                 // Its own connection is being tried with a backoff, which saves each waiter dialling it.
                 retryAfter(owner.failure(), owner);

@@ -9,7 +9,6 @@ import io.arknet.redis.internal.connection.Dialer;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.connection.Outbox;
 import io.arknet.redis.internal.connection.QueueSpace;
-import io.arknet.redis.internal.connection.Request;
 import io.arknet.redis.internal.connection.ServerInfo;
 import io.arknet.redis.internal.loop.Loop;
 import io.arknet.redis.internal.resp.ReplyReader;
@@ -27,10 +26,6 @@ public final class Node implements Link.Observer {
     private boolean peerSeemsDead;
     private volatile boolean connected;
     private volatile ServerInfo server = ServerInfo.UNKNOWN;
-
-    public Node(Loop loop, Dialer dialer, String endpoint, ClientOptions options, Link.Observer observer) {
-        this(loop, dialer, endpoint, options, new QueueSpace(options), observer);
-    }
 
     public Node(
             Loop loop,
@@ -52,7 +47,8 @@ public final class Node implements Link.Observer {
         link.dial(since);
     }
 
-    public Outbox outboxFor(Request<?> request) {
+    /** Takes every request, and passes the blocking ones on to the other in their turn. */
+    public Outbox outbox() {
         return sharedOutbox;
     }
 

@@ -41,7 +41,7 @@ public final class Standalone extends Router implements Link.Observer {
     @Override
     public void submit(Request<?> request) {
         roles.note(request);
-        node.outboxFor(request).submit(request);
+        node.outbox().submit(request);
     }
 
     @Override

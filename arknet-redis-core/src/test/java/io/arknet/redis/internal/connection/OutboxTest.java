@@ -61,10 +61,11 @@ class OutboxTest extends HandDriven {
 
     @Test
     void theLargestLimitsDoNotSpillIntoEachOther() {
-        Budget budget = new Budget(ClientOptions.builder()
+        ClientOptions largest = ClientOptions.builder()
                 .maxPendingCommands(1 << 24)
                 .maxPendingBytes(64L << 30)
-                .build());
+                .build();
+        Budget budget = new Budget(largest, new QueueSpace(largest));
 
         budget.overdraw(1 << 24, 64L << 30);
 
