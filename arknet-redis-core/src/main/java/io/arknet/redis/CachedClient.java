@@ -2,7 +2,6 @@ package io.arknet.redis;
 
 import io.arknet.redis.internal.cache.LocalCache;
 import io.arknet.redis.internal.call.Caller;
-import io.arknet.redis.internal.connection.PushHandler;
 
 /**
  * A client's views with a local cache in front: typed reads of one key, such as {@code get} and {@code hgetall}, are
@@ -17,11 +16,11 @@ import io.arknet.redis.internal.connection.PushHandler;
  *
  * <p>It ends with its client, and needs no closing.
  */
-public final class CachedClient extends CommandRunner {
+public class CachedClient extends CommandRunner {
     private final LocalCache cache;
 
-    CachedClient(Caller caller, PushHandler pushHandler, LocalCache cache) {
-        super(caller, pushHandler);
+    CachedClient(Caller caller, LocalCache cache) {
+        super(caller);
         this.cache = cache;
     }
 

@@ -3,7 +3,6 @@ package io.arknet.redis;
 import io.arknet.redis.internal.call.Batch;
 import io.arknet.redis.internal.call.Caller;
 import io.arknet.redis.internal.command.Codecs;
-import io.arknet.redis.internal.connection.PushHandler;
 import java.time.Duration;
 import java.util.Iterator;
 import java.util.List;
@@ -17,13 +16,11 @@ import org.jspecify.annotations.Nullable;
  */
 public abstract class CommandRunner {
     private final Caller caller;
-    private final PushHandler pushHandler;
     private final RedisCommands<String, String> sync;
     private final RedisAsyncCommands<String, String> async;
 
-    CommandRunner(Caller caller, PushHandler pushHandler) {
+    CommandRunner(Caller caller) {
         this.caller = caller;
-        this.pushHandler = pushHandler;
         this.sync = new RedisCommands<>(caller, Codecs.UTF8);
         this.async = new RedisAsyncCommands<>(caller, Codecs.UTF8);
     }
@@ -153,11 +150,6 @@ public abstract class CommandRunner {
      */
     public long load(Iterator<? extends Command<?>> commands, Consumer<? super LoadError> onError) {
         return new BulkLoad(caller, onError).run(commands);
-    }
-
-    /** Sets who gets RESP3 pushes, or nobody. The handler runs on the IO thread and must not block. */
-    public void setPushHandler(@Nullable Consumer<? super Reply.Push> handler) {
-        pushHandler.set(handler);
     }
 
     private static List<Reply> runAll(Caller caller, List<Command<Reply>> commands) {

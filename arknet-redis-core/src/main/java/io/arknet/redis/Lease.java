@@ -6,6 +6,8 @@ import io.arknet.redis.internal.call.Venue;
 import io.arknet.redis.internal.connection.RequestSink;
 import io.arknet.redis.internal.pool.Loan;
 import io.arknet.redis.internal.pool.PoolSetup;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The sole use of one of a {@link RedisPool}'s connections, for commands that change its state: {@code WATCH}, {@code
@@ -18,10 +20,13 @@ public final class Lease extends CommandRunner implements AutoCloseable {
     private final Loan loan;
 
     Lease(Loan loan, RequestSink sink, PoolSetup setup, Telemetry telemetry) {
-        super(
-                new Caller(sink, setup.loop(), setup.client(), setup.endpoint(), Venue.LEASE, telemetry, 0),
-                loan.pushHandler());
+        super(new Caller(sink, setup.loop(), setup.client(), setup.endpoint(), Venue.LEASE, telemetry, 0));
         this.loan = loan;
+    }
+
+    /** Sets who gets this connection's RESP3 pushes, or nobody. The handler runs on the IO thread and must not block. */
+    public void setPushHandler(@Nullable Consumer<? super Reply.Push> handler) {
+        loan.pushHandler().set(handler);
     }
 
     /**

@@ -19,6 +19,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A client for a server or a cluster: one connection to each server, which any number of threads share, and one IO thread. Make one and keep it.
@@ -31,7 +32,7 @@ import java.util.function.Supplier;
  *
  * <p>It replaces a lost connection by itself, and never sends a command again that may have run.
  */
-public final class RedisClient extends CommandRunner implements AutoCloseable {
+public class RedisClient extends CommandRunner implements AutoCloseable {
     /** How long {@link #closeAndWait()} lets accepted requests finish. */
     public static final Duration DEFAULT_GRACE = Duration.ofSeconds(10);
 
@@ -42,8 +43,9 @@ public final class RedisClient extends CommandRunner implements AutoCloseable {
     private final Caches caches;
     private final ClientPools pools;
 
-    private RedisClient(ConnectOptions target, ClientParts parts) {
-        super(parts.caller(), parts.router().pushHandler());
+    // A subclass proxy, as for Spring's @Lazy, needs a constructor that is not private, and nothing final.
+    RedisClient(ConnectOptions target, ClientParts parts) {
+        super(parts.caller());
         this.target = target;
         this.caller = parts.caller();
         this.router = parts.router();
@@ -174,7 +176,7 @@ public final class RedisClient extends CommandRunner implements AutoCloseable {
             throw new IllegalStateException("A local cache needs protocol: resp3");
         }
         LocalCache cache = caches.get(bounds, caller, router);
-        return new CachedClient(caller.withSink(cache), router.pushHandler(), cache);
+        return new CachedClient(caller.withSink(cache), cache);
     }
 
     /** This client's pool with {@link PoolOptions#defaults()}: the same one each time, until that is closed. */
@@ -204,7 +206,7 @@ public final class RedisClient extends CommandRunner implements AutoCloseable {
         }
         Address address = Address.parse(endpoint);
         RequestSink sink = caches.observing(request -> cluster.submitTo(address, request));
-        return new CommandRunner(caller.withSink(sink), router.pushHandler()) {};
+        return new CommandRunner(caller.withSink(sink)) {};
     }
 
     public ConnectOptions connectOptions() {
@@ -227,6 +229,11 @@ public final class RedisClient extends CommandRunner implements AutoCloseable {
     /** Reports this client's later calls and redirects, for as long as it lives. */
     public void addListener(RedisListener listener) {
         caller.telemetry().add(listener);
+    }
+
+    /** Sets who gets RESP3 pushes from every server, or nobody. The handler runs on the IO thread and must not block. */
+    public void setPushHandler(@Nullable Consumer<? super Reply.Push> handler) {
+        router.pushHandler().set(handler);
     }
 
     /** Reports each later loss and recovery of the connection, and the client's end, on the IO thread. */

@@ -41,7 +41,7 @@ import org.jspecify.annotations.Nullable;
  * }
  * }</pre>
  */
-public final class RedisPool implements AutoCloseable {
+public class RedisPool implements AutoCloseable {
     private final ConnectOptions target;
     private final PoolSetup setup;
     private final Lender pool;
@@ -50,8 +50,8 @@ public final class RedisPool implements AutoCloseable {
     private final UnaryOperator<RequestSink> leaseSinks;
     private volatile boolean closed;
 
-    private RedisPool(
-            IoThread io, ConnectOptions target, PoolSetup setup, Lender pool, UnaryOperator<RequestSink> leaseSinks) {
+    // A subclass proxy, as for Spring's @Lazy, needs a constructor that is not private, and nothing final.
+    RedisPool(IoThread io, ConnectOptions target, PoolSetup setup, Lender pool, UnaryOperator<RequestSink> leaseSinks) {
         this.leaseSinks = leaseSinks;
         this.target = target;
         this.setup = setup;

@@ -127,14 +127,16 @@ class AfterShutdownTest {
         Owner owner = kind.open(clients, server.url());
         CommandRunner commands = owner.commands();
         List<Reference<?>> callbacks = new ArrayList<>();
-        commands.setPushHandler(callback(callbacks));
+        Consumer<Consumer<Object>> setPushHandler =
+                commands instanceof Lease lease ? lease::setPushHandler : ((RedisClient) commands)::setPushHandler;
+        setPushHandler.accept(callback(callbacks));
         commands.callAsync("BLPOP", "never", "0").whenComplete(keep(callback(callbacks)));
         if (commands instanceof RedisClient client) {
             client.addConnectionListener(callback(callbacks));
         }
 
         owner.closeAndWait();
-        commands.setPushHandler(callback(callbacks));
+        setPushHandler.accept(callback(callbacks));
 
         await().until(() -> {
             System.gc();

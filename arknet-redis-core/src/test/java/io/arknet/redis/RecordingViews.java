@@ -1,14 +1,13 @@
 package io.arknet.redis;
 
 import io.arknet.redis.internal.call.Caller;
-import io.arknet.redis.internal.connection.PushHandler;
 import java.lang.reflect.Field;
 import java.util.function.Consumer;
 
 /** The views of a client or lease, with every command shown to an observer on its way out. */
 public final class RecordingViews extends CommandRunner {
     public RecordingViews(CommandRunner target, Consumer<Command<?>> observer) {
-        super(observed(callerOf(target), observer), new PushHandler());
+        super(observed(callerOf(target), observer));
     }
 
     private static Caller observed(Caller caller, Consumer<Command<?>> observer) {

@@ -25,7 +25,7 @@ import org.springframework.data.redis.connection.RedisSentinelConnection;
  * <p>Failures are Spring's {@link DataAccessException}s, with the {@link RedisException} among their causes. Ask that
  * whether the command {@linkplain RedisException#mayHaveRun() may have run}.
  */
-public final class ArknetConnectionFactory implements RedisConnectionFactory {
+public class ArknetConnectionFactory implements RedisConnectionFactory {
     private final RedisClient client;
     private final RedisPool pool;
 
