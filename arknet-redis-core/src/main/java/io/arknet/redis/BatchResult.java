@@ -5,18 +5,19 @@ import java.util.List;
 /**
  * The outcome of a batch that got all its replies.
  *
- * @param aborted whether a transaction did not run because a watched key changed
- * @param errors the errors of single commands, in order; the server runs the others regardless and undoes nothing
+ * <p>Only the client implements this, and it may gain methods.
  */
-public record BatchResult(boolean aborted, List<RedisException> errors) {
-    public BatchResult {
-        errors = List.copyOf(errors);
-    }
+public interface BatchResult {
+    /** Whether a transaction did not run because a watched key changed. */
+    boolean aborted();
+
+    /** The errors of single commands, in order. The server runs the others regardless and undoes nothing. */
+    List<RedisException> errors();
 
     /** Throws the first command's error, if there is one: for batches whose results nobody reads. */
-    public void throwFirstError() {
-        if (!errors.isEmpty()) {
-            throw errors.get(0);
+    default void throwFirstError() {
+        if (!errors().isEmpty()) {
+            throw errors().get(0);
         }
     }
 }

@@ -3,9 +3,18 @@ package io.arknet.redis;
 /**
  * A local cache's counts since it was made.
  *
- * @param hits reads answered from memory
- * @param misses cacheable reads that had to wait for the server, whether or not they shared a request
- * @param invalidations keys that were dropped because they changed
- * @param bytes the memory in use now, as counted against {@link CacheOptions#maxBytes()}
+ * <p>Only the client implements this, and it may gain methods.
  */
-public record CacheStats(long hits, long misses, long invalidations, long bytes) {}
+public interface CacheStats {
+    /** Reads answered from memory. */
+    long hits();
+
+    /** Cacheable reads that had to wait for the server, whether or not they shared a request. */
+    long misses();
+
+    /** Keys that were dropped because they changed. */
+    long invalidations();
+
+    /** The memory in use now, as counted against {@link CacheOptions#maxBytes()}. */
+    long bytes();
+}

@@ -5,22 +5,37 @@ import org.jspecify.annotations.Nullable;
 /**
  * A client's state at one moment.
  *
- * @param connected on a cluster, whether every slot has a reachable primary
- * @param server {@code redis} or {@code valkey}; null under RESP2 and before the first connection
- * @param serverVersion null when {@code server} is
- * @param pendingCommands commands admitted and not yet answered, abandoned and blocking ones included
- * @param pendingBytes their encoded size
- * @param saturation from 0 to 1, how much of its nearer limit the fullest budget has in use. Blocking commands have a
- *     budget of their own, and so has each node.
- * @param cluster null unless this is the client of a cluster
+ * <p>Only the client implements this, and it may gain methods.
  */
-public record ClientStatus(
-        String endpoint,
-        boolean connected,
-        Protocol protocol,
-        @Nullable String server,
-        @Nullable String serverVersion,
-        int pendingCommands,
-        long pendingBytes,
-        double saturation,
-        @Nullable ClusterStatus cluster) {}
+public interface ClientStatus {
+    String endpoint();
+
+    /** On a cluster, whether every slot has a reachable primary. */
+    boolean connected();
+
+    Protocol protocol();
+
+    /** {@code redis} or {@code valkey}; null under RESP2 and before the first connection. */
+    @Nullable
+    String server();
+
+    /** Null when {@link #server()} is. */
+    @Nullable
+    String serverVersion();
+
+    /** Commands admitted and not yet answered, abandoned and blocking ones included. */
+    int pendingCommands();
+
+    /** The encoded size of the pending commands. */
+    long pendingBytes();
+
+    /**
+     * From 0 to 1, how much of its nearer limit the fullest budget has in use. Blocking commands have a budget of their
+     * own, and so has each node.
+     */
+    double saturation();
+
+    /** Null unless this is the client of a cluster. */
+    @Nullable
+    ClusterStatus cluster();
+}

@@ -5,41 +5,49 @@ import java.util.List;
 /**
  * A cluster as its client sees it at one moment.
  *
- * @param nodes in the order of their addresses; none before the first answer. One that the cluster has dropped while
- *     it was unreachable stays listed for ten minutes.
+ * <p>Only the client implements this, and it may gain methods.
  */
-public record ClusterStatus(List<Node> nodes) {
+public interface ClusterStatus {
     /** How many slots every cluster has. */
-    public static final int SLOTS = 16_384;
+    int SLOTS = 16_384;
 
     /**
-     * One server.
-     *
-     * @param endpoint its {@code host:port}, which {@link RedisClient#node} takes
-     * @param slots the slots that it owns, none if it is a replica
-     * @param replicaOf its primary's endpoint, or empty if it is not a replica
-     * @param reachable whether it is connected and answering
-     * @param pendingCommands its share of {@link ClientStatus#pendingCommands()}; the limits hold for each node
+     * The nodes in the order of their addresses; none before the first answer. One that the cluster has dropped while it
+     * was unreachable stays listed for ten minutes.
      */
-    public record Node(
-            String endpoint,
-            List<SlotRange> slots,
-            String replicaOf,
-            boolean reachable,
-            int pendingCommands,
-            long pendingBytes) {
+    List<Node> nodes();
+
+    /** One server. */
+    interface Node {
+        /** Its {@code host:port}, which {@link RedisClient#node} takes. */
+        String endpoint();
+
+        /** The slots that it owns, none if it is a replica. */
+        List<SlotRange> slots();
+
+        /** Its primary's endpoint, or empty if it is not a replica. */
+        String replicaOf();
+
+        /** Whether it is connected and answering. */
+        boolean reachable();
+
+        /** Its share of {@link ClientStatus#pendingCommands()}; the limits hold for each node. */
+        int pendingCommands();
+
+        long pendingBytes();
+
         /** Whether it owns any slot. */
-        public boolean isPrimary() {
-            return !slots.isEmpty();
+        default boolean isPrimary() {
+            return !slots().isEmpty();
         }
     }
 
     /** Consecutive slots, both ends included. */
-    public record SlotRange(int first, int last) {}
+    record SlotRange(int first, int last) {}
 
     /** How many slots have a primary that is reachable. */
-    public int coveredSlots() {
-        return nodes.stream()
+    default int coveredSlots() {
+        return nodes().stream()
                 .filter(Node::reachable)
                 .flatMap(node -> node.slots().stream())
                 .mapToInt(range -> range.last() - range.first() + 1)
@@ -47,8 +55,8 @@ public record ClusterStatus(List<Node> nodes) {
     }
 
     /** The endpoints of the nodes that are not reachable. */
-    public List<String> unreachableNodes() {
-        return nodes.stream()
+    default List<String> unreachableNodes() {
+        return nodes().stream()
                 .filter(node -> !node.reachable())
                 .map(Node::endpoint)
                 .toList();

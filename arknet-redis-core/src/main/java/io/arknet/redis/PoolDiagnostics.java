@@ -5,21 +5,34 @@ import java.util.Optional;
 /**
  * A pool's state at one moment.
  *
- * @param resetting connections that have been returned and are not yet ready for the next borrower
- * @param awaitingDisposal connections that the pool has yet to close; they count against {@code maxConnections}
- * @param waiters pending acquisitions, including those whose connection is being opened
- * @param returnSubmissionFailures how often a return could not be handed to the IO thread, or its connection then not
- *     be closed; it stops at {@link Long#MAX_VALUE}
- * @param lastReturnSubmissionFailure the latest of those
+ * <p>Only the client implements this, and it may gain methods.
  */
-public record PoolDiagnostics(
-        int maxConnections,
-        int idle,
-        int leased,
-        int opening,
-        int resetting,
-        int awaitingDisposal,
-        int waiters,
-        boolean closed,
-        long returnSubmissionFailures,
-        Optional<Throwable> lastReturnSubmissionFailure) {}
+public interface PoolDiagnostics {
+    int maxConnections();
+
+    int idle();
+
+    int leased();
+
+    int opening();
+
+    /** Connections that have been returned and are not yet ready for the next borrower. */
+    int resetting();
+
+    /** Connections that the pool has yet to close; they count against {@link #maxConnections()}. */
+    int awaitingDisposal();
+
+    /** Pending acquisitions, including those whose connection is being opened. */
+    int waiters();
+
+    boolean closed();
+
+    /**
+     * How often a return could not be handed to the IO thread, or its connection then not be closed. It stops at {@link
+     * Long#MAX_VALUE}.
+     */
+    long returnSubmissionFailures();
+
+    /** The latest of the {@link #returnSubmissionFailures()}. */
+    Optional<Throwable> lastReturnSubmissionFailure();
+}

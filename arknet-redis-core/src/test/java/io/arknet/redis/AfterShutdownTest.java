@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 
 import com.sun.management.UnixOperatingSystemMXBean;
 import io.arknet.redis.internal.loop.IoThread;
+import io.arknet.redis.internal.status.DefaultPoolDiagnostics;
 import io.arknet.redis.support.Clients;
 import io.arknet.redis.support.Gate;
 import io.arknet.redis.testkit.RedisServer;
@@ -202,7 +203,8 @@ class AfterShutdownTest {
         discarded.discard();
 
         notRun(ErrorCode.CLOSED, released.async().ping());
-        assertThat(pool.diagnostics()).isEqualTo(new PoolDiagnostics(2, 0, 0, 0, 0, 0, 0, true, 0, Optional.empty()));
+        assertThat(pool.diagnostics())
+                .isEqualTo(new DefaultPoolDiagnostics(2, 0, 0, 0, 0, 0, 0, true, 0, Optional.empty()));
         assertThat(libraryThreads()).isEmpty();
     }
 

@@ -57,7 +57,7 @@ class ArchitectureTest {
     private static final DescribedPredicate<JavaClass> COMMAND =
             internal("command").or(belongToAnyOf(Command.class, LoadError.class));
     private static final DescribedPredicate<JavaClass> VALUES = resideInAnyPackage(
-                    ROOT, ROOT + ".args", ROOT + ".result")
+                    ROOT, ROOT + ".args", ROOT + ".result", ROOT + ".internal.status")
             .and(not(CLIENT.or(RESP).or(COMMAND)));
 
     @Test

@@ -64,7 +64,7 @@ class DeadPeerTest extends FaultScenario {
 
         mayHaveRun(TIMEOUT, stuck);
         assertThat(client.sync().incr("n")).isOne();
-        assertThat(events).hasExactlyElementsOfTypes(ConnectionEvent.Lost.class, ConnectionEvent.Connected.class);
+        assertThat(events).hasExactlyElementsOfTypes(LostEvent.class, ConnectedEvent.class);
         await().until(() -> relay().openConnections() == 1);
     }
 

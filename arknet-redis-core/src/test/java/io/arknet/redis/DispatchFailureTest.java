@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 
+import io.arknet.redis.internal.status.DefaultPoolDiagnostics;
 import io.arknet.redis.support.Clients;
 import io.arknet.redis.support.FaultyIoThread;
 import io.arknet.redis.support.Gate;
@@ -77,11 +78,11 @@ class DispatchFailureTest {
         io.recover();
         notRun(ErrorCode.CLOSED, lease.async().ping());
         assertThat(pool.diagnostics())
-                .isEqualTo(new PoolDiagnostics(1, 0, 0, 0, 0, 1, 0, false, 1, Optional.of(rejection)));
+                .isEqualTo(new DefaultPoolDiagnostics(1, 0, 0, 0, 0, 1, 0, false, 1, Optional.of(rejection)));
         assertThat(connectionId(clients.acquire(pool))).isNotEqualTo(id.join().asLong());
         mayHaveRun(ErrorCode.DISCONNECTED, pending);
         assertThat(pool.diagnostics())
-                .isEqualTo(new PoolDiagnostics(1, 0, 1, 0, 0, 0, 0, false, 1, Optional.of(rejection)));
+                .isEqualTo(new DefaultPoolDiagnostics(1, 0, 1, 0, 0, 0, 0, false, 1, Optional.of(rejection)));
         await().until(() -> server.connectedClients() == 1);
     }
 
@@ -185,6 +186,7 @@ class DispatchFailureTest {
 
         lease.release();
 
-        assertThat(pool.diagnostics()).isEqualTo(new PoolDiagnostics(1, 0, 0, 0, 0, 0, 0, true, 0, Optional.empty()));
+        assertThat(pool.diagnostics())
+                .isEqualTo(new DefaultPoolDiagnostics(1, 0, 0, 0, 0, 0, 0, true, 0, Optional.empty()));
     }
 }

@@ -142,7 +142,7 @@ class LostConnectionTest extends ClientScenario {
         client.closeAndWait();
 
         assertThat(events)
-                .map(event -> event.getClass().getSimpleName())
+                .map(event -> event.getClass().getInterfaces()[0].getSimpleName())
                 .containsExactly("Lost", "Connected", "Lost", "Connected", "Ended");
         assertThat(events).allMatch(event -> event.endpoint().equals(endpoint));
         assertThat(((ConnectionEvent.Lost) events.get(0)).cause().code()).isEqualTo(DISCONNECTED);
@@ -193,7 +193,7 @@ class LostConnectionTest extends ClientScenario {
         await().until(() -> NothingLeaks.libraryThreads().isEmpty());
         assertThat(notRun(NOT_CONNECTED, () -> client.sync().ping())).hasMessageContaining("make a new client");
         notRun(NOT_CONNECTED, client.callAsync("BLPOP", "jobs", "0"));
-        assertThat(events).hasExactlyElementsOfTypes(ConnectionEvent.Lost.class, ConnectionEvent.Ended.class);
+        assertThat(events).hasExactlyElementsOfTypes(LostEvent.class, EndedEvent.class);
         assertThat(attempts).hasValue(1);
     }
 

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.awaitility.Awaitility.await;
 
+import io.arknet.redis.internal.status.DefaultPoolDiagnostics;
 import io.arknet.redis.support.Clients;
 import io.arknet.redis.support.FaultyIoThread;
 import io.arknet.redis.support.Gate;
@@ -33,7 +34,8 @@ class PoolAcquireTest {
     @Test
     void opensConnectionsOnDemandUpToMaxConnections() {
         RedisPool pool = pool(options -> options.maxConnections(2));
-        assertThat(pool.diagnostics()).isEqualTo(new PoolDiagnostics(2, 0, 0, 0, 0, 0, 0, false, 0, Optional.empty()));
+        assertThat(pool.diagnostics())
+                .isEqualTo(new DefaultPoolDiagnostics(2, 0, 0, 0, 0, 0, 0, false, 0, Optional.empty()));
         assertThat(server.connectedClients()).isZero();
 
         Lease first = clients.acquire(pool);
@@ -43,7 +45,8 @@ class PoolAcquireTest {
         await().until(() -> pool.diagnostics().waiters() == 1);
 
         assertThat(connectionId(first)).isNotEqualTo(connectionId(second));
-        assertThat(pool.diagnostics()).isEqualTo(new PoolDiagnostics(2, 0, 2, 0, 0, 0, 1, false, 0, Optional.empty()));
+        assertThat(pool.diagnostics())
+                .isEqualTo(new DefaultPoolDiagnostics(2, 0, 2, 0, 0, 0, 1, false, 0, Optional.empty()));
         await().until(() -> server.connectedClients() == 2);
     }
 
@@ -80,7 +83,8 @@ class PoolAcquireTest {
 
         assertThat(notRun(ErrorCode.QUEUE_FULL, pool.acquireAsync())).hasMessageContaining("max_waiters (2)");
         notRun(ErrorCode.QUEUE_FULL, pool::acquire);
-        assertThat(pool.diagnostics()).isEqualTo(new PoolDiagnostics(8, 0, 0, 2, 0, 0, 2, false, 0, Optional.empty()));
+        assertThat(pool.diagnostics())
+                .isEqualTo(new DefaultPoolDiagnostics(8, 0, 0, 2, 0, 0, 2, false, 0, Optional.empty()));
 
         server.thaw();
         admitted.forEach(

@@ -16,6 +16,7 @@ import io.arknet.redis.RedisBatch;
 import io.arknet.redis.RedisClient;
 import io.arknet.redis.RedisException;
 import io.arknet.redis.RedisFuture;
+import io.arknet.redis.internal.status.DefaultBatchResult;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.List;
@@ -56,7 +57,7 @@ class BatchTest extends FeatureTest {
 
     @Test
     void anEmptyBatchSucceeds() {
-        BatchResult nothing = new BatchResult(false, List.of());
+        BatchResult nothing = new DefaultBatchResult(false, List.of());
 
         assertThat(client.pipeline().execute()).isEqualTo(nothing);
         assertThat(client.pipeline().executeAsync().join()).isEqualTo(nothing);

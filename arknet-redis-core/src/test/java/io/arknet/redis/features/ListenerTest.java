@@ -10,9 +10,9 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 
 import io.arknet.redis.Codec;
-import io.arknet.redis.Gap;
 import io.arknet.redis.Message;
 import io.arknet.redis.Subscription;
+import io.arknet.redis.internal.status.DefaultGap;
 import io.arknet.redis.support.Gate;
 import io.arknet.redis.support.Heard;
 import io.arknet.redis.support.NothingLeaks;
@@ -97,7 +97,7 @@ class ListenerTest extends FeatureTest {
         gate.open();
 
         slow.expect("first", payloads.get(0), payloads.get(1), payloads.get(2));
-        assertThat(slow.next()).isEqualTo(new Gap(OVERFLOW, 7, null));
+        assertThat(slow.next()).isEqualTo(new DefaultGap(OVERFLOW, 7, null));
         redis.publish("news", "caught up");
         slow.expect("caught up");
     }

@@ -19,6 +19,7 @@ import io.arknet.redis.RedisException;
 import io.arknet.redis.RedisFuture;
 import io.arknet.redis.RedisPool;
 import io.arknet.redis.ServerException;
+import io.arknet.redis.internal.status.DefaultBatchResult;
 import io.arknet.redis.testkit.RedisServer;
 import java.time.Duration;
 import java.util.List;
@@ -33,7 +34,7 @@ class TransactionTest extends EveryServerTest {
                 Queued<Long> first = transaction.incr("n");
                 Queued<Long> second = transaction.incr("n");
                 RedisFuture<Long> outsider = client.async().incr("n");
-                assertThat(transaction.execute()).isEqualTo(new BatchResult(false, List.of()));
+                assertThat(transaction.execute()).isEqualTo(new DefaultBatchResult(false, List.of()));
                 assertThat(second.get()).isEqualTo(first.get() + 1);
                 assertThat(outsider.join()).isLessThan(first.get());
             }
@@ -137,7 +138,7 @@ class TransactionTest extends EveryServerTest {
         var transaction = lease.transaction();
         Queued<Long> count = transaction.incr("n");
 
-        assertThat(transaction.execute()).isEqualTo(new BatchResult(true, List.of()));
+        assertThat(transaction.execute()).isEqualTo(new DefaultBatchResult(true, List.of()));
 
         assertThat(notRun(CONFLICT, count::get)).hasMessageContaining("a watched key changed");
         assertThat(redis.get("n")).isEqualTo("10");

@@ -14,6 +14,7 @@ import io.arknet.redis.internal.loop.Loop;
 import io.arknet.redis.internal.resp.ReplyReader;
 import io.arknet.redis.internal.routing.Router;
 import io.arknet.redis.internal.routing.Service;
+import io.arknet.redis.internal.status.DefaultCacheStats;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -45,8 +46,8 @@ public final class Caches implements Service {
         return caches.values().stream()
                 .map(LocalCache::stats)
                 .reduce(
-                        new CacheStats(0, 0, 0, 0),
-                        (a, b) -> new CacheStats(
+                        new DefaultCacheStats(0, 0, 0, 0),
+                        (a, b) -> new DefaultCacheStats(
                                 a.hits() + b.hits(),
                                 a.misses() + b.misses(),
                                 a.invalidations() + b.invalidations(),

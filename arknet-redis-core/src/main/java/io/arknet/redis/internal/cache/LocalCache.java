@@ -22,6 +22,7 @@ import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.loop.Loop;
 import io.arknet.redis.internal.loop.Recoverable;
 import io.arknet.redis.internal.routing.Router;
+import io.arknet.redis.internal.status.DefaultCacheStats;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -376,7 +377,7 @@ public final class LocalCache implements RequestSink, Recoverable {
     }
 
     public CacheStats stats() {
-        return new CacheStats(hits.sum(), misses.sum(), invalidations.sum(), nodes.bytes());
+        return new DefaultCacheStats(hits.sum(), misses.sum(), invalidations.sum(), nodes.bytes());
     }
 
     public void clear() {

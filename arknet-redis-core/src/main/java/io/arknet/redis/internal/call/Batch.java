@@ -12,6 +12,7 @@ import io.arknet.redis.internal.command.CommandSpec;
 import io.arknet.redis.internal.command.Trait;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.resp.ReplyReader;
+import io.arknet.redis.internal.status.DefaultBatchResult;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -165,7 +166,7 @@ public final class Batch {
 
     /** The result of a typed batch that got all its replies. */
     public BatchResult result() {
-        return new BatchResult(
+        return new DefaultBatchResult(
                 false,
                 anyError
                         ? slots.stream()

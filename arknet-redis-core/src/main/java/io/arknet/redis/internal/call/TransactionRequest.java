@@ -12,6 +12,7 @@ import io.arknet.redis.internal.connection.Refusal;
 import io.arknet.redis.internal.connection.Request;
 import io.arknet.redis.internal.resp.ReplyReader;
 import io.arknet.redis.internal.resp.RespException;
+import io.arknet.redis.internal.status.DefaultBatchResult;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -131,7 +132,7 @@ public final class TransactionRequest extends Request<BatchResult> {
         } else if (aborted) {
             String message = subject() + " did not run, because a watched key changed.";
             batch.fail(new RedisException(ErrorCode.CONFLICT, false, message, null));
-            succeed(new BatchResult(true, List.of()));
+            succeed(new DefaultBatchResult(true, List.of()));
         } else {
             succeed(batch.result());
         }

@@ -5,6 +5,8 @@ import io.arknet.redis.internal.connection.Budget;
 import io.arknet.redis.internal.connection.ServerInfo;
 import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.loop.Loop;
+import io.arknet.redis.internal.status.DefaultClusterStatus;
+import io.arknet.redis.internal.status.DefaultNodeStatus;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,7 +21,7 @@ final class Roster {
 
     private record Entry(Member member, List<ClusterStatus.SlotRange> slots, String replicaOf, long until) {
         ClusterStatus.Node describe() {
-            return new ClusterStatus.Node(
+            return new DefaultNodeStatus(
                     member.address().toString(),
                     slots,
                     replicaOf,
@@ -63,7 +65,7 @@ final class Roster {
     }
 
     ClusterStatus status() {
-        return new ClusterStatus(entries.values().stream()
+        return new DefaultClusterStatus(entries.values().stream()
                 .filter(entry -> entry.until >= loop.now())
                 .map(Entry::describe)
                 .toList());

@@ -22,6 +22,7 @@ import io.arknet.redis.internal.loop.Callbacks;
 import io.arknet.redis.internal.loop.IoThread;
 import io.arknet.redis.internal.loop.Loop;
 import io.arknet.redis.internal.loop.Recoverable;
+import io.arknet.redis.internal.status.DefaultPoolDiagnostics;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -83,7 +84,7 @@ public final class ClusterPool implements Lender, Topology.Observer, Recoverable
     public PoolDiagnostics diagnostics() {
         List<PoolDiagnostics> all =
                 pools.values().stream().map(ConnectionPool::diagnostics).toList();
-        return new PoolDiagnostics(
+        return new DefaultPoolDiagnostics(
                 setup.pool().maxConnections() * Math.max(1, all.size()),
                 all.stream().mapToInt(PoolDiagnostics::idle).sum(),
                 all.stream().mapToInt(PoolDiagnostics::leased).sum(),

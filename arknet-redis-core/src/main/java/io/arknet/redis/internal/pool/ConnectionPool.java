@@ -14,6 +14,7 @@ import io.arknet.redis.internal.loop.IoThread;
 import io.arknet.redis.internal.loop.Loop;
 import io.arknet.redis.internal.loop.Recoverable;
 import io.arknet.redis.internal.pool.PooledConnection.State;
+import io.arknet.redis.internal.status.DefaultPoolDiagnostics;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -106,7 +107,7 @@ public final class ConnectionPool implements Lender, Dialer.Outcome, Recoverable
         List<State> states = connections.stream().map(PooledConnection::state).toList();
         ReturnFailures failures = Objects.requireNonNull(returnFailures.get());
         int max = setup.pool().maxConnections();
-        return new PoolDiagnostics(
+        return new DefaultPoolDiagnostics(
                 max,
                 Collections.frequency(states, State.IDLE),
                 Collections.frequency(states, State.LEASED),

@@ -18,6 +18,7 @@ import io.arknet.redis.internal.connection.Request;
 import io.arknet.redis.internal.loop.Callbacks;
 import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.loop.GuardedFuture;
+import io.arknet.redis.internal.status.DefaultGap;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -193,7 +194,7 @@ final class Follower implements Subscription {
             taken = subscription;
             unconfirmed--;
             if (request.isSettled()) {
-                mailbox.offer(new Gap(Gap.Reason.RECONNECTED, 0, null));
+                mailbox.offer(new DefaultGap(Gap.Reason.RECONNECTED, 0, null));
             } else {
                 finishIfSeated();
             }
@@ -214,7 +215,7 @@ final class Follower implements Subscription {
                 owner.topology.refreshSoon();
                 owner.retry(Follower.this);
             } else if (request.isSettled()) {
-                mailbox.offer(new Gap(Gap.Reason.ENDED, 0, why));
+                mailbox.offer(new DefaultGap(Gap.Reason.ENDED, 0, why));
                 end();
             } else {
                 request.refuse((RedisException) requireNonNull(why));

@@ -6,6 +6,7 @@ import io.arknet.redis.Message;
 import io.arknet.redis.MessageListener;
 import io.arknet.redis.internal.command.Codecs;
 import io.arknet.redis.internal.loop.Callbacks;
+import io.arknet.redis.internal.status.DefaultGap;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.Executor;
@@ -53,7 +54,7 @@ public final class Mailbox<K, V> implements Recipient {
         lock.lock();
         try {
             if (used > 0 && used + sizeOf(message) > capacity) {
-                add(new Gap(Gap.Reason.OVERFLOW, 1, null));
+                add(new DefaultGap(Gap.Reason.OVERFLOW, 1, null));
             } else if (!closed) {
                 items.add(message);
                 used += sizeOf(message);
@@ -79,7 +80,7 @@ public final class Mailbox<K, V> implements Recipient {
     private void add(Gap gap) {
         Gap merged = gap;
         if (items.peekLast() instanceof Gap last && last.reason() == gap.reason()) {
-            merged = new Gap(gap.reason(), gap.dropped() + last.dropped(), gap.cause());
+            merged = new DefaultGap(gap.reason(), gap.dropped() + last.dropped(), gap.cause());
             items.removeLast();
         }
         if (!closed) {
@@ -162,7 +163,7 @@ public final class Mailbox<K, V> implements Recipient {
             message = new Message<>(
                     decode(codecs.keys(), raw.channel()), decode(codecs.values(), raw.payload()), pattern);
         } catch (Throwable thrown) {
-            listener.onGap(new Gap(Gap.Reason.UNDECODABLE, 1, thrown));
+            listener.onGap(new DefaultGap(Gap.Reason.UNDECODABLE, 1, thrown));
             return;
         }
         listener.onMessage(message);

@@ -22,6 +22,7 @@ import io.arknet.redis.internal.loop.IoThread;
 import io.arknet.redis.internal.pubsub.Subscriber.State;
 import io.arknet.redis.internal.resp.ReplyReader;
 import io.arknet.redis.internal.routing.Link;
+import io.arknet.redis.internal.status.DefaultGap;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -169,7 +170,7 @@ public final class Subscriptions implements Subscribing, Link.Observer {
     private void restored(Subscriber subscriber, Connection on, @Nullable Throwable failure) {
         if (failure == null) {
             subscriber.state = State.ACTIVE;
-            subscriber.mailbox.offer(new Gap(Gap.Reason.RECONNECTED, 0, null));
+            subscriber.mailbox.offer(new DefaultGap(Gap.Reason.RECONNECTED, 0, null));
         } else if (failure instanceof ServerException refusal && !ServerErrors.isTemporary(refusal.error())) {
             // Reconnecting would not help, and would disturb the other listeners.
             end(subscriber, refusal);
@@ -180,7 +181,7 @@ public final class Subscriptions implements Subscribing, Link.Observer {
     }
 
     private void end(Subscriber subscriber, @Nullable Throwable why) {
-        subscriber.mailbox.offer(new Gap(Gap.Reason.ENDED, 0, why));
+        subscriber.mailbox.offer(new DefaultGap(Gap.Reason.ENDED, 0, why));
         subscriber.state = State.INACTIVE;
         removeLater(subscriber);
     }
@@ -274,7 +275,7 @@ public final class Subscriptions implements Subscribing, Link.Observer {
             if (failure.code() == ErrorCode.CLOSED) {
                 subscriber.mailbox.close();
             } else {
-                subscriber.mailbox.offer(new Gap(Gap.Reason.ENDED, 0, failure.cause()));
+                subscriber.mailbox.offer(new DefaultGap(Gap.Reason.ENDED, 0, failure.cause()));
             }
         }
         subscribers.clear();

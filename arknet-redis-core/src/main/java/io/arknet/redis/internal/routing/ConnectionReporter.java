@@ -6,6 +6,9 @@ import io.arknet.redis.RedisException;
 import io.arknet.redis.internal.loop.Callbacks;
 import io.arknet.redis.internal.loop.GuardedFuture;
 import io.arknet.redis.internal.loop.Log;
+import io.arknet.redis.internal.status.ConnectedEvent;
+import io.arknet.redis.internal.status.EndedEvent;
+import io.arknet.redis.internal.status.LostEvent;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -50,7 +53,7 @@ public final class ConnectionReporter {
         if (firstAttempt.isDone()) {
             Log.info(Log.CLIENT, "Connected to " + server);
         }
-        publish(new ConnectionEvent.Connected(server));
+        publish(new ConnectedEvent(server));
     }
 
     /** The first attempt has succeeded, unless it is over. */
@@ -60,7 +63,7 @@ public final class ConnectionReporter {
 
     public void lost(String server, RedisException why) {
         Log.warn(Log.CLIENT, why.getMessage(), null);
-        publish(new ConnectionEvent.Lost(server, why));
+        publish(new LostEvent(server, why));
     }
 
     public void dialFailed(RedisException why) {
@@ -78,7 +81,7 @@ public final class ConnectionReporter {
 
     public void ended(RedisException why) {
         firstAttempt.completeExceptionally(why);
-        publish(new ConnectionEvent.Ended(endpoint));
+        publish(new EndedEvent(endpoint));
         listeners.clear();
     }
 

@@ -13,6 +13,7 @@ import io.arknet.redis.internal.connection.RequestSink;
 import io.arknet.redis.internal.connection.ServerInfo;
 import io.arknet.redis.internal.loop.IoThread;
 import io.arknet.redis.internal.loop.Shutdown;
+import io.arknet.redis.internal.status.DefaultClientStatus;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -64,7 +65,7 @@ public abstract class Router implements RequestSink, Shutdown.Target {
     protected final ClientStatus status(
             boolean connected, ServerInfo server, Stream<Budget> own, @Nullable ClusterStatus cluster) {
         List<Budget> budgets = Stream.concat(own, services.budgets()).toList();
-        return new ClientStatus(
+        return new DefaultClientStatus(
                 target.endpoint(),
                 connected,
                 target.protocol(),

@@ -13,6 +13,7 @@ import io.arknet.redis.PoolDiagnostics;
 import io.arknet.redis.PoolOptions;
 import io.arknet.redis.internal.loop.Loop;
 import io.arknet.redis.internal.pool.FakeDialer.FakeConnection;
+import io.arknet.redis.internal.status.DefaultPoolDiagnostics;
 import io.arknet.redis.support.ManualLoop;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -42,7 +43,8 @@ class ConnectionPoolTest {
         acquire();
         acquire();
 
-        assertThat(pool.diagnostics()).isEqualTo(new PoolDiagnostics(2, 0, 0, 2, 0, 0, 3, false, 0, Optional.empty()));
+        assertThat(pool.diagnostics())
+                .isEqualTo(new DefaultPoolDiagnostics(2, 0, 0, 2, 0, 0, 3, false, 0, Optional.empty()));
     }
 
     @Test
@@ -283,7 +285,7 @@ class ConnectionPoolTest {
         whileRejecting(loop::runTasks);
 
         assertThat(pool.diagnostics())
-                .isEqualTo(new PoolDiagnostics(1, 0, 0, 0, 0, 1, 0, false, 1, Optional.of(rejection)));
+                .isEqualTo(new DefaultPoolDiagnostics(1, 0, 0, 0, 0, 1, 0, false, 1, Optional.of(rejection)));
     }
 
     @Test
@@ -298,7 +300,7 @@ class ConnectionPoolTest {
 
         assertThat(dialer.connections).allMatch(connection -> connection.closeAttempts == 1);
         assertThat(pool.diagnostics())
-                .isEqualTo(new PoolDiagnostics(2, 0, 0, 0, 0, 2, 1, false, 4, Optional.of(stuck)));
+                .isEqualTo(new DefaultPoolDiagnostics(2, 0, 0, 0, 0, 2, 1, false, 4, Optional.of(stuck)));
 
         dialer.connections.get(1).closeFailure = null;
         acquire();
