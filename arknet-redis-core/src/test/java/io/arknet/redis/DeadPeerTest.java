@@ -382,6 +382,20 @@ class DeadPeerTest extends FaultScenario {
         assertThat(linger.join()).isZero();
     }
 
+    @Test
+    void aBlockedCallThatTheServerStillListsOutlivesASilenceOfTheSharedConnection() {
+        RedisClient client = connectRelayed();
+        var pop = client.async().blpop(Duration.ZERO, "jobs");
+        awaitBlockedClients(1);
+
+        silenceUntilNoticed();
+        await().until(() -> figure("commandstats", "cmdstat_client.list:calls=") == 1);
+        client.sync().ping();
+        io.skip(Duration.ZERO);
+
+        assertThat(pop).isNotDone();
+    }
+
     private void silenceUntilNoticed() {
         relay().silence();
         io.skip(HEARTBEAT);

@@ -3,10 +3,14 @@ package io.arknet.redis;
 import static io.arknet.redis.ErrorCode.CONNECTION_FAILED;
 import static io.arknet.redis.ErrorCode.TIMEOUT;
 import static io.arknet.redis.support.Failures.notRun;
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.netty.channel.ChannelInboundHandlerAdapter;
 import java.time.Duration;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
 /** A server that has been unreachable for longer than {@code command_timeout} holds no more threads. */
@@ -56,5 +60,33 @@ class LongOutageTest extends FaultScenario {
         notRun(CONNECTION_FAILED, probe);
         assertThat(clients.acquire(pool).sync().incr("n")).isOne();
         assertThat(clients.acquire(pool).sync().incr("n")).isEqualTo(2);
+    }
+
+    @Test
+    void eachCallThatFailsAtOnceCutsTheBackoffShort() {
+        AtomicInteger dials = new AtomicInteger();
+        tap = () -> {
+            dials.incrementAndGet();
+            return new ChannelInboundHandlerAdapter();
+        };
+        RedisClient client = connect();
+        server().stop();
+        await().until(() -> !client.status().connected());
+        await().until(() -> {
+            io.skip(PATIENCE);
+            return dials.get() > 10 && client.async().ping().isDone();
+        });
+        int before = dials.get();
+        long start = io.now();
+
+        await().until(() -> {
+            notRun(CONNECTION_FAILED, client.async().ping());
+            io.skip(ofMillis(100));
+            return dials.get() >= before + 20;
+        });
+
+        assertThat(Duration.ofNanos(io.now() - start))
+                .as("twenty of the longest pauses take 10 s or more")
+                .isLessThan(ofSeconds(9));
     }
 }
