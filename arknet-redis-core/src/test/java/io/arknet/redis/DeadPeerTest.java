@@ -8,6 +8,8 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.arknet.redis.internal.status.ConnectedEvent;
+import io.arknet.redis.internal.status.LostEvent;
 import io.arknet.redis.support.OtherThread;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;

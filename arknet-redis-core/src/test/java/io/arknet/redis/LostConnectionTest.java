@@ -11,6 +11,8 @@ import static java.time.Duration.ofMinutes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.arknet.redis.internal.status.EndedEvent;
+import io.arknet.redis.internal.status.LostEvent;
 import io.arknet.redis.support.ClientLog;
 import io.arknet.redis.support.NothingLeaks;
 import io.arknet.redis.testkit.FaultRelay;
