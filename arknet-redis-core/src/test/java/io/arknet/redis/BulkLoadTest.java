@@ -54,7 +54,12 @@ class BulkLoadTest {
 
     @Test
     void whatTheIteratorGaveBeforeItThrewHasRun() {
-        var failing = commands(100, i -> Command.of("INCRBY", "n", "" + (i - 50) / (i - 50)));
+        var failing = commands(100, i -> {
+            if (i == 50) {
+                throw new ArithmeticException("bad row");
+            }
+            return Command.of("INCR", "n");
+        });
 
         assertThatThrownBy(() -> client.load(failing, error -> {})).isInstanceOf(ArithmeticException.class);
 

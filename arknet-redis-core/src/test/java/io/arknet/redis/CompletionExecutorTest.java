@@ -74,7 +74,7 @@ class CompletionExecutorTest extends ClientScenario {
 
         var closing = OtherThread.runs(() -> client.closeAndWait(PATIENCE));
         await().until(() -> NothingLeaks.libraryThreads().isEmpty());
-        closing.untilItWaits();
+        var unused = closing.untilItWaits();
         completions.take().run();
 
         closing.get();

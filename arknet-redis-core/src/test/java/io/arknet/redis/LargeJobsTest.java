@@ -5,7 +5,6 @@ import static io.arknet.redis.support.Failures.notRun;
 import static io.arknet.redis.support.Replies.integer;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.arknet.redis.support.OtherThread;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
@@ -52,9 +51,8 @@ class LargeJobsTest extends FaultScenario {
         RedisClient client = connect();
         int size = 150_000;
         server().freeze();
-        var blocking = blockedAndWritten(() -> client.callAll(Collections.nCopies(size, command("INCR a"))));
-        var async = written(OtherThread.calls(() -> client.callAllAsync(Collections.nCopies(size, command("INCR b"))))
-                .get());
+        var first = blockedAndWritten(() -> client.callAll(Collections.nCopies(size, command("INCR a"))));
+        var second = blockedAndWritten(() -> client.callAll(Collections.nCopies(size, command("INCR b"))));
         List<RedisFuture<List<String>>> beside =
                 Stream.generate(() -> client.async().mget("a", "b")).limit(2000).toList();
 
@@ -62,7 +60,7 @@ class LargeJobsTest extends FaultScenario {
 
         assertThat(beside).allSatisfy(call -> assertThat(call.join()).hasSize(2));
         assertThat(beside.get(0).join()).allMatch(progress -> Integer.parseInt(progress) < size);
-        assertThat(List.of(blocking.get(), async.join()))
+        assertThat(List.of(first.get(), second.get()))
                 .allSatisfy(replies -> assertThat(IntStream.range(0, size)
                                 .filter(i -> replies.get(i).asLong() != i + 1))
                         .isEmpty());

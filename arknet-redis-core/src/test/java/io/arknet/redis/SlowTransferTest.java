@@ -10,6 +10,7 @@ import static org.awaitility.Awaitility.await;
 import io.arknet.redis.testkit.ScriptedServer;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
@@ -65,7 +66,7 @@ class SlowTransferTest extends FaultScenario {
     void aLongWriteThatGetsFurtherIsNotSilence() throws Exception {
         try (ServerSocket listener = new ServerSocket()) {
             listener.setReceiveBufferSize(64 * 1024);
-            listener.bind(new InetSocketAddress("127.0.0.1", 0));
+            listener.bind(new InetSocketAddress(InetAddress.getByAddress(new byte[] {127, 0, 0, 1}), 0));
             RedisClient client =
                     start(target("redis://127.0.0.1:" + listener.getLocalPort()).protocol(Protocol.RESP2), patient());
             try (Socket peer = listener.accept()) {

@@ -72,6 +72,7 @@ class StackOverflowTest extends FaultScenario {
     }
 
     /** Recurses until the stack overflows, then calls from each frame on the way back until one call has room. */
+    @SuppressWarnings("InfiniteRecursion") // The overflow is the point.
     private static void callNearTheLimit(Consumer<String> call, int depth) {
         try {
             callNearTheLimit(call, depth + 1);

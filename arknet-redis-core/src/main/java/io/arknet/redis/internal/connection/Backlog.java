@@ -65,7 +65,7 @@ final class Backlog {
 
     /** Removes what {@link #peek} has returned. */
     void remove() {
-        queue.poll();
+        var unused = queue.poll();
     }
 
     private boolean mustHold(Request<?> request) {

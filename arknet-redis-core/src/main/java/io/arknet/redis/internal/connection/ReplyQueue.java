@@ -283,7 +283,7 @@ final class ReplyQueue {
             return;
         }
         answered = 0;
-        pending.poll();
+        var unused = pending.poll();
         try {
             if (!goesAgain(request) || !request.resend()) {
                 // Before the callbacks, so that they find room for their next call.
