@@ -145,7 +145,7 @@ class ArchitectureTest {
     private static String disassemble(Stream<String> classes) {
         StringWriter listing = new StringWriter();
         PrintWriter out = new PrintWriter(listing);
-        Stream<String> options = Stream.of("-c", "-p", "-cp", "target/classes");
+        Stream<String> options = Stream.of("-c", "-p", "-cp", System.getProperty("java.class.path"));
         ToolProvider javap = ToolProvider.findFirst("javap").orElseThrow();
         assertThat(javap.run(out, out, Stream.concat(options, classes).toArray(String[]::new)))
                 .isZero();

@@ -126,8 +126,8 @@ class CloseAndWaitTest {
     @Test
     void callsBehindABlockingCommandOnItsLeaseStillFinish() {
         Owner owner = Owner.Kind.POOL.open(clients, server.url());
-        owner.commands().callAsync("BLPOP", "jobs", "0");
-        RedisFuture<String> behind = written(owner.commands().async().ping());
+        written(owner.commands().callAsync("BLPOP", "jobs", "0"));
+        RedisFuture<String> behind = owner.commands().async().ping();
 
         owner.closeAndWait();
 

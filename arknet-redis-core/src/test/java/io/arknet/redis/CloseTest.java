@@ -11,6 +11,7 @@ import io.arknet.redis.support.Clients;
 import io.arknet.redis.support.Gate;
 import io.arknet.redis.support.OtherThread;
 import io.arknet.redis.testkit.RedisServer;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
@@ -75,7 +76,7 @@ class CloseTest {
         Owner owner = kind.open(clients, server.url());
         CommandRunner commands = owner.commands();
         CompletableFuture<Void> closed = commands.callAsync("BLPOP", "go", "0").thenRun(owner::close);
-        RedisFuture<Reply> pending = written(commands.callAsync("BLPOP", "never", "0"));
+        RedisFuture<Reply> pending = commands.callAsync("BLPOP", "never", "0");
         CompletableFuture<Long> retry = pending.handle((value, failure) -> {
                     owner.close();
                     return commands.async().incr("n");
@@ -85,7 +86,12 @@ class CloseTest {
         server.command("RPUSH", "go", "now");
 
         closed.join();
-        mayHaveRun(ErrorCode.CLOSED, pending);
+        // On a lease it is written only once the first has its reply, which races with the close.
+        assertThat(pending)
+                .failsWithin(Duration.ofSeconds(10))
+                .withThrowableThat()
+                .havingCause()
+                .hasFieldOrPropertyWithValue("code", ErrorCode.CLOSED);
         notRun(ErrorCode.CLOSED, retry);
         awaitNothingLeft();
     }

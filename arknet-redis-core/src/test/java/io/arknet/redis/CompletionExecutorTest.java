@@ -8,11 +8,13 @@ import static org.awaitility.Awaitility.await;
 import io.arknet.redis.internal.loop.IoThread;
 import io.arknet.redis.support.NothingLeaks;
 import io.arknet.redis.support.OtherThread;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 
 class CompletionExecutorTest extends ClientScenario {
@@ -49,6 +51,19 @@ class CompletionExecutorTest extends ClientScenario {
 
         assertThat(client.sync().incr("n")).isOne();
         assertThat(completions).isEmpty();
+    }
+
+    @Test
+    void aResultThatTheExecutorHasDiscardedIsStillDeliveredToWhoeverGivesUp() {
+        AtomicBoolean discarded = new AtomicBoolean();
+        RedisClient client = connect(options().completionExecutor(task -> discarded.set(true)));
+        var call = client.async().blpop(Duration.ofMillis(50), "empty");
+        await().untilTrue(discarded);
+
+        assertThat(call.cancel(false)).isFalse();
+
+        assertThat(call).isCompletedWithValue(null);
+        client.close();
     }
 
     @Test

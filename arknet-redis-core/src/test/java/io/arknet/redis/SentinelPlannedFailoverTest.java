@@ -76,6 +76,28 @@ class SentinelPlannedFailoverTest extends SentinelScenario {
                 .contains("+subscribe &+try-failover");
     }
 
+    @Test
+    void aWriteThatTheOldPrimaryRunsAfterThePromotionIsNotAcknowledged() {
+        RedisClient client =
+                clients.track(RedisClient.connect(through(sentinelsOf(group)).build()));
+        RedisServer old = group.primary();
+        List<RedisServer> replicas = group.replicas();
+        group.awaitReplication();
+        old.command("CLIENT", "PAUSE", "60000", "WRITE");
+        var late = client.async().incr("n");
+        await().until(late::mayHaveRun);
+
+        leader.command("SENTINEL", "FAILOVER", group.masterName());
+        await().until(() -> replicas.stream()
+                .anyMatch(replica -> replica.command("ROLE").toString().contains("master")));
+        old.command("CLIENT", "UNPAUSE");
+
+        assertThat(late.handle((value, thrown) -> thrown).join())
+                .isInstanceOfSatisfying(
+                        RedisException.class,
+                        failure -> assertThat(failure.mayHaveRun()).isTrue());
+    }
+
     private void failOverAndCompare(Runnable meanwhile) throws Exception {
         RedisServer old = group.primary();
         group.sentinels()

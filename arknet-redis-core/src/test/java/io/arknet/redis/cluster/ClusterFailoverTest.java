@@ -248,7 +248,7 @@ class ClusterFailoverTest {
                                     .nodes(patient.nodes())
                                     .build())
                             .build(),
-                    options -> options.maxPendingCommands(10));
+                    options -> options.maxPendingCommands(10).maxQueuedBytes(8 << 10));
             RedisServer sick = patient.primaries().get(0);
             String sickKey = patient.keyOn(sick, "sick");
             String soundKey = patient.keyOn(patient.primaries().get(1), "sound");

@@ -348,7 +348,8 @@ class ClusterMigrationTest {
 
     @Test
     void callsThatWaitForASlotAreBoundedAndLeaveRoomForOtherSlots() {
-        RedisClient small = clients.connect(target, options -> options.maxPendingCommands(8));
+        RedisClient small =
+                clients.connect(target, options -> options.maxPendingCommands(8).maxQueuedBytes(8 << 10));
         redis.mset(Map.of("{stuck}a", "1", "{stuck}b", "2"));
         SlotMove move = beginMove("{stuck}");
         move.moveKey("{stuck}a");

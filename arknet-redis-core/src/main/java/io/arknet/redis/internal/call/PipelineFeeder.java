@@ -19,14 +19,14 @@ final class PipelineFeeder<T> extends PipelineRequest<T> {
     private static final int LARGEST_PART = 64;
     /** The share of the budget that a part counts as, however many commands it has. */
     private static final int PARTS_IN_BUDGET = 8;
-    /** The share of {@code command_timeout} that a part should take at most. */
+    /** The share of {@code command_timeout} that a part should take, unless a round trip is longer than that. */
     private static final int PARTS_IN_TIMEOUT = 10;
 
     private final Caller caller;
     private final Batch batch;
     private final boolean onlyReads;
     private volatile @Nullable Part current;
-    private long shortestPartTime = Long.MAX_VALUE;
+    private long roundTrip = Long.MAX_VALUE;
 
     PipelineFeeder(Caller caller, Batch batch, Supplier<T> result) {
         super(caller, batch, 0, batch.size(), result);
@@ -82,12 +82,16 @@ final class PipelineFeeder<T> extends PipelineRequest<T> {
 
     private long sizeAfter(Part part) {
         long time = Math.max(1, caller.loop().now() - part.submittedAt);
-        shortestPartTime = Math.min(shortestPartTime, time);
-        // However long a round trip is, most of a part's time should go into commands.
-        long wanted = Math.max(caller.options().commandTimeout().toNanos() / PARTS_IN_TIMEOUT, 2 * shortestPartTime);
+        long timeout = caller.options().commandTimeout().toNanos();
+        long wanted = Math.max(timeout / PARTS_IN_TIMEOUT, 2 * Math.min(roundTrip, timeout / 6));
         double commands = (double) part.size() * wanted / time;
         return (long) Math.max(
-                1, Math.min(commands, (double) LARGEST_PART * caller.options().maxPendingCommands()));
+                smallestPart(),
+                Math.min(commands, (double) LARGEST_PART * caller.options().maxPendingCommands()));
+    }
+
+    private int smallestPart() {
+        return Math.max(1, caller.options().maxPendingCommands() / PARTS_IN_BUDGET);
     }
 
     private final class Part extends PipelineRequest<Boolean> {
@@ -101,7 +105,7 @@ final class PipelineFeeder<T> extends PipelineRequest<T> {
 
         @Override
         public int weight() {
-            return Math.min(size(), Math.max(1, caller.options().maxPendingCommands() / PARTS_IN_BUDGET));
+            return Math.min(size(), smallestPart());
         }
 
         @Override
@@ -117,6 +121,7 @@ final class PipelineFeeder<T> extends PipelineRequest<T> {
 
         @Override
         public void onProgress(long now) {
+            roundTrip = Math.min(roundTrip, now - submittedAt);
             super.onProgress(now);
             PipelineFeeder.this.renewDeadline(now);
         }

@@ -1,7 +1,6 @@
 package io.arknet.redis.internal.call;
 
 import io.arknet.redis.RedisException;
-import io.arknet.redis.internal.command.BlockTime;
 import io.arknet.redis.internal.command.CommandSpec;
 import io.arknet.redis.internal.command.Trait;
 import io.arknet.redis.internal.connection.Failure;
@@ -10,7 +9,6 @@ import io.arknet.redis.internal.connection.Request;
 import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.resp.ReplyReader;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A pipeline, or one part of a pipeline that is too large to be admitted whole. */
@@ -75,16 +73,6 @@ class PipelineRequest<T extends @Nullable Object> extends Request<T> {
     @Override
     protected boolean goesAlone() {
         return size == 1 && command(0).is(Trait.LOGS_IN);
-    }
-
-    /** A {@code WAIT} has taken its writes to a connection of their own. A pop may be waiting for a later call. */
-    @Override
-    protected boolean holdsLaterCalls() {
-        return blocks()
-                && !isAwaited()
-                && IntStream.range(0, size)
-                        .mapToObj(this::command)
-                        .allMatch(command -> command.blockTime() == BlockTime.NONE || command.awaitsDurability());
     }
 
     @Override

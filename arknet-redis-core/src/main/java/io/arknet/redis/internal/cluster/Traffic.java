@@ -180,7 +180,7 @@ final class Traffic implements Wire {
         List<Leg> legs = new ArrayList<>(shares.size());
         shares.forEach((member, share) -> legs.add(call.newLeg(member, share)));
         Failure refused = fresh ? lackOfRoom(call, legs, held) : null;
-        refused = call.blocks() && blockingRefusal != null ? blockingRefusal : refused;
+        refused = blockingRefusal != null && legs.stream().anyMatch(Leg::waitsForData) ? blockingRefusal : refused;
         if (refused == null) {
             call.expect(pieces.size());
             held.forEach(piece ->
@@ -329,7 +329,7 @@ final class Traffic implements Wire {
 
     @Override
     public void failBlocked(Failure failure) {
-        topology.members().forEach(member -> member.node().endBlocking(failure, () -> {}));
+        topology.members().forEach(member -> member.node().endBlocking(failure));
     }
 
     @Override

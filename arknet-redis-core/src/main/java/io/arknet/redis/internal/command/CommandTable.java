@@ -172,6 +172,7 @@ final class CommandTable {
                 row -> row.scope(Scope.LAST_LEASE));
         each("WATCH", row -> row.keys(ALL));
         mark(Trait.LOGS_IN, "AUTH HELLO");
+        mark(Trait.SWITCHES_SESSION, "SELECT AUTH RESET");
         mark(Trait.NOT_QUEUED, "MULTI EXEC DISCARD WATCH RESET QUIT");
     }
 

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.arknet.redis.internal.loop.Loop;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,110 +15,123 @@ import org.jspecify.annotations.Nullable;
  * has gone silent, on a blocking connection, or in parts.
  */
 final class Backlog {
-    /** Holds a thread's requests after a sequence number, until all the awaited ones have settled. */
-    private record Hold(Thread origin, long after, List<Request<?>> awaited, boolean forPipeline) {
-        boolean covers(Request<?> request) {
-            return request.origin().equals(origin) && request.sequence > after;
-        }
-
-        boolean isOver() {
-            while (!awaited.isEmpty() && awaited.get(awaited.size() - 1).isSettled()) {
-                awaited.remove(awaited.size() - 1);
-            }
-            return awaited.isEmpty();
-        }
-    }
-
     private final RequestList queue = new RequestList();
-    /** Older than all in the queue. */
-    private final RequestList held = new RequestList();
-
-    private final List<Hold> holds = new ArrayList<>();
-    /** Threads with an async write that the wire holds back. */
-    private final Set<Thread> heldWriters = new HashSet<>();
+    private final Map<Thread, HeldThread> held = new HashMap<>();
+    /** The held threads whose first request may be free to go. Theirs are older than those in the queue. */
+    private final List<HeldThread> released = new ArrayList<>();
+    /** Where the request that was last peeked at is. */
+    private RequestList peeked = queue;
 
     private boolean writesHeld;
     private long sequence;
+    private int size;
 
-    /** A later part of a call keeps the number 0, which is ahead of the calls that are held for it. */
+    /** A part keeps its call's number, which is ahead of the calls that are held for it. */
     void add(Request<?> request) {
-        request.sequence = request.continuesAcceptedCall() ? 0 : ++sequence;
+        if (!request.continuesAcceptedCall()) {
+            request.sequence = ++sequence;
+        }
         queue.add(request);
+        size++;
     }
 
     /** For a request that was written before any of these. */
     void addFirst(Request<?> request) {
-        held.moveToFrontOf(queue);
-        queue.addFirst(request);
+        HeldThread own = held.get(request.origin());
+        if (own == null) {
+            queue.addFirst(request);
+        } else {
+            own.requests.addInSequence(request);
+        }
+        size++;
     }
 
     /** The oldest request that is not held. */
     @Nullable
     Request<?> peek() {
-        Request<?> request = queue.peek();
-        while (request != null && (writesHeld || !holds.isEmpty()) && mustHold(request)) {
-            held.add(requireNonNull(queue.poll()));
-            request = queue.peek();
+        for (int last = released.size() - 1; last >= 0; last--) {
+            HeldThread thread = released.get(last);
+            Request<?> first = thread.requests.peek();
+            if (first != null && !thread.holdsUp(first) && !isHeldWrite(first)) {
+                thread.renewDeadline(first);
+                peeked = thread.requests;
+                return first;
+            }
+            released.remove(last);
         }
+        Request<?> request = queue.peek();
+        for (; request != null && (writesHeld || !held.isEmpty()) && mustHold(request); request = queue.peek()) {
+            HeldThread own = heldThread(request.origin());
+            own.requests.addInSequence(requireNonNull(queue.poll()));
+        }
+        peeked = queue;
         return request;
     }
 
     /** Removes what {@link #peek} has returned. */
     void remove() {
-        var unused = queue.poll();
+        if (peeked.poll() != null) {
+            size--;
+        }
     }
 
     private boolean mustHold(Request<?> request) {
-        if (writesHeld && (request.mayWrite() || heldWriters.contains(request.origin()))) {
-            if (!request.isAwaited()) {
-                heldWriters.add(request.origin());
-            }
-            return true;
-        }
-        return holds.stream().anyMatch(hold -> hold.covers(request));
+        HeldThread own = held.get(request.origin());
+        return isHeldWrite(request) || (own != null && own.holdsUp(request));
     }
 
+    private boolean isHeldWrite(Request<?> request) {
+        return writesHeld && request.mayWrite();
+    }
+
+    private HeldThread heldThread(Thread origin) {
+        return held.computeIfAbsent(origin, same -> new HeldThread());
+    }
+
+    /** Holds a thread's requests after a sequence number, until all the awaited ones have settled. */
     void hold(Thread origin, long after, List<Request<?>> awaited) {
-        holds.add(
-                new Hold(origin, after, new ArrayList<>(awaited), awaited.get(0).runsInParts()));
+        heldThread(origin).hold(after, awaited);
     }
 
-    /** Puts the held requests back in the queue if any hold has ended. */
+    /** Lets go of what is no longer held. */
     void review(boolean wireHoldsWrites, Loop clock) {
-        if (writesHeld != wireHoldsWrites || (!holds.isEmpty() && holds.stream().anyMatch(Hold::isOver))) {
-            renewBehindPipelines(clock.now());
-            holds.removeIf(Hold::isOver);
-            held.moveToFrontOf(queue);
-            heldWriters.clear();
-        }
         writesHeld = wireHoldsWrites;
-    }
-
-    /** The time that a call waits for its own thread's large pipeline does not count against a default deadline. */
-    void renewBehindPipelines(long now) {
-        for (Hold hold : holds) {
-            if (hold.forPipeline) {
-                toList().stream().filter(hold::covers).forEach(request -> request.renewDeadline(now));
-            }
+        if (!held.isEmpty()) {
+            long now = clock.now();
+            held.values().forEach(thread -> thread.dropEndedHolds(now));
+            held.values().removeIf(HeldThread::isEmpty);
+            released.clear();
+            released.addAll(held.values());
         }
     }
 
     int size() {
-        return queue.size() + held.size();
+        return size;
     }
 
     boolean isIdle() {
-        return size() == 0 && holds.isEmpty();
+        return size == 0 && held.isEmpty();
     }
 
     void dropSettled() {
-        held.dropSettled();
-        queue.dropSettled();
+        size -= queue.dropSettled();
+        held.values().forEach(thread -> size -= thread.requests.dropSettled());
     }
 
-    List<Request<?>> toList() {
-        List<Request<?>> all = held.toList();
+    /** A copy, in which each thread's requests are in order and have their deadlines renewed. */
+    List<Request<?>> toList(long now) {
+        List<Request<?>> all = new ArrayList<>(size);
+        for (HeldThread thread : held.values()) {
+            thread.dropEndedHolds(now);
+            all.addAll(thread.requests.toList());
+        }
         all.addAll(queue.toList());
+        for (int i = 0; i < all.size() && !held.isEmpty(); i++) {
+            HeldThread own = held.get(all.get(i).origin());
+            if (own != null && !all.get(i).continuesAcceptedCall()) {
+                own.renewDeadline(all.get(i));
+            }
+        }
         return all;
     }
 }

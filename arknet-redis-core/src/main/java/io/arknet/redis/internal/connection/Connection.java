@@ -34,8 +34,8 @@ public interface Connection extends Wire {
             return false;
         }
 
-        /** Whether a borrower may have changed the connection's database or user, or opened a transaction. */
-        default boolean mayHaveChangedState() {
+        /** Whether a borrower may have changed the connection's database or user. */
+        default boolean mayHaveSwitchedSession() {
             return false;
         }
 
@@ -75,7 +75,10 @@ public interface Connection extends Wire {
     /** When bytes were last read, on the loop's clock. For any thread. */
     long heardAt();
 
-    /** Keeps requests that may write unsent in their outbox, or lets them go again. */
+    /**
+     * Keeps requests that may write unsent in their outbox, or lets them go again. The replies to writes that are still
+     * pending a moment later are held back too.
+     */
     void holdWrites(boolean held);
 
     /** The server's {@code CLIENT ID} for it, or 0 if that is not known. */

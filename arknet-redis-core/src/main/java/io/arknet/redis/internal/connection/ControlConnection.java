@@ -44,16 +44,18 @@ final class ControlConnection implements Dialer.Outcome, Connection.Listener {
 
     @Override
     public void onReady(Connection ready, ServerInfo server) {
+        List<Errand> errands = takeWaiting();
         connection = ready;
         ready.listen(this);
         idle.ringBy(loop.now() + IDLE_LIFE);
-        takeWaiting().forEach(errand -> errand.sendOn(ready, Deadlines.after(loop.now(), timeout)));
+        errands.forEach(errand -> errand.sendOn(ready, Deadlines.after(loop.now(), timeout)));
     }
 
     @Override
     public void onFailed(RedisException failure) {
+        List<Errand> errands = takeWaiting();
         Failure unsent = new Failure(failure.code(), "no connection could be made for it", failure);
-        takeWaiting().forEach(errand -> errand.fail(unsent));
+        errands.forEach(errand -> errand.fail(unsent));
     }
 
     private List<Errand> takeWaiting() {

@@ -55,6 +55,7 @@ public final class Outbox implements RequestSink, Recoverable {
     private @Nullable Wire wire;
     private boolean ordered = true;
     private boolean held;
+    private @Nullable Failure blocksEnd;
     private @Nullable Failure termination;
 
     public Outbox(Loop loop, ClientOptions options) {
@@ -231,10 +232,11 @@ public final class Outbox implements RequestSink, Recoverable {
         pump();
     }
 
-    /** Fails the unwritten blocking commands, and has the server end those that it holds. */
+    /** Fails the commands that would wait for data, now and later, and has the server end those that it holds. */
     public void failBlocked(Failure failure) {
+        blocksEnd = failure;
         take(inbox.takeAll());
-        unwritten().stream().filter(Request::blocks).forEach(request -> drop(request, failure));
+        unwritten().stream().filter(Request::waitsForData).forEach(request -> drop(request, failure));
         if (wire != null) {
             wire.failBlocked(failure);
         }
@@ -395,6 +397,9 @@ public final class Outbox implements RequestSink, Recoverable {
                     request.releaseBudget();
                     request.timeOut();
                     now = loop.now();
+                } else if (blocksEnd != null && request.waitsForData()) {
+                    backlog.remove();
+                    drop(request, blocksEnd);
                 } else if (request.runsInParts()) {
                     startInParts(request);
                 } else if (blocking != null && request.blocks()) {
@@ -448,7 +453,7 @@ public final class Outbox implements RequestSink, Recoverable {
         }
         backlog.remove();
         request.releaseBudget();
-        Failure refused = dedicated.refusal == null ? dedicated.lackOfRoomFor(request) : dedicated.refusal;
+        Failure refused = dedicated.lackOfRoomFor(request);
         if (refused == null) {
             dedicated.adopt(request);
         } else {
@@ -471,7 +476,6 @@ public final class Outbox implements RequestSink, Recoverable {
         take(inbox.takeAll());
         long now = loop.now();
         earliestDeadline = Deadlines.NEVER;
-        backlog.renewBehindPipelines(now);
         for (Request<?> request : unwritten()) {
             if (request.deadline() <= now) {
                 request.releaseBudget();
@@ -503,7 +507,7 @@ public final class Outbox implements RequestSink, Recoverable {
     }
 
     private List<Request<?>> unwritten() {
-        List<Request<?>> all = backlog.toList();
+        List<Request<?>> all = backlog.toList(loop.now());
         all.addAll(0, retries.requests());
         return all;
     }

@@ -81,12 +81,17 @@ final class ReplyQueue {
     /** Whether the server may be holding a command that nobody wants it to. */
     boolean needsUnblocking() {
         Request<?> first = pending.peek();
-        return first != null && first.blocks() && (blocksEnd != null || first.isSettled());
+        return first != null && first.blocks() && (first.isSettled() || isBeingEnded(first));
     }
 
+    private boolean isBeingEnded(Request<?> request) {
+        return blocksEnd != null && request.waitsForData();
+    }
+
+    /** Behind a blocking command, a request could be unblocked in its place, or hold up the return of its element. */
     boolean takesMore() {
-        Request<?> first = pending.peek();
-        return first == null || !first.goesAlone();
+        Request<?> last = pending.peekLast();
+        return last == null || !(last.goesAlone() || last.blocks());
     }
 
     /** The command that the next reply answers. */
@@ -187,7 +192,7 @@ final class ReplyQueue {
             if (request.deadline() <= now) {
                 request.timeOut();
             }
-            if (!request.isSettled() && !(request.blocks() && blocksEnd != null)) {
+            if (!request.isSettled() && !isBeingEnded(request)) {
                 alarm.ringBy(request.deadline());
                 liveCallAhead |= request.hasCaller();
             } else if (!liveCallAhead) {
@@ -218,7 +223,7 @@ final class ReplyQueue {
     }
 
     void failBlocked(Failure failure) {
-        if (pending.toList().stream().anyMatch(Request::blocks)) {
+        if (pending.toList().stream().anyMatch(Request::waitsForData)) {
             blocksEnd = failure;
             sweep();
         }
@@ -273,7 +278,7 @@ final class ReplyQueue {
     }
 
     private void advance(Request<?> request) {
-        if (request != pending.peek()) {
+        if (!request.equals(pending.peek())) {
             return; // Accepting the reply has closed the connection.
         }
         if (++answered < request.size()) {

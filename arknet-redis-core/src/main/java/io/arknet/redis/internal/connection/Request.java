@@ -136,9 +136,19 @@ public abstract class Request<T extends @Nullable Object> extends GuardedFuture<
         return false;
     }
 
-    /** Whether its thread's later calls must wait for it, if it runs on another connection than they do. */
-    protected boolean holdsLaterCalls() {
+    /** Whether it blocks until there is data, which may never come, and not just for replicas or the disk. */
+    public final boolean waitsForData() {
+        for (int i = 0; blocks() && i < size(); i++) {
+            if (command(i).blockTime() != BlockTime.NONE && !command(i).awaitsDurability()) {
+                return true;
+            }
+        }
         return false;
+    }
+
+    /** A {@code WAIT} takes its writes to a connection of their own. A pop may be waiting for a later call. */
+    final boolean holdsLaterCalls() {
+        return blocks() && !awaited && !waitsForData();
     }
 
     /** Whether it can be sent again after a lost connection, given how many replies it has had. */
@@ -173,7 +183,7 @@ public abstract class Request<T extends @Nullable Object> extends GuardedFuture<
     /** Bytes of it, or of its replies, have just crossed the connection. */
     public void onProgress(long now) {}
 
-    /** Called after its callbacks, unless a reply or the holder of its future gave the exception. */
+    /** Called after its callbacks, unless a reply or the holder of its future gave the exception. Recovery may repeat it. */
     protected void onFailed(Failure failure) {}
 
     /** Takes one reply, also when already settled. Whatever this throws closes the connection. */
@@ -238,6 +248,7 @@ public abstract class Request<T extends @Nullable Object> extends GuardedFuture<
         deadline = call.deadline;
         renewal = call.renewal;
         origin = call.origin;
+        sequence = call.sequence;
         awaited = nothingBehindIt;
     }
 
@@ -423,6 +434,9 @@ public abstract class Request<T extends @Nullable Object> extends GuardedFuture<
             super.completeExceptionally(exception(Failure.EXHAUSTED, mayHaveBeenWritten()));
         }
         LockSupport.unpark(waiter());
+        if (isAbandoned()) {
+            onFailed(Failure.EXHAUSTED);
+        }
     }
 
     /** Fails it from any thread. */

@@ -43,6 +43,28 @@ final class RequestList {
         size++;
     }
 
+    /** For a list in the order of sequence numbers. A request nearly always belongs at one end. */
+    void addInSequence(Request<?> request) {
+        Request<?> before = first;
+        if (before == null || request.sequence >= requireNonNull(last).sequence) {
+            add(request);
+        } else if (request.sequence < before.sequence) {
+            addFirst(request);
+        } else {
+            while (requireNonNull(before.next).sequence <= request.sequence) {
+                before = before.next;
+            }
+            request.next = before.next;
+            before.next = request;
+            size++;
+        }
+    }
+
+    @Nullable
+    Request<?> peekLast() {
+        return last;
+    }
+
     @Nullable
     Request<?> poll() {
         Request<?> request = first;
@@ -55,20 +77,9 @@ final class RequestList {
         return request;
     }
 
-    /** Empties this list into the front of another. */
-    void moveToFrontOf(RequestList other) {
-        if (last != null) {
-            last.next = other.first;
-            other.first = first;
-            other.last = other.last == null ? last : other.last;
-            other.size += size;
-            first = last = null;
-            size = 0;
-        }
-    }
-
-    /** Removes the requests that have settled, and gives back their budget. */
-    void dropSettled() {
+    /** Removes the requests that have settled, gives back their budget, and returns how many they were. */
+    int dropSettled() {
+        int before = size;
         for (int left = size; left > 0; left--) {
             Request<?> request = requireNonNull(poll());
             if (request.isSettled()) {
@@ -77,6 +88,7 @@ final class RequestList {
                 add(request);
             }
         }
+        return before - size;
     }
 
     /** A copy, oldest first, which is safe to walk while callbacks change the list. */

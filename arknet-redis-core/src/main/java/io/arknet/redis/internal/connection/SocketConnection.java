@@ -3,6 +3,7 @@ package io.arknet.redis.internal.connection;
 import io.arknet.redis.ClientOptions;
 import io.arknet.redis.ErrorCode;
 import io.arknet.redis.internal.command.CommandSpec;
+import io.arknet.redis.internal.loop.Alarm;
 import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.loop.IoThread;
 import io.arknet.redis.internal.loop.Loop;
@@ -23,6 +24,7 @@ import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -43,6 +45,9 @@ final class SocketConnection extends ChannelInboundHandlerAdapter
     /** A large value goes in buffers of this size, so that its progress shows. */
     private static final int WRITE_SLICE = 256 * 1024;
 
+    /** How long after writes are held the replies to earlier ones are believed: about the least that a promotion takes. */
+    private static final long TRUSTED_IN_HOLD = TimeUnit.MILLISECONDS.toNanos(100);
+
     private final Loop loop;
     private final Channel channel;
     private final RespWriter writer = new RespWriter(this::send);
@@ -50,6 +55,7 @@ final class SocketConnection extends ChannelInboundHandlerAdapter
     private final ReplyQueue replies;
     private final Watchdog watchdog;
     private final Unblocker unblocker;
+    private final Alarm lastAcknowledgement;
     private final Duration commandTimeout;
     private Connection.Listener listener = NOBODY;
     private final Set<String> scriptsSent = new HashSet<>();
@@ -69,6 +75,7 @@ final class SocketConnection extends ChannelInboundHandlerAdapter
         this.watchdog = new Watchdog(loop, options, this);
         this.commandTimeout = options.commandTimeout();
         this.unblocker = new Unblocker(loop, this, control);
+        this.lastAcknowledgement = new Alarm(loop, this::withholdAcknowledgements);
         loop.track(this);
     }
 
@@ -126,7 +133,22 @@ final class SocketConnection extends ChannelInboundHandlerAdapter
     public void holdWrites(boolean held) {
         if (writesHeld != held) {
             writesHeld = held;
+            lastAcknowledgement.cancel();
+            if (held) {
+                lastAcknowledgement.ringBy(loop.now() + TRUSTED_IN_HOLD);
+            } else if (open) {
+                channel.config().setAutoRead(true);
+            }
             reportProgressLater();
+        }
+    }
+
+    /** The server may be deposed by now, and its word for a write would be false. Unread, the outcome is unknown. */
+    private void withholdAcknowledgements() {
+        if (open
+                && replies.toList().stream()
+                        .anyMatch(request -> request.mayWrite() && !request.waitsForData() && request.hasCaller())) {
+            channel.config().setAutoRead(false);
         }
     }
 
@@ -287,6 +309,7 @@ final class SocketConnection extends ChannelInboundHandlerAdapter
             closedBy = replies.reasonFor(failure);
             watchdog.stop();
             unblocker.stop();
+            lastAcknowledgement.cancel();
             if (!replies.isEmpty() && failure.code() != ErrorCode.CLOSED && channel.isActive()) {
                 // The kernel must not deliver a failed write later, behind its caller's writes on a new connection.
                 channel.config().setOption(ChannelOption.SO_LINGER, 0);
@@ -354,10 +377,9 @@ final class SocketConnection extends ChannelInboundHandlerAdapter
         loop.executeUnlessStopped(() -> listener.onProgress());
     }
 
-    /** Netty passes what this throws to {@link #exceptionCaught}. */
     @Override
     public void channelInactive(ChannelHandlerContext context) {
-        close(SERVER_CLOSED);
+        unblocker.afterPutBack(() -> close(SERVER_CLOSED));
     }
 
     @Override

@@ -7,6 +7,7 @@ import io.arknet.redis.internal.loop.Callbacks;
 import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.loop.Log;
 import io.arknet.redis.internal.loop.Loop;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
@@ -40,6 +41,7 @@ final class Unblocker {
     private final Supplier<ControlConnection> control;
     private final Alarm alarm;
     private long giveUpAt = Deadlines.NEVER;
+    private CompletableFuture<?> puttingBack = CompletableFuture.completedFuture(true);
     private boolean asking;
     private boolean halfClosed;
 
@@ -108,13 +110,19 @@ final class Unblocker {
                 Log.warn(Log.CLIENT, "An abandoned pop took an element, and may have lost it: " + why, lost);
             }
         });
-        boolean usualState = !taker.listener().mayHaveChangedState();
-        if (!halfClosed && (usualState || taker.pending().isEmpty())) {
+        if (!halfClosed) {
             errand.sendOn(taker, Deadlines.NEVER);
-        } else if (usualState) {
-            control.get().send(errand);
+        } else if (taker.listener().mayHaveSwitchedSession()) {
+            errand.fail(new Failure(ErrorCode.DISCONNECTED, "its lease is on another database or user"));
         } else {
-            errand.fail(new Failure(ErrorCode.DISCONNECTED, "its lease may be on another database by now"));
+            control.get().send(errand);
+            puttingBack = errand;
         }
+    }
+
+    /** Runs something once no element is on its way back through another connection, so that shutdown waits for that. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The callback takes every outcome.
+    void afterPutBack(Runnable action) {
+        puttingBack.whenComplete(Callbacks.internal((done, lost) -> action.run()));
     }
 }

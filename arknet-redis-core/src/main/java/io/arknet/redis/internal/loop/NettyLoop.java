@@ -30,6 +30,7 @@ final class NettyLoop extends SingleThreadIoEventLoop {
         while (true) {
             try {
                 super.run();
+                recovery.run(); // An error may have cut the shutdown short.
                 ioHandler().prepareToDestroy(); // Netty leaves the sockets open if one of its tasks shuts it down.
                 return;
             } catch (Throwable thrown) {

@@ -324,6 +324,10 @@ public final class ConnectionPool implements Lender, Dialer.Outcome, Recoverable
     public void onReady(Connection connection, ServerInfo server) {
         addOpening(-1);
         failFastAt = Deadlines.NEVER;
+        if (connections.size() >= setup.pool().maxConnections()) {
+            connection.close(Failure.CANCELLED); // Recovery has lost count of this dial.
+            return;
+        }
         expectedRole = expectedRole.expectedAfter(server.role());
         PooledConnection pooled = new PooledConnection(this, setup, connection);
         connections.add(pooled);

@@ -5,6 +5,7 @@ import io.arknet.redis.internal.call.TransactionRequest;
 import io.arknet.redis.internal.command.CommandSpec;
 import io.arknet.redis.internal.command.HashSlots;
 import io.arknet.redis.internal.command.Scope;
+import io.arknet.redis.internal.command.Trait;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.connection.Outbox;
 import io.arknet.redis.internal.connection.PushHandler;
@@ -34,6 +35,7 @@ public final class Loan implements RequestSink {
     private volatile @Nullable Integer slot;
     private @Nullable Acquisition<?> borrower;
     private volatile boolean dirty;
+    private volatile boolean switchedSession;
     private volatile boolean reusable = true;
 
     Loan(ConnectionPool pool, PooledConnection pooled, Outbox outbox) {
@@ -74,6 +76,9 @@ public final class Loan implements RequestSink {
 
     private void noteEffectOf(CommandSpec<?> command) {
         Scope scope = command.scope();
+        if (command.is(Trait.SWITCHES_SESSION)) {
+            switchedSession = true;
+        }
         if (scope == Scope.LAST_LEASE) {
             reusable = false;
         }
@@ -120,6 +125,10 @@ public final class Loan implements RequestSink {
 
     Outbox outbox() {
         return outbox;
+    }
+
+    boolean hasSwitchedSession() {
+        return switchedSession;
     }
 
     boolean isDirty() {

@@ -216,8 +216,8 @@ final class PooledConnection implements Connection.Listener {
     }
 
     @Override
-    public boolean mayHaveChangedState() {
-        return loan != null && loan.isDirty();
+    public boolean mayHaveSwitchedSession() {
+        return loan != null && loan.hasSwitchedSession();
     }
 
     /** Never a transaction: its discarding has cleared the borrower's watch. */

@@ -76,6 +76,12 @@ final class BlockingConnections implements Wire, Dialer.Outcome, Recoverable {
         return !idle.isEmpty() && idle.get(idle.size() - 1).connection.holdsWrites();
     }
 
+    /** The outbox that feeds this one has kept each thread's order already. */
+    @Override
+    public boolean isSeveral() {
+        return false;
+    }
+
     /** Blocking commands keep no order among themselves. */
     @Override
     public boolean isIdle() {

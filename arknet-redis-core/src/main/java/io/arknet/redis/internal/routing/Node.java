@@ -123,17 +123,14 @@ public final class Node implements Link.Observer {
         blockingOutbox.refuse(failure);
     }
 
-    /** Ends the blocking commands, present and future, and reports when their callbacks have run. */
-    public void endBlocking(Failure failure, Runnable whenIdle) {
-        blockingOutbox.refuse(failure);
-        sharedOutbox.failBlocked(failure);
-        blockingOutbox.failBlocked(failure);
-        blockingOutbox.drain(failure, () -> blocking.whenNoneBusy(whenIdle));
+    /** Ends the commands that wait for data, present and future. */
+    public void endBlocking(Failure failure) {
+        outboxes().forEach(outbox -> outbox.failBlocked(failure));
     }
 
-    /** Reports when the shared connection's accepted requests have finished. */
+    /** Reports when the accepted requests have finished. */
     void drain(Failure failure, Runnable whenIdle) {
-        sharedOutbox.drain(failure, whenIdle);
+        sharedOutbox.drain(failure, () -> blockingOutbox.drain(failure, () -> blocking.whenNoneBusy(whenIdle)));
     }
 
     public void terminate(Failure failure) {

@@ -104,7 +104,8 @@ public final class Standalone extends Router implements Link.Observer {
 
     @Override
     public void drain(Runnable whenIdle) {
-        node.endBlocking(CLOSED, () -> services.drain(CLOSED, () -> node.drain(CLOSED, whenIdle)));
+        node.endBlocking(CLOSED);
+        services.drain(CLOSED, () -> node.drain(CLOSED, whenIdle));
     }
 
     @Override

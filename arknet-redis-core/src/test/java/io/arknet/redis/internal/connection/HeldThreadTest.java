@@ -1,0 +1,66 @@
+package io.arknet.redis.internal.connection;
+
+import static io.arknet.redis.support.Failures.mayHaveRun;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.arknet.redis.ErrorCode;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** A thread's calls behind one of its own that runs elsewhere or in parts. */
+class HeldThreadTest extends HandDriven {
+    @Override
+    long maxQueuedBytes() {
+        return 1 << 20;
+    }
+
+    @Test
+    void aLargePipelinesFirstPartDoesNotPassACallOnASilentConnection() {
+        var stuck = send("SET", "k", "first");
+        outbox.budget().overdraw(3, 0); // No room for the first part.
+        submitPipeline(20);
+        loop.runTasks();
+        outbox.holdThreadsBehind(List.of(stuck));
+
+        outbox.budget().release(3, 0);
+        outbox.pump();
+
+        assertThat(written).containsExactly(stuck);
+    }
+
+    @Test
+    void aPipelineEndsAndLetsItsThreadGoOnIfAnErrorCutsAPartShort() {
+        var pipeline = submitPipeline(20);
+        var later = send("A");
+
+        written.get(0).recover();
+        loop.runTasks();
+
+        mayHaveRun(ErrorCode.DISCONNECTED, pipeline);
+        assertThat(written).endsWith(later);
+    }
+
+    @Test
+    void partsOfSlowCommandsShrinkInsteadOfGrowing() {
+        submitPipeline(100, 0);
+        loop.runTasks();
+
+        for (int reply = 0; reply < 3; reply++) {
+            loop.advance(ofSeconds(1));
+            replies.onProgress(loop.now());
+            answer(reply);
+        }
+
+        assertThat(written).extracting(Request::size).containsExactly(3, 1);
+    }
+
+    @Test
+    void nothingIsWrittenBehindABlockingCommand() {
+        send("BLPOP", "jobs", "0");
+
+        assertThat(replies.takesMore()).isFalse();
+        answer(1);
+        assertThat(replies.takesMore()).isTrue();
+    }
+}
