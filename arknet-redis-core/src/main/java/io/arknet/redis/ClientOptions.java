@@ -10,9 +10,16 @@ import static io.arknet.redis.OptionChecks.required;
 import static io.arknet.redis.OptionChecks.timeout;
 
 import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
+import javax.net.ssl.KeyManager;
+import javax.net.ssl.TrustManagerFactory;
+import javax.net.ssl.X509TrustManager;
 import org.jspecify.annotations.Nullable;
 
 /** A connection's limits, deadlines and TLS. Every time is positive. Immutable. */
@@ -36,6 +43,10 @@ public final class ClientOptions {
     private final @Nullable TlsFile tlsPrivateKeyFile;
     private final @Nullable String tlsPrivateKeyPassword;
     private final @Nullable String tlsServerName;
+    private final @Nullable Supplier<X509TrustManager> tlsTrustManager;
+    private final @Nullable Supplier<List<KeyManager>> tlsKeyManagers;
+    private final List<String> tlsProtocols;
+    private final List<String> tlsCipherSuites;
     private final boolean tls;
 
     private ClientOptions(Builder builder) {
@@ -61,7 +72,15 @@ public final class ClientOptions {
         tlsServerName = builder.tlsServerName == null || builder.tlsServerName.isBlank()
                 ? null
                 : host("tls_server_name", builder.tlsServerName);
+        tlsTrustManager = builder.tlsTrustManager;
+        tlsKeyManagers = builder.tlsKeyManagers;
+        tlsProtocols = builder.tlsProtocols;
+        tlsCipherSuites = builder.tlsCipherSuites;
         tls = builder.tls
+                || tlsTrustManager != null
+                || tlsKeyManagers != null
+                || !tlsProtocols.isEmpty()
+                || !tlsCipherSuites.isEmpty()
                 || tlsCertificateAuthority != null
                 || tlsCertificateFile != null
                 || tlsPrivateKeyFile != null
@@ -98,6 +117,10 @@ public final class ClientOptions {
                 .tlsPrivateKeyFile(tlsPrivateKeyFile)
                 .tlsPrivateKeyPassword(tlsPrivateKeyPassword)
                 .tlsServerName(tlsServerName)
+                .tlsTrustManager(tlsTrustManager)
+                .tlsKeyManagers(tlsKeyManagers)
+                .tlsProtocols(tlsProtocols)
+                .tlsCipherSuites(tlsCipherSuites)
                 .tls(tls);
     }
 
@@ -181,6 +204,30 @@ public final class ClientOptions {
         return tlsServerName;
     }
 
+    /**
+     * Whom to trust, in place of {@link #tlsCertificateAuthority()}. The client itself verifies the server's identity,
+     * and its chain against the manager's accepted issuers. The manager is then asked too, so it can refuse more servers
+     * but never accept more. Default: none.
+     */
+    public @Nullable Supplier<X509TrustManager> tlsTrustManager() {
+        return tlsTrustManager;
+    }
+
+    /** The client's keys for mutual TLS, in place of the files. A key need not be exportable. Default: none. */
+    public @Nullable Supplier<List<KeyManager>> tlsKeyManagers() {
+        return tlsKeyManagers;
+    }
+
+    /** Those of the JVM's enabled protocols that may be used, such as {@code TLSv1.3}. Default: empty, which means all. */
+    public List<String> tlsProtocols() {
+        return tlsProtocols;
+    }
+
+    /** Those of the JVM's enabled cipher suites that may be used. Default: empty, which means all. */
+    public List<String> tlsCipherSuites() {
+        return tlsCipherSuites;
+    }
+
     /** Whether TLS is on, because it was asked for or any other TLS option is set. Default: false. */
     public boolean tls() {
         return tls;
@@ -221,6 +268,10 @@ public final class ClientOptions {
         private @Nullable TlsFile tlsPrivateKeyFile;
         private @Nullable String tlsPrivateKeyPassword;
         private @Nullable String tlsServerName;
+        private @Nullable Supplier<X509TrustManager> tlsTrustManager;
+        private @Nullable Supplier<List<KeyManager>> tlsKeyManagers;
+        private List<String> tlsProtocols = List.of();
+        private List<String> tlsCipherSuites = List.of();
         private boolean tls;
 
         private Builder() {}
@@ -297,9 +348,12 @@ public final class ClientOptions {
             return this;
         }
 
-        /** Sets {@link ClientOptions#tlsCertificateAuthority()}. */
+        /** Sets {@link ClientOptions#tlsCertificateAuthority()}, in place of a trust store or manager set earlier. */
         public Builder tlsCertificateAuthority(@Nullable TlsFile tlsCertificateAuthority) {
             this.tlsCertificateAuthority = tlsCertificateAuthority;
+            if (tlsCertificateAuthority != null) {
+                tlsTrustManager = null;
+            }
             return this;
         }
 
@@ -308,9 +362,12 @@ public final class ClientOptions {
             return tlsCertificateAuthority(TlsFile.of(path));
         }
 
-        /** Sets {@link ClientOptions#tlsCertificateFile()}. */
+        /** Sets {@link ClientOptions#tlsCertificateFile()}, in place of key managers set earlier. */
         public Builder tlsCertificateFile(@Nullable TlsFile tlsCertificateFile) {
             this.tlsCertificateFile = tlsCertificateFile;
+            if (tlsCertificateFile != null) {
+                tlsKeyManagers = null;
+            }
             return this;
         }
 
@@ -342,6 +399,62 @@ public final class ClientOptions {
             return this;
         }
 
+        /** Trusts the certificates that are in the store now, in place of an authority's file set earlier. */
+        public Builder tlsTrustStore(KeyStore store) {
+            try {
+                TrustManagerFactory factory = TrustManagerFactory.getInstance("PKIX");
+                factory.init(required("tls_trust_store", store));
+                X509TrustManager manager = (X509TrustManager) factory.getTrustManagers()[0];
+                return tlsTrustManager(() -> manager);
+            } catch (GeneralSecurityException e) {
+                throw new InvalidOptionException("tls_trust_store", "cannot be read: " + e.getMessage(), e);
+            }
+        }
+
+        /**
+         * Sets {@link ClientOptions#tlsTrustManager()}, in place of an authority's file set earlier. The supplier is
+         * asked off the IO thread for each new connection, and should give the same object until it is renewed.
+         */
+        public Builder tlsTrustManager(@Nullable Supplier<X509TrustManager> current) {
+            tlsTrustManager = current;
+            if (current != null) {
+                tlsCertificateAuthority = null;
+            }
+            return this;
+        }
+
+        /** Sets {@link ClientOptions#tlsKeyManagers()} to those of a {@code KeyManagerFactory}, or to a {@link ClientCertificate}. */
+        public Builder tlsKeyManagers(KeyManager... managers) {
+            List<KeyManager> fixed = List.of(managers);
+            return tlsKeyManagers(() -> fixed);
+        }
+
+        /**
+         * Sets {@link ClientOptions#tlsKeyManagers()}, in place of certificate and key files set earlier. The supplier
+         * is asked off the IO thread for each new connection, and should give the same objects until they are renewed.
+         */
+        public Builder tlsKeyManagers(@Nullable Supplier<List<KeyManager>> current) {
+            tlsKeyManagers = current;
+            if (current != null) {
+                tlsCertificateFile = null;
+                tlsPrivateKeyFile = null;
+                tlsPrivateKeyPassword = null;
+            }
+            return this;
+        }
+
+        /** Sets {@link ClientOptions#tlsProtocols()}. */
+        public Builder tlsProtocols(List<String> protocols) {
+            tlsProtocols = List.copyOf(protocols);
+            return this;
+        }
+
+        /** Sets {@link ClientOptions#tlsCipherSuites()}. */
+        public Builder tlsCipherSuites(List<String> cipherSuites) {
+            tlsCipherSuites = List.copyOf(cipherSuites);
+            return this;
+        }
+
         /** Turns TLS on without any other TLS option. False does not override those that are set. */
         public Builder tls(boolean tls) {
             this.tls = tls;
@@ -351,7 +464,7 @@ public final class ClientOptions {
         /**
          * Builds the options.
          *
-         * @throws IllegalArgumentException if a value is bad; the message starts with the option's name
+         * @throws InvalidOptionException if a value is bad
          */
         public ClientOptions build() {
             if (tlsCertificateFile != null && tlsPrivateKeyFile == null) {

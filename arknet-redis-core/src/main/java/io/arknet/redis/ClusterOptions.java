@@ -69,7 +69,7 @@ public final class ClusterOptions {
         /**
          * Builds the options.
          *
-         * @throws IllegalArgumentException if a value is bad; the message starts with the option's name
+         * @throws InvalidOptionException if a value is bad
          */
         public ClusterOptions build() {
             return new ClusterOptions(this);

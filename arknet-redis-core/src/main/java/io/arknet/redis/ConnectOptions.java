@@ -88,10 +88,10 @@ public final class ConnectOptions {
      * {@code +} stays {@code +}. Special characters in a password need escaping only where the URL could otherwise be
      * read in two ways.
      *
-     * @throws IllegalArgumentException if the URL cannot be read; the message gives the cause and quotes none of it
+     * @throws InvalidOptionException if the URL cannot be read; the message gives the cause and quotes none of it
      */
     public static ConnectOptions fromUrl(String url) {
-        return RedisUrl.parse(url);
+        return RedisUrl.parse(url).options();
     }
 
     /** A builder that starts from these values. */
@@ -284,7 +284,7 @@ public final class ConnectOptions {
         /**
          * Builds the options.
          *
-         * @throws IllegalArgumentException if a value is bad; the message starts with the option's name
+         * @throws InvalidOptionException if a value is bad
          */
         public ConnectOptions build() {
             return new ConnectOptions(this);

@@ -8,7 +8,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** The checks that option builders share. Every refusal starts with the option's name as typed in YAML. */
+/** The checks that option builders share.  */
 final class OptionChecks {
     /** Deadlines are sums of nanoseconds in a long, which holds 292 years. */
     private static final Duration LONGEST_TIMEOUT = Duration.ofDays(36_500);
@@ -21,8 +21,8 @@ final class OptionChecks {
 
     private OptionChecks() {}
 
-    static IllegalArgumentException refusal(String option, String reason) {
-        return new IllegalArgumentException(option + " " + reason);
+    static InvalidOptionException refusal(String option, String reason) {
+        return new InvalidOptionException(option, reason, null);
     }
 
     static <T> T required(String option, @Nullable T value) {
@@ -96,14 +96,18 @@ final class OptionChecks {
         ConnectOptions.Builder node = parts.matches()
                 ? ConnectOptions.builder().host(parts.group(1)).port(Integer.parseInt(parts.group(2)))
                 : ConnectOptions.builder().host(address.strip()).port(defaultPort);
-        return prefixed(option + " has an entry that is not host or host:port: ", node::build);
+        try {
+            return node.build();
+        } catch (InvalidOptionException e) {
+            throw refusal(option, "has an entry that is not host or host:port: " + e.getMessage());
+        }
     }
 
-    static <T> T prefixed(String prefix, Supplier<T> build) {
+    static <T> T within(String group, Supplier<T> build) {
         try {
             return build.get();
-        } catch (IllegalArgumentException e) {
-            throw new IllegalArgumentException(prefix + e.getMessage(), e);
+        } catch (InvalidOptionException e) {
+            throw e.within(group);
         }
     }
 

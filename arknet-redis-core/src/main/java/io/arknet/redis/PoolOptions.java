@@ -113,11 +113,7 @@ public final class PoolOptions {
 
     private ClientOptions overridden(ClientOptions.Builder base, Function<ClientOptions.Builder, ClientOptions> build) {
         clientConfiguration.accept(base);
-        try {
-            return build.apply(base);
-        } catch (IllegalArgumentException e) {
-            throw new IllegalArgumentException("client_configuration." + e.getMessage(), e);
-        }
+        return OptionChecks.within("client_configuration", () -> build.apply(base));
     }
 
     @Override
@@ -200,7 +196,7 @@ public final class PoolOptions {
         /**
          * Builds the options.
          *
-         * @throws IllegalArgumentException if a value is bad; the message starts with the option's name
+         * @throws InvalidOptionException if a value is bad
          */
         public PoolOptions build() {
             return new PoolOptions(this);

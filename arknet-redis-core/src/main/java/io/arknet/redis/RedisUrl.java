@@ -6,17 +6,21 @@ import static java.util.regex.Pattern.CASE_INSENSITIVE;
 import java.net.URLDecoder;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
- * Reads a URL as people paste it. {@link java.net.URI} will not do: it loses hosts with underscores, splits passwords
- * at their special characters and quotes its input in exceptions. In a malformed URL any part may belong to the
- * password, so no refusal here quotes any of it.
+ * A URL as people paste it, for code that merges one with other settings. Otherwise {@link ConnectOptions#fromUrl} is
+ * enough.
+ *
+ * <p>{@link java.net.URI} will not do: it loses hosts with underscores, splits passwords at their special characters
+ * and quotes its input in exceptions. In a malformed URL any part may belong to the password, so no refusal quotes it.
  */
-final class RedisUrl {
+public final class RedisUrl {
     private static final Pattern CLI_COMMAND = Pattern.compile(
             "(?:\\$\\s+)?(?:redis|valkey)-cli(?<before>\\s+--tls)?\\s+-u\\s+(?<url>.+?)(?<after>\\s+--tls)?");
     private static final Pattern CLI_FLAG = Pattern.compile("\\s--?\\p{Alpha}|^(\\$\\s+)?(redis|valkey)-cli\\b");
@@ -38,6 +42,8 @@ final class RedisUrl {
 
     private static final Pattern ESCAPE = Pattern.compile("%\\p{XDigit}{2}");
     private static final Pattern STRAY_PERCENT = Pattern.compile("%(?!\\p{XDigit}{2})");
+    private static final Pattern SIGN_OF_TLS = Pattern.compile("(?i)(redis|valkey)s:|\\s--tls\\b|[?&]tls=true");
+    private static final Pattern PASSWORD_AS_TYPED = Pattern.compile("^[^/]*//(?:[^:]*:)?(.+)@");
     private static final int MAX_LENGTH = 8192;
 
     private final ConnectOptions.Builder options = ConnectOptions.builder();
@@ -45,18 +51,54 @@ final class RedisUrl {
 
     private RedisUrl() {}
 
-    static ConnectOptions parse(String pasted) {
+    /**
+     * Reads what {@link ConnectOptions#fromUrl} does.
+     *
+     * @throws InvalidOptionException if the URL cannot be read
+     */
+    public static RedisUrl parse(String pasted) {
         if (OptionChecks.required("url", pasted).length() > MAX_LENGTH) {
             throw refusal("it is longer than " + MAX_LENGTH + " characters");
         }
         RedisUrl parser = new RedisUrl();
         parser.readUrl(parser.withoutCliCommand(unquote(pasted)));
         try {
-            return parser.options.build();
+            parser.options();
+            return parser;
         } catch (IllegalArgumentException e) {
             // Numbers were checked here, and the builder quotes no text.
             throw refusal("its " + e.getMessage());
         }
+    }
+
+    /** Whether the URL asks for TLS. Of one that cannot be read, any sign of that counts. */
+    public static boolean asksForTls(String pasted) {
+        try {
+            return parse(pasted).options().tls();
+        } catch (InvalidOptionException unreadable) {
+            return SIGN_OF_TLS.matcher(pasted).find();
+        }
+    }
+
+    /** The text to mask: the password as typed and as decoded, and all of a URL that cannot be read. */
+    public static List<String> secretsIn(String pasted) {
+        Stream<String> typed = PASSWORD_AS_TYPED.matcher(pasted).results().map(found -> found.group(1));
+        try {
+            return Stream.concat(Stream.ofNullable(parse(pasted).options().password()), typed)
+                    .toList();
+        } catch (InvalidOptionException unreadable) {
+            return Stream.concat(Stream.of(pasted), typed).toList();
+        }
+    }
+
+    /** The options that the URL gives, with the defaults for the rest. */
+    public ConnectOptions options() {
+        return options.build();
+    }
+
+    /** Whether the URL spells out an option such as {@code database} or {@code client_name}, even with its default. */
+    public boolean gives(String option) {
+        return given.containsKey(option);
     }
 
     private String withoutCliCommand(String text) {
@@ -124,9 +166,9 @@ final class RedisUrl {
         if (address.group("host").isEmpty()) {
             throw refusal("it has no host");
         }
-        options.host(address.group("host").replace("%25", "%"));
+        options.host(once("host", address.group("host").replace("%25", "%")));
         if (port != null) {
-            options.port(number("port", port, 1, ConnectOptions.MAX_PORT));
+            options.port(once("port", number("port", port, 1, ConnectOptions.MAX_PORT)));
         }
         if (address.group("db") != null && !address.group("db").isEmpty()) {
             set("database", address.group("db"));

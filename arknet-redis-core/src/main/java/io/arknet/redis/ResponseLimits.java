@@ -131,7 +131,7 @@ public final class ResponseLimits {
         /**
          * Builds the limits.
          *
-         * @throws IllegalArgumentException if a value is bad; the message starts with the option's name
+         * @throws InvalidOptionException if a value is bad
          */
         public ResponseLimits build() {
             return new ResponseLimits(this);

@@ -4,7 +4,11 @@ import static io.arknet.redis.OptionChecks.emptyToNull;
 import static io.arknet.redis.OptionChecks.refusal;
 
 import java.nio.file.Path;
+import java.security.KeyStore;
 import java.util.List;
+import java.util.function.Supplier;
+import javax.net.ssl.KeyManager;
+import javax.net.ssl.X509TrustManager;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,7 +39,7 @@ public final class SentinelOptions {
         username = emptyToNull(builder.username);
         password = emptyToNull(builder.password);
         tls = builder.tls;
-        ownTls = OptionChecks.prefixed("sentinel.", builder.ownTls::build);
+        ownTls = OptionChecks.within("sentinel", builder.ownTls::build);
         if (ownTls.tls() && Boolean.FALSE.equals(tls)) {
             throw refusal("sentinel.tls", "is false, but other TLS options are set for the sentinels");
         }
@@ -76,14 +80,20 @@ public final class SentinelOptions {
         if (Boolean.FALSE.equals(tls)) {
             return options.build();
         }
-        ClientOptions trust = ownTls.tlsCertificateAuthority() == null ? client : ownTls;
-        ClientOptions identity = ownTls.tlsCertificateFile() == null ? client : ownTls;
+        ClientOptions trust =
+                ownTls.tlsCertificateAuthority() == null && ownTls.tlsTrustManager() == null ? client : ownTls;
+        ClientOptions identity =
+                ownTls.tlsCertificateFile() == null && ownTls.tlsKeyManagers() == null ? client : ownTls;
         ClientOptions name = ownTls.tlsServerName() == null ? client : ownTls;
         return options.tls(client.tls())
                 .tlsCertificateAuthority(trust.tlsCertificateAuthority())
                 .tlsCertificateFile(identity.tlsCertificateFile())
                 .tlsPrivateKeyFile(identity.tlsPrivateKeyFile())
                 .tlsPrivateKeyPassword(identity.tlsPrivateKeyPassword())
+                .tlsTrustManager(trust.tlsTrustManager())
+                .tlsKeyManagers(identity.tlsKeyManagers())
+                .tlsProtocols(client.tlsProtocols())
+                .tlsCipherSuites(client.tlsCipherSuites())
                 .tlsServerName(name.tlsServerName())
                 .build();
     }
@@ -167,6 +177,26 @@ public final class SentinelOptions {
             return this;
         }
 
+        public Builder tlsTrustStore(KeyStore store) {
+            ownTls.tlsTrustStore(store);
+            return this;
+        }
+
+        public Builder tlsTrustManager(@Nullable Supplier<X509TrustManager> current) {
+            ownTls.tlsTrustManager(current);
+            return this;
+        }
+
+        public Builder tlsKeyManagers(KeyManager... managers) {
+            ownTls.tlsKeyManagers(managers);
+            return this;
+        }
+
+        public Builder tlsKeyManagers(@Nullable Supplier<List<KeyManager>> current) {
+            ownTls.tlsKeyManagers(current);
+            return this;
+        }
+
         public Builder tlsServerName(@Nullable String name) {
             ownTls.tlsServerName(name);
             return this;
@@ -175,7 +205,7 @@ public final class SentinelOptions {
         /**
          * Builds the options.
          *
-         * @throws IllegalArgumentException if a value is bad; the message starts with the option's name
+         * @throws InvalidOptionException if a value is bad
          */
         public SentinelOptions build() {
             return new SentinelOptions(this);

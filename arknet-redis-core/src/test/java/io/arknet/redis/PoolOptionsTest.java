@@ -2,6 +2,7 @@ package io.arknet.redis;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import java.nio.file.Path;
 import java.time.Duration;
@@ -106,5 +107,16 @@ class PoolOptionsTest {
 
         assertThat(copy).hasToString(pool.toString());
         assertThat(copy.clientOptions(CLIENT).maxPendingCommands()).isEqualTo(5);
+    }
+
+    @Test
+    void aRefusalCarriesTheOptionsNameBelowThePool() {
+        PoolOptions.Builder pool = PoolOptions.builder()
+                .clientConfiguration(pooled -> pooled.responseLimits(limits -> limits.maxDepth(0)));
+
+        InvalidOptionException refusal = catchThrowableOfType(InvalidOptionException.class, pool::build);
+
+        assertThat(refusal.option()).isEqualTo("client_configuration.response_limits.max_depth");
+        assertThat(refusal.problem()).isEqualTo("must be positive, but is 0");
     }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
+import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -189,5 +190,15 @@ class RedisUrlTest {
         ConnectOptions options = ConnectOptions.fromUrl("redis://app:" + typed + "@cache:7000/1");
         assertThat(options.password()).isEqualTo(password);
         assertThat(options.endpoint()).isEqualTo("cache:7000");
+    }
+
+    @Test
+    void aUrlSaysWhichOptionsItGivesEvenAtTheirDefaults() {
+        List<String> all = List.of("host", "port", "database", "protocol", "password");
+
+        assertThat(all).allMatch(RedisUrl.parse("redis://:pw@cache:6379/0?protocol=3")::gives);
+        assertThat(all)
+                .filteredOn(RedisUrl.parse("redis://:a/0?b@cache")::gives)
+                .containsExactly("host", "password");
     }
 }

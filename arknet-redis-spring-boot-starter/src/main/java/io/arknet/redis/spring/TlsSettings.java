@@ -45,7 +45,7 @@ final class TlsSettings {
                         + ". Both say which certificates to use, so remove one of the two, or give it an empty value.");
             }
         }
-        new BundleFiles(bundle).applyTo(client);
+        new BundleManagers(bundle).applyTo(client);
     }
 
     private @Nullable Bundle bundle() {

@@ -148,8 +148,9 @@ class OptionNamesTest {
         core.addAll(settersOf("sentinel.", SentinelOptions.Builder.class));
         core.addAll(settersOf("clientOptions.", ClientOptions.Builder.class));
         core.addAll(settersOf("poolOptions.", PoolOptions.Builder.class));
-        // Nor can an executor, which a customizer sets.
-        core.removeIf(option -> option.endsWith(".completionExecutor"));
+        // Nor can an executor, which a customizer sets, or what comes from an SSL bundle.
+        core.removeIf(
+                option -> option.matches(".*\\.(completionExecutor|tls(Trust.*|KeyManagers|Protocols|CipherSuites))"));
         core.addAll(Set.of("enabled", "url", "ssl.bundle", "failFast", "shutdownTimeout"));
         core.addAll(Set.of("cache.local.enabled", "cache.local.maxBytes", "cache.local.maxAge"));
 

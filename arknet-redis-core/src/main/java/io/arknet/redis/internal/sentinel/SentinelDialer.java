@@ -3,6 +3,7 @@ package io.arknet.redis.internal.sentinel;
 import io.arknet.redis.ClientOptions;
 import io.arknet.redis.ConnectOptions;
 import io.arknet.redis.ErrorCode;
+import io.arknet.redis.InvalidOptionException;
 import io.arknet.redis.RedisException;
 import io.arknet.redis.SentinelOptions;
 import io.arknet.redis.internal.connection.Address;
@@ -97,8 +98,8 @@ public final class SentinelDialer implements Dialer, SentinelGroup.Observer, Rec
     private static @Nullable TlsSource loadOwnTls(ConnectOptions node, ClientOptions own) {
         try {
             return SocketDialer.loadTls(node, own);
-        } catch (IllegalArgumentException e) {
-            throw new IllegalArgumentException("sentinel." + e.getMessage(), e);
+        } catch (InvalidOptionException e) {
+            throw e.within("sentinel");
         }
     }
 

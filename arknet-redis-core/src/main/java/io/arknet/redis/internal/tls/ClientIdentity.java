@@ -1,9 +1,8 @@
 package io.arknet.redis.internal.tls;
 
+import io.arknet.redis.ClientCertificate;
 import io.arknet.redis.TlsFile;
-import java.net.Socket;
 import java.security.GeneralSecurityException;
-import java.security.Principal;
 import java.security.PrivateKey;
 import java.security.PublicKey;
 import java.security.Signature;
@@ -13,26 +12,13 @@ import java.security.interfaces.RSAKey;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import javax.net.ssl.SSLEngine;
-import javax.net.ssl.X509ExtendedKeyManager;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The client's certificate and key, presented whenever the server asks for one. The JDK's key managers withhold a
- * certificate whose issuer the server does not list, although the server may well be able to verify it.
- */
-final class ClientIdentity extends X509ExtendedKeyManager {
-    private static final String ALIAS = "client";
+/** Loads the client's certificate and key from their files, and checks that they belong together. */
+final class ClientIdentity {
+    private ClientIdentity() {}
 
-    private final List<X509Certificate> chain;
-    private final PrivateKey key;
-
-    private ClientIdentity(List<X509Certificate> chain, PrivateKey key) {
-        this.chain = chain;
-        this.key = key;
-    }
-
-    static ClientIdentity load(TlsFile certificateFile, TlsFile keyFile, @Nullable String password) {
+    static ClientCertificate load(TlsFile certificateFile, TlsFile keyFile, @Nullable String password) {
         List<X509Certificate> chain =
                 new ArrayList<>(new PemFile("tls_certificate_file", certificateFile).certificates());
         PemFile keyPem = new PemFile("tls_private_key_file", keyFile);
@@ -42,7 +28,7 @@ final class ClientIdentity extends X509ExtendedKeyManager {
                 if (arePair(key, chain.get(i).getPublicKey())) {
                     // TLS wants the client's own certificate first, wherever the file has it.
                     Collections.rotate(chain.subList(0, i + 1), 1);
-                    return new ClientIdentity(chain, key);
+                    return new ClientCertificate(chain, key);
                 }
             }
         } catch (GeneralSecurityException e) {
@@ -69,40 +55,5 @@ final class ClientIdentity extends X509ExtendedKeyManager {
         } catch (SignatureException differentCurve) {
             return false;
         }
-    }
-
-    @Override
-    public String chooseEngineClientAlias(String[] keyTypes, Principal @Nullable [] issuers, SSLEngine engine) {
-        return ALIAS;
-    }
-
-    @Override
-    public String chooseClientAlias(String[] keyTypes, Principal @Nullable [] issuers, Socket socket) {
-        return ALIAS;
-    }
-
-    @Override
-    public String[] getClientAliases(String keyType, Principal @Nullable [] issuers) {
-        return new String[] {ALIAS};
-    }
-
-    @Override
-    public X509Certificate[] getCertificateChain(String alias) {
-        return chain.toArray(X509Certificate[]::new);
-    }
-
-    @Override
-    public PrivateKey getPrivateKey(String alias) {
-        return key;
-    }
-
-    @Override
-    public @Nullable String chooseServerAlias(String keyType, Principal @Nullable [] issuers, Socket socket) {
-        return null;
-    }
-
-    @Override
-    public String @Nullable [] getServerAliases(String keyType, Principal @Nullable [] issuers) {
-        return null;
     }
 }

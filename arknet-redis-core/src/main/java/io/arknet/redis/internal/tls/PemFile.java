@@ -3,6 +3,7 @@ package io.arknet.redis.internal.tls;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.stream.Collectors.joining;
 
+import io.arknet.redis.InvalidOptionException;
 import io.arknet.redis.TlsFile;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -116,6 +117,6 @@ final class PemFile {
     }
 
     IllegalArgumentException refusal(String reason, @Nullable Exception cause) {
-        return new IllegalArgumentException(option + " '" + file.name() + "' " + reason, cause);
+        return new InvalidOptionException(option, "'" + file.name() + "' " + reason, cause);
     }
 }

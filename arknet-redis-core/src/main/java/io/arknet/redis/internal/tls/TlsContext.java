@@ -1,12 +1,11 @@
 package io.arknet.redis.internal.tls;
 
 import io.arknet.redis.ClientOptions;
+import io.arknet.redis.InvalidOptionException;
 import io.arknet.redis.TlsFile;
-import java.io.IOException;
 import java.security.GeneralSecurityException;
-import java.security.KeyStore;
-import java.security.cert.X509Certificate;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.SNIHostName;
@@ -14,7 +13,7 @@ import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLParameters;
 import javax.net.ssl.TrustManager;
-import javax.net.ssl.TrustManagerFactory;
+import javax.net.ssl.X509ExtendedKeyManager;
 import javax.net.ssl.X509TrustManager;
 import org.jspecify.annotations.Nullable;
 
@@ -29,27 +28,26 @@ public final class TlsContext {
     private final KeyManager[] identities;
     private final @Nullable String serverName;
     private final SSLContext context;
+    private final String[] protocols;
+    private final String[] cipherSuites;
 
-    private TlsContext(X509TrustManager authorities, KeyManager[] identities, @Nullable String serverName) {
-        this.authorities = authorities;
-        this.identities = identities;
-        this.serverName = serverName;
-        this.context = newContext(identities, authorities);
+    private TlsContext(ClientOptions options) {
+        authorities = authorities(options);
+        identities = identities(options);
+        serverName = options.tlsServerName();
+        context = newContext(identities, authorities);
+        SSLParameters enabled = context.getDefaultSSLParameters();
+        protocols = narrow(enabled.getProtocols(), options.tlsProtocols(), "protocols");
+        cipherSuites = narrow(enabled.getCipherSuites(), options.tlsCipherSuites(), "cipher suites");
     }
 
     /**
-     * Reads the files now. Without a certificate authority, the JVM's trust store is used.
+     * Reads the files and asks the suppliers now. Without anything to trust, the JVM's trust store is used.
      *
-     * @throws IllegalArgumentException if a file does not load; the message gives the option, the file and the reason
+     * @throws InvalidOptionException if a file does not load; the message gives the option, the file and the reason
      */
     public static TlsContext load(ClientOptions options) {
-        X509TrustManager authorities = trust(options.tlsCertificateAuthority());
-        TlsFile certificate = options.tlsCertificateFile();
-        TlsFile key = options.tlsPrivateKeyFile();
-        KeyManager[] identities = certificate == null || key == null
-                ? new KeyManager[0]
-                : new KeyManager[] {ClientIdentity.load(certificate, key, options.tlsPrivateKeyPassword())};
-        return new TlsContext(authorities, identities, options.tlsServerName());
+        return new TlsContext(options);
     }
 
     /** A client engine that verifies the server's chain, and its identity as the server name or else {@code host}. */
@@ -57,7 +55,7 @@ public final class TlsContext {
         String peer = ZONE_OR_FINAL_DOT
                 .matcher(serverName == null ? host : serverName)
                 .replaceFirst("");
-        SSLParameters parameters = new SSLParameters();
+        SSLParameters parameters = new SSLParameters(cipherSuites, protocols);
         SSLContext verifying = context;
         try {
             parameters.setServerNames(IP_ADDRESS.matcher(peer).matches() ? List.of() : List.of(new SNIHostName(peer)));
@@ -72,22 +70,45 @@ public final class TlsContext {
         return engine;
     }
 
-    private static X509TrustManager trust(@Nullable TlsFile file) {
-        try {
-            KeyStore store = null;
-            if (file != null) {
-                store = KeyStore.getInstance("PKCS12");
-                store.load(null, null);
-                for (X509Certificate authority : new PemFile("tls_certificate_authority", file).certificates()) {
-                    store.setCertificateEntry("authority-" + store.size(), authority);
-                }
-            }
-            TrustManagerFactory factory = TrustManagerFactory.getInstance("PKIX");
-            factory.init(store);
-            return (X509TrustManager) factory.getTrustManagers()[0];
-        } catch (GeneralSecurityException | IOException e) {
-            throw new IllegalArgumentException("tls is on, but the JVM cannot load its trust store: " + e, e);
+    private static X509TrustManager authorities(ClientOptions options) {
+        TlsFile file = options.tlsCertificateAuthority();
+        if (file != null) {
+            return Authorities.of(new PemFile("tls_certificate_authority", file).certificates());
         }
+        Supplier<X509TrustManager> users = options.tlsTrustManager();
+        return users == null ? Authorities.in(null) : Authorities.acceptedBy(users.get());
+    }
+
+    private static KeyManager[] identities(ClientOptions options) {
+        TlsFile certificate = options.tlsCertificateFile();
+        TlsFile key = options.tlsPrivateKeyFile();
+        if (certificate != null && key != null) {
+            return new KeyManager[] {ClientIdentity.load(certificate, key, options.tlsPrivateKeyPassword())};
+        }
+        Supplier<List<KeyManager>> users = options.tlsKeyManagers();
+        List<KeyManager> managers = users == null ? List.of() : users.get();
+        if (!managers.isEmpty() && managers.stream().noneMatch(X509ExtendedKeyManager.class::isInstance)) {
+            throw new InvalidOptionException(
+                    "tls",
+                    "has no X509ExtendedKeyManager among its key managers, and the JDK asks no other kind",
+                    null);
+        }
+        return managers.stream()
+                .filter(X509ExtendedKeyManager.class::isInstance)
+                .toArray(KeyManager[]::new);
+    }
+
+    /** Nothing is added to what the JVM enables, because an anonymous cipher suite would skip verification. */
+    private static String[] narrow(String[] enabled, List<String> wanted, String kind) {
+        if (wanted.isEmpty()) {
+            return enabled;
+        }
+        String[] usable = wanted.stream().filter(List.of(enabled)::contains).toArray(String[]::new);
+        if (usable.length == 0) {
+            throw new InvalidOptionException(
+                    "tls", "is limited to the " + kind + " " + wanted + ", of which the JVM enables none", null);
+        }
+        return usable;
     }
 
     private static SSLContext newContext(KeyManager[] identities, TrustManager trust) {
@@ -96,7 +117,7 @@ public final class TlsContext {
             context.init(identities, new TrustManager[] {trust}, null);
             return context;
         } catch (GeneralSecurityException e) {
-            throw new IllegalArgumentException("tls is on, but the JVM cannot provide it: " + e, e);
+            throw new InvalidOptionException("tls", "is on, but the JVM cannot provide it: " + e, e);
         }
     }
 }

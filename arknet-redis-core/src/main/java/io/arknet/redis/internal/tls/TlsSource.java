@@ -6,16 +6,17 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
 
-/** Gives each new connection the TLS files as they are now, or the last set that loaded. Thread-safe. */
+/** Gives each new connection the TLS files and managers as they are now, or the last set that loaded. Thread-safe. */
 public final class TlsSource {
-    private record Loaded(List<ByteBuffer> contents, TlsContext context) {}
+    private record Loaded(List<Object> contents, TlsContext context) {}
 
     private final ClientOptions options;
     private volatile Loaded loaded;
-    private volatile List<ByteBuffer> warnedOf = List.of();
+    private volatile List<Object> warnedOf = List.of();
 
     /** @throws IllegalArgumentException if a file does not load */
     public TlsSource(ClientOptions options) {
@@ -23,10 +24,10 @@ public final class TlsSource {
         this.loaded = new Loaded(contents(), TlsContext.load(options));
     }
 
-    /** Reads the files, so it may block. While they are unchanged the context is too, with its session cache. */
+    /** Reads the files and asks the suppliers, so it may block. While nothing changes the context stays, with its sessions. */
     public TlsContext current() {
         Loaded last = loaded;
-        List<ByteBuffer> contents = contents();
+        List<Object> contents = contents();
         if (contents.equals(last.contents())) {
             return last.context();
         }
@@ -34,7 +35,7 @@ public final class TlsSource {
             TlsContext renewed = TlsContext.load(options);
             loaded = new Loaded(contents, renewed);
             return renewed;
-        } catch (IllegalArgumentException e) {
+        } catch (RuntimeException e) {
             // The next connection tries again even if nothing changes, since a read can fail by chance.
             if (!contents.equals(warnedOf)) {
                 warnedOf = contents;
@@ -47,11 +48,23 @@ public final class TlsSource {
         }
     }
 
-    private List<ByteBuffer> contents() {
-        return Stream.of(options.tlsCertificateAuthority(), options.tlsCertificateFile(), options.tlsPrivateKeyFile())
+    private List<Object> contents() {
+        Stream<Object> files = Stream.of(
+                        options.tlsCertificateAuthority(), options.tlsCertificateFile(), options.tlsPrivateKeyFile())
                 .filter(Objects::nonNull)
-                .map(TlsSource::contentOf)
-                .toList();
+                .map(TlsSource::contentOf);
+        Stream<Object> managers = Stream.of(options.tlsTrustManager(), options.tlsKeyManagers())
+                .filter(Objects::nonNull)
+                .map(TlsSource::suppliedBy);
+        return Stream.concat(files, managers).toList();
+    }
+
+    private static Object suppliedBy(Supplier<?> supplier) {
+        try {
+            return Objects.requireNonNull(supplier.get());
+        } catch (RuntimeException e) {
+            return e.getClass(); // Loading says what is wrong.
+        }
     }
 
     private static ByteBuffer contentOf(TlsFile file) {

@@ -2,9 +2,9 @@ package io.arknet.redis.data.autoconfigure;
 
 import static io.arknet.redis.data.autoconfigure.Applications.swapped;
 import static io.arknet.redis.data.autoconfigure.SettingsTest.refusal;
-import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.arknet.redis.ClientOptions;
 import io.arknet.redis.ConnectOptions;
 import io.arknet.redis.Lease;
 import io.arknet.redis.RedisClient;
@@ -12,12 +12,16 @@ import io.arknet.redis.RedisPool;
 import io.arknet.redis.spring.ArknetRedisConnectionDetails;
 import io.arknet.redis.testkit.RedisServer;
 import io.arknet.redis.testkit.TestCertificates;
+import io.netty.handler.ssl.util.InsecureTrustManagerFactory;
+import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.KeyStore;
 import java.security.cert.Certificate;
+import java.security.cert.X509Certificate;
 import java.util.List;
+import javax.net.ssl.TrustManagerFactory;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
@@ -111,15 +115,14 @@ class SslBundleTest {
     @Test
     void aReloadedBundleServesTheNextConnection() {
         withPemBundle().run(context -> {
-            var authority = context.getBean(RedisClient.class).options().tlsCertificateAuthority();
-            assertThat(certificateIn(new String(authority.read(), US_ASCII)))
-                    .isEqualTo(certificateIn(Files.readString(files.certificateAuthority())));
+            var trust = context.getBean(RedisClient.class).options().tlsTrustManager();
+            assertThat(trust.get()).isSameAs(trust.get());
+            assertThat(trust.get().getAcceptedIssuers()).containsExactly(certificateIn(files.certificateAuthority()));
 
             context.getBean(DefaultSslBundleRegistry.class)
                     .updateBundle("redis", SslBundle.of(stores(files.serverCertificate())));
 
-            assertThat(certificateIn(new String(authority.read(), US_ASCII)))
-                    .isEqualTo(certificateIn(Files.readString(files.serverCertificate())));
+            assertThat(trust.get().getAcceptedIssuers()).containsExactly(certificateIn(files.serverCertificate()));
         });
     }
 
@@ -145,9 +148,8 @@ class SslBundleTest {
 
     @ParameterizedTest
     @CsvSource({
-        PEM + "options.ciphers=TLS_AES_256_GCM_SHA384, options.ciphers of the SSL bundle 'redis'",
-        PEM + "options.enabled-protocols=TLSv1.3, options.enabled-protocols of the SSL bundle 'redis'",
-        PEM + "protocol=TLSv1.2, the protocol of the SSL bundle 'redis'",
+        PEM + "options.ciphers=NO_SUCH_CIPHER, cipher suites [NO_SUCH_CIPHER]",
+        PEM + "options.enabled-protocols=SSLv3, protocols [SSLv3]",
         "spring.data.redis.ssl.verify-hostname=false, spring.data.redis.ssl.verify-hostname",
         "arknet.redis.client_options.tls_certificate_authority=ca.pem, is set together with the SSL bundle 'redis'",
         "spring.data.redis.ssl.bundle=missing, 'missing'"
@@ -157,13 +159,45 @@ class SslBundleTest {
     }
 
     @Test
-    void customManagersStopStartUp() {
-        SslManagerBundle usual =
-                SslBundle.of(stores(files.certificateAuthority())).getManagers();
-        SslManagerBundle custom = SslManagerBundle.from(usual.getTrustManagers());
+    void aBundlesCiphersAndProtocolsApply() {
+        ApplicationContextRunner narrowed = withPemBundle()
+                .withPropertyValues(
+                        PEM + "options.ciphers=TLS_AES_256_GCM_SHA384", PEM + "options.enabled-protocols=TLSv1.3");
 
-        assertThat(refusal(withDetails(SslBundle.of(null, null, null, null, custom))))
-                .contains("custom key and trust managers");
+        assertConnects(narrowed);
+        narrowed.run(context -> {
+            ClientOptions options = context.getBean(RedisClient.class).options();
+            assertThat(options.tlsCipherSuites()).containsExactly("TLS_AES_256_GCM_SHA384");
+            assertThat(options.tlsProtocols()).containsExactly("TLSv1.3");
+        });
+        withPemBundle()
+                .withPropertyValues(PEM + "protocol=TLSv1.2")
+                .run(context -> assertThat(
+                                context.getBean(RedisClient.class).options().tlsProtocols())
+                        .containsExactly("TLSv1.2"));
+    }
+
+    @Test
+    void customManagersWorkWithAKeyThatCannotBeExported() throws Exception {
+        TrustManagerFactory trust =
+                SslBundle.of(stores(files.certificateAuthority())).getManagers().getTrustManagerFactory();
+        try (SigningToken token =
+                new SigningToken(PemContent.load(files.clientKey()).getPrivateKey())) {
+            SslManagerBundle custom =
+                    SslManagerBundle.of(token.keyManagers(certificateIn(files.clientCertificate())), trust);
+
+            assertConnects(withDetails(SslBundle.of(null, null, null, null, custom)));
+
+            assertThat(token.signatures()).isPositive();
+        }
+    }
+
+    @Test
+    void aTrustManagerThatAcceptsEverythingStopsStartUp() {
+        SslManagerBundle insecure = SslManagerBundle.from(InsecureTrustManagerFactory.INSTANCE);
+
+        assertThat(refusal(withDetails(SslBundle.of(null, null, null, null, insecure))))
+                .contains("verification cannot be turned off");
     }
 
     private ApplicationContextRunner withPemBundle() {
@@ -196,8 +230,8 @@ class SslBundleTest {
                 PemSslStoreDetails.forCertificate("file:" + trusted));
     }
 
-    private static Certificate certificateIn(String pem) {
-        return PemContent.of(pem).getCertificates().get(0);
+    private static X509Certificate certificateIn(Path file) throws IOException {
+        return PemContent.load(file).getCertificates().get(0);
     }
 
     private static void addKey(KeyStore store, String alias, Path key, Path certificate) throws Exception {
