@@ -11,14 +11,26 @@ import org.jspecify.annotations.Nullable;
  * <p>For what can be polled, see {@link RedisClient#status()} and {@link RedisPool#diagnostics()}.
  */
 public interface RedisListener {
-    /**
-     * A command or batch that is about to be submitted.
-     *
-     * @param operation the command's name, {@code PIPELINE} or {@code MULTI}. A raw command can have any name.
-     * @param commands how many the caller gave
-     * @param context looks a key up in a reactive subscriber's context; null for every key in other calls
-     */
-    record Call(String operation, int commands, Function<Object, @Nullable Object> context) {}
+    /** Stands for a command or an error that is not known to be the server's own word, and so could be a secret. */
+    String OTHER = "_OTHER";
+
+    /** A command or batch that is about to be submitted. */
+    interface Call {
+        /** The command's name, {@code PIPELINE} or {@code MULTI}. A raw command can have any name. */
+        String operation();
+
+        /**
+         * The operation as a tag may hold it: {@link #OTHER}, unless the client knows the command or it is among the
+         * first 100 others to succeed. The call's own success counts, so ask when its outcome is told.
+         */
+        String knownOperation();
+
+        /** How many commands the caller gave. */
+        int commands();
+
+        /** Looks a key up in a reactive subscriber's context; null for every key in other calls. */
+        Function<Object, @Nullable Object> context();
+    }
 
     /**
      * How something ended.
@@ -26,12 +38,14 @@ public interface RedisListener {
      * @param code null for success. An error that a raw command or a batch returns is a {@link ErrorCode#SERVER_ERROR}.
      * @param mayHaveRun as {@link RedisException#mayHaveRun()}; true when the call returns, with or without errors
      * @param serverError the first word of the server's error, which a script can choose freely; otherwise null
+     * @param knownServerError that word as a tag may hold it: {@link #OTHER}, unless it is one of the server's own
      */
     record Outcome(
             @Nullable ErrorCode code,
             boolean mayHaveRun,
-            @Nullable String serverError) {
-        public static final Outcome SUCCESS = new Outcome(null, true, null);
+            @Nullable String serverError,
+            @Nullable String knownServerError) {
+        public static final Outcome SUCCESS = new Outcome(null, true, null, null);
     }
 
     /**

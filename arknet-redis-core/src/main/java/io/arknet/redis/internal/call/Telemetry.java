@@ -9,11 +9,15 @@ import io.arknet.redis.RedisListener;
 import io.arknet.redis.RedisListener.Outcome;
 import io.arknet.redis.Reply;
 import io.arknet.redis.ServerException;
+import io.arknet.redis.internal.command.ServerError;
 import io.arknet.redis.internal.connection.Request;
 import io.arknet.redis.internal.loop.Callbacks;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -23,7 +27,14 @@ import org.jspecify.annotations.Nullable;
 public final class Telemetry {
     static final Function<Object, @Nullable Object> NO_CONTEXT = key -> null;
 
+    private static final int MOST_LEARNED = 100;
+
     private final List<RedisListener> listeners = new CopyOnWriteArrayList<>();
+
+    /** Commands that the table lacks and a success has proved to exist: a module's, or newer ones. */
+    private final Set<String> learned = ConcurrentHashMap.newKeySet();
+
+    private final AtomicInteger roomToLearn = new AtomicInteger(MOST_LEARNED);
 
     public void add(RedisListener added) {
         listeners.add(requireNonNull(added, "The listener is null"));
@@ -63,7 +74,7 @@ public final class Telemetry {
         if (!isOn()) {
             return null;
         }
-        RedisListener.Call call = describe(request, context);
+        ObservedCall call = describe(request, context);
         Consumer<Outcome> all = null;
         for (RedisListener listener : listeners) {
             Consumer<Outcome> end = begin(listener, call);
@@ -71,7 +82,20 @@ public final class Telemetry {
                 all = all == null ? end : all.andThen(end);
             }
         }
-        return all;
+        if (all == null || call.inTable) {
+            return all;
+        }
+        Consumer<Outcome> learn = outcome -> learn(call.operation, outcome);
+        return learn.andThen(all);
+    }
+
+    private void learn(String command, Outcome outcome) {
+        if (outcome.code() == null
+                && !learned.contains(command)
+                && roomToLearn.getAndUpdate(room -> Math.max(0, room - 1)) > 0
+                && !learned.add(command)) {
+            roomToLearn.incrementAndGet(); // Another thread was first.
+        }
     }
 
     private static @Nullable Consumer<Outcome> begin(RedisListener listener, RedisListener.Call call) {
@@ -84,12 +108,12 @@ public final class Telemetry {
         }
     }
 
-    private static RedisListener.Call describe(Request<?> request, Function<Object, @Nullable Object> context) {
+    private ObservedCall describe(Request<?> request, Function<Object, @Nullable Object> context) {
         if (request instanceof PipelineRequest) {
-            return new RedisListener.Call("PIPELINE", request.size(), context);
+            return new ObservedCall("PIPELINE", true, request.size(), context);
         }
         int own = request instanceof TransactionRequest ? 2 : 0;
-        return new RedisListener.Call(request.command(0).name(), request.size() - own, context);
+        return new ObservedCall(request.command(0).name(), request.command(0).isKnown(), request.size() - own, context);
     }
 
     public void redirected(String kind) {
@@ -106,18 +130,18 @@ public final class Telemetry {
         Throwable cause = thrown instanceof CancellationException ? thrown.getCause() : thrown;
         if (cause instanceof RedisException failure) {
             String word = failure instanceof ServerException server ? server.prefix() : null;
-            return new Outcome(failure.code(), failure.mayHaveRun(), word);
+            return outcome(failure.code(), failure.mayHaveRun(), word);
         }
-        return new Outcome(ErrorCode.CANCELLED, written, null);
+        return outcome(ErrorCode.CANCELLED, written, null);
     }
 
     private static Outcome ofResult(@Nullable Object value) {
         if (value instanceof Reply.ErrorReply error) {
-            return new Outcome(ErrorCode.SERVER_ERROR, true, error.prefix());
+            return outcome(ErrorCode.SERVER_ERROR, true, error.prefix());
         }
         if (value instanceof BatchResult batch && !batch.errors().isEmpty()) {
             Outcome first = ofFailure(batch.errors().get(0), true);
-            return new Outcome(first.code(), true, first.serverError());
+            return outcome(first.code(), true, first.serverError());
         }
         if (value instanceof List<?> replies && !replies.isEmpty() && replies.get(0) instanceof Reply) {
             for (Object reply : replies) {
@@ -127,5 +151,44 @@ public final class Telemetry {
             }
         }
         return Outcome.SUCCESS;
+    }
+
+    private static Outcome outcome(@Nullable ErrorCode code, boolean mayHaveRun, @Nullable String word) {
+        return new Outcome(
+                code, mayHaveRun, word, word == null || ServerError.isPrefix(word) ? word : RedisListener.OTHER);
+    }
+
+    private final class ObservedCall implements RedisListener.Call {
+        private final String operation;
+        private final boolean inTable;
+        private final int commands;
+        private final Function<Object, @Nullable Object> context;
+
+        ObservedCall(String operation, boolean inTable, int commands, Function<Object, @Nullable Object> context) {
+            this.operation = operation;
+            this.inTable = inTable;
+            this.commands = commands;
+            this.context = context;
+        }
+
+        @Override
+        public String operation() {
+            return operation;
+        }
+
+        @Override
+        public String knownOperation() {
+            return inTable || learned.contains(operation) ? operation : RedisListener.OTHER;
+        }
+
+        @Override
+        public int commands() {
+            return commands;
+        }
+
+        @Override
+        public Function<Object, @Nullable Object> context() {
+            return context;
+        }
     }
 }

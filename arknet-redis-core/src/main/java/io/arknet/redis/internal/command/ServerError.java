@@ -2,6 +2,8 @@ package io.arknet.redis.internal.command;
 
 import io.arknet.redis.internal.resp.ReplyReader;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,6 +44,17 @@ public enum ServerError {
     INVALID_ARITY("ERR Invalid number of arguments specified", Meaning.NO_KEYS),
     /** There was no script to kill. */
     NOTBUSY("NOTBUSY"),
+    // The client does nothing about these, but listeners may name them.
+    BUSYGROUP("BUSYGROUP"),
+    BUSYKEY("BUSYKEY"),
+    INVALIDOBJ("INVALIDOBJ"),
+    IOERR("IOERR"),
+    NOGROUP("NOGROUP"),
+    NOPROTO("NOPROTO"),
+    NOSCRIPT("NOSCRIPT"),
+    REDIRECT("REDIRECT"),
+    UNKILLABLE("UNKILLABLE"),
+    WRONGTYPE("WRONGTYPE"),
     /** Any other error. */
     OTHER("");
 
@@ -62,6 +75,10 @@ public enum ServerError {
     }
 
     private static final List<ServerError> ALL = List.of(values());
+    private static final Set<String> PREFIXES = ALL.stream()
+            .filter(error -> error != OTHER)
+            .map(ServerError::prefix)
+            .collect(Collectors.toUnmodifiableSet());
 
     private final String beginning;
     private final int meanings;
@@ -83,6 +100,11 @@ public enum ServerError {
             }
         }
         return OTHER;
+    }
+
+    /** Whether one of these errors begins with the word. */
+    public static boolean isPrefix(String word) {
+        return PREFIXES.contains(word);
     }
 
     /** Looks at a whole reply without consuming it. Null if it is not an error. */

@@ -12,7 +12,7 @@ import java.util.function.Consumer;
 final class CallMeters implements RedisListener {
     private final Meters meters;
     private final Clock clock;
-    private final Vocabulary vocabulary = new Vocabulary();
+
     private final Map<String, OutcomeTimers> commands = new ConcurrentHashMap<>();
     private final Map<String, Counter> serverErrors = new ConcurrentHashMap<>();
     private final Map<String, Counter> redirects = new ConcurrentHashMap<>();
@@ -33,11 +33,11 @@ final class CallMeters implements RedisListener {
 
     @Override
     public Consumer<Outcome> onCall(Call call) {
-        String operation = call.operation();
+
         long start = clock.monotonicTime();
         return outcome -> {
             long nanos = clock.monotonicTime() - start;
-            timersOf(operation, outcome).record(nanos, outcome);
+            timersOf(call.knownOperation()).record(nanos, outcome);
             countFailure(outcome);
         };
     }
@@ -59,11 +59,9 @@ final class CallMeters implements RedisListener {
                 key -> meters.tagged("kind", key).counter("redirects", "Commands that a cluster node turned away"));
     }
 
-    private OutcomeTimers timersOf(String operation, Outcome outcome) {
+    private OutcomeTimers timersOf(String operation) {
         OutcomeTimers timers = commands.get(operation);
-        return timers != null
-                ? timers
-                : commands.computeIfAbsent(vocabulary.command(operation, outcome), this::newTimers);
+        return timers != null ? timers : commands.computeIfAbsent(operation, this::newTimers);
     }
 
     private OutcomeTimers newTimers(String command) {
@@ -80,11 +78,9 @@ final class CallMeters implements RedisListener {
         } else if (code == ErrorCode.TIMEOUT) {
             timeouts.increment();
         }
-        String word = outcome.serverError();
+        String word = outcome.knownServerError();
         if (word != null) {
-            serverErrors
-                    .computeIfAbsent(Vocabulary.serverError(word), this::newErrorCounter)
-                    .increment();
+            serverErrors.computeIfAbsent(word, this::newErrorCounter).increment();
         } else if (outcome.mayHaveRun() && code != ErrorCode.CODEC_ERROR) {
             // A codec fails on a reply that did arrive, so its command's outcome is known.
             unknownOutcomes.increment();

@@ -31,7 +31,6 @@ public final class RedisTracing implements RedisListener {
     private final ObservationRegistry registry;
     private final Tracer tracer;
     private final KeyValues constants;
-    private final Vocabulary vocabulary = new Vocabulary();
 
     /**
      * Traces one client or pool.
@@ -73,14 +72,14 @@ public final class RedisTracing implements RedisListener {
         String operation = call.operation();
         CallContext context = new CallContext();
         context.addLowCardinalityKeyValues(constants);
-        name(context, vocabulary.command(operation));
+        name(context, call.knownOperation());
         if (call.commands() != 1 && (operation.equals("PIPELINE") || operation.equals("MULTI"))) {
             context.addHighCardinalityKeyValue(
                     KeyValue.of("db.operation.batch.size", Integer.toString(call.commands())));
         }
         Observation observation = Observation.start(OBSERVATION, () -> context, registry);
         return outcome -> {
-            name(context, vocabulary.command(operation, outcome));
+            name(context, call.knownOperation());
             end(observation, outcome);
         };
     }
@@ -93,8 +92,8 @@ public final class RedisTracing implements RedisListener {
     private static void end(Observation observation, Outcome outcome) {
         ErrorCode code = outcome.code();
         if (code != null) {
-            String word = outcome.serverError();
-            String type = word == null ? code.name() : Vocabulary.serverError(word);
+            String word = outcome.knownServerError();
+            String type = word == null ? code.name() : word;
             if (word != null) {
                 observation.lowCardinalityKeyValue("db.response.status_code", type);
             }

@@ -224,7 +224,7 @@ class MetersTest extends MonitoredApplication {
 
     @Test
     void commandsThatTheServerProvesToHaveAreNamedUpToALimit() {
-        int names = Vocabulary.MOST_LEARNED + 5;
+        int names = 100 + 5;
         registry = new SimpleMeterRegistry();
         try (ScriptedServer everyModule = ScriptedServer.start(session -> {
             session.answerHello();
