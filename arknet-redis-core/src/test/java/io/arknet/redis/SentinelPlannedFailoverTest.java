@@ -88,8 +88,10 @@ class SentinelPlannedFailoverTest extends SentinelScenario {
         await().until(late::mayHaveRun);
 
         leader.command("SENTINEL", "FAILOVER", group.masterName());
-        await().until(() -> replicas.stream()
-                .anyMatch(replica -> replica.command("ROLE").toString().contains("master")));
+        // The promotion closes the replica's connections.
+        await().ignoreExceptions()
+                .until(() -> replicas.stream()
+                        .anyMatch(replica -> replica.command("ROLE").toString().contains("master")));
         old.command("CLIENT", "UNPAUSE");
 
         assertThat(late.handle((value, thrown) -> thrown).join())
