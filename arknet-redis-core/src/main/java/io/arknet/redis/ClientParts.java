@@ -5,8 +5,6 @@ import io.arknet.redis.internal.call.Caller;
 import io.arknet.redis.internal.call.Telemetry;
 import io.arknet.redis.internal.call.Venue;
 import io.arknet.redis.internal.cluster.Cluster;
-import io.arknet.redis.internal.cluster.Topology;
-import io.arknet.redis.internal.connection.Dialer;
 import io.arknet.redis.internal.connection.RequestSink;
 import io.arknet.redis.internal.connection.SocketDialer;
 import io.arknet.redis.internal.loop.IoThread;
@@ -19,6 +17,9 @@ import io.arknet.redis.internal.routing.Services;
 import io.arknet.redis.internal.routing.Standalone;
 import io.arknet.redis.internal.sentinel.ReplicaReads;
 import io.arknet.redis.internal.sentinel.SentinelDialer;
+import io.arknet.redis.internal.topology.ClusterTopology;
+import io.arknet.redis.internal.topology.SingleShardTopology;
+import io.arknet.redis.internal.topology.Topology;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
@@ -27,38 +28,38 @@ record ClientParts(Caller caller, Router router, Subscribing subscriptions, Cach
     /** The TLS files are read before the thread is made, so that a bad one leaves nothing behind. */
     static ClientParts of(
             ConnectOptions target, ClientOptions options, Supplier<IoThread> thread, SocketDialer.Resolver resolver) {
-        Caches caches;
+        boolean clustered = target.cluster() != null;
+        if (clustered && !options.reconnect()) {
+            throw OptionChecks.refusal("reconnect", "must be true on a cluster, whose nodes come and go");
+        }
+        Function<IoThread, Topology> topologies = Topology.load(target, options, resolver);
+        IoThread io = thread.get();
+        Caches caches = new Caches(io, clustered);
         Telemetry telemetry = new Telemetry();
-        IoThread io;
+        Topology topology = topologies.apply(io);
         Router router;
         Subscribing subscriptions;
         ReplicaReads replicaReads = null;
-        if (target.cluster() == null) {
-            Function<IoThread, Dialer> dialers = SentinelDialer.orDirect(target, options, resolver);
-            io = thread.get();
-            caches = new Caches(io, false);
-            Dialer dialer = dialers.apply(io);
-            subscriptions = new Subscriptions(io, dialer, target.endpoint(), options);
+        if (topology instanceof SingleShardTopology shard) {
+            var own = new Subscriptions(io, shard.primary().dialer(), target.endpoint(), options);
+            topology.addListener(own);
+            subscriptions = own;
             Service services = new Services(caches, subscriptions);
-            if (dialer instanceof SentinelDialer sentinels && target.readFrom() != ReadFrom.PRIMARY) {
-                replicaReads = new ReplicaReads(io, sentinels, target, options);
+            SentinelDialer sentinels = shard.sentinels();
+            if (sentinels != null && target.readFrom() != ReadFrom.PRIMARY) {
+                replicaReads = new ReplicaReads(io, sentinels, shard.dialers(), target, options);
                 services = new Services(services, replicaReads);
             }
-            router = new Standalone(io, dialer, target, options, services);
+            router = new Standalone(io, shard, target, options, services);
         } else {
-            if (!options.reconnect()) {
-                throw OptionChecks.refusal("reconnect", "must be true on a cluster, whose nodes come and go");
-            }
-            Function<IoThread, Topology> topologies = Topology.of(target, options, resolver);
-            io = thread.get();
-            caches = new Caches(io, true);
-            Topology topology = topologies.apply(io);
             var followers = new ClusterSubscriptions(io, topology, target.endpoint(), options);
+            topology.addListener(followers);
             subscriptions = followers;
-            router = new Cluster(io, topology, target, options, new Services(caches, followers), followers, telemetry);
+            router = new Cluster(
+                    io, (ClusterTopology) topology, target, options, new Services(caches, followers), telemetry);
         }
         router.pushHandler().observe(caches::onPush);
-        Venue venue = target.cluster() == null ? Venue.SERVER : Venue.CLUSTER;
+        Venue venue = clustered ? Venue.CLUSTER : Venue.SERVER;
         RequestSink servers = replicaReads == null ? router : divided(replicaReads, router);
         RequestSink sink = request -> caches.submit(request, servers);
         return new ClientParts(

@@ -3,9 +3,7 @@ package io.arknet.redis;
 import static java.util.Objects.requireNonNull;
 
 import io.arknet.redis.internal.call.Telemetry;
-import io.arknet.redis.internal.cluster.Topology;
 import io.arknet.redis.internal.command.Codecs;
-import io.arknet.redis.internal.connection.Dialer;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.connection.RequestSink;
 import io.arknet.redis.internal.loop.Callbacks;
@@ -17,7 +15,9 @@ import io.arknet.redis.internal.pool.ClusterPool;
 import io.arknet.redis.internal.pool.ConnectionPool;
 import io.arknet.redis.internal.pool.Lender;
 import io.arknet.redis.internal.pool.PoolSetup;
-import io.arknet.redis.internal.sentinel.SentinelDialer;
+import io.arknet.redis.internal.topology.ClusterTopology;
+import io.arknet.redis.internal.topology.SingleShardTopology;
+import io.arknet.redis.internal.topology.Topology;
 import java.net.InetAddress;
 import java.time.Duration;
 import java.util.Optional;
@@ -51,12 +51,17 @@ public class RedisPool implements AutoCloseable {
     private volatile boolean closed;
 
     // A subclass proxy, as for Spring's @Lazy, needs a constructor that is not private, and nothing final.
-    RedisPool(IoThread io, ConnectOptions target, PoolSetup setup, Lender pool, UnaryOperator<RequestSink> leaseSinks) {
+    RedisPool(
+            Shutdown shutdown,
+            ConnectOptions target,
+            PoolSetup setup,
+            Lender pool,
+            UnaryOperator<RequestSink> leaseSinks) {
         this.leaseSinks = leaseSinks;
         this.target = target;
         this.setup = setup;
         this.pool = pool;
-        this.shutdown = new Shutdown(io, pool);
+        this.shutdown = shutdown;
     }
 
     /** A pool for a {@code redis://} or {@code rediss://} URL with default options. */
@@ -88,16 +93,19 @@ public class RedisPool implements AutoCloseable {
             Supplier<IoThread> thread,
             UnaryOperator<RequestSink> leaseSinks) {
         ClientOptions effective = options.clientOptions(client);
-        if (target.cluster() != null) {
-            Function<IoThread, Topology> topologies = Topology.of(target, effective, InetAddress::getAllByName);
-            IoThread io = thread.get();
-            PoolSetup setup = new PoolSetup(io, target.endpoint(), options, effective);
-            return new RedisPool(io, target, setup, new ClusterPool(setup, topologies.apply(io)), leaseSinks);
-        }
-        Function<IoThread, Dialer> dialers = SentinelDialer.orDirect(target, effective, InetAddress::getAllByName);
+        Function<IoThread, Topology> topologies = Topology.load(target, effective, InetAddress::getAllByName);
         IoThread io = thread.get();
         PoolSetup setup = new PoolSetup(io, target.endpoint(), options, effective);
-        return new RedisPool(io, target, setup, new ConnectionPool(setup, dialers.apply(io)), leaseSinks);
+        Topology topology = topologies.apply(io);
+        Lender lender = topology instanceof SingleShardTopology shard
+                ? new ConnectionPool(setup, shard.primary().dialer())
+                : new ClusterPool(setup, (ClusterTopology) topology);
+        return new RedisPool(
+                new Shutdown(io, lender, () -> topology.terminate(Failure.CANCELLED)),
+                target,
+                setup,
+                lender,
+                leaseSinks);
     }
 
     /**

@@ -71,12 +71,17 @@ class ArchitectureTest {
         layers = add(layers, "definitions", internal("definitions"), "values resp command");
         layers = add(layers, "connection", internal("connection"), "values loop tls resp command");
         layers = add(layers, "call", internal("call"), "values loop resp command connection");
-        layers = add(layers, "routing", internal("routing"), "values loop resp command connection call");
-        layers = add(layers, "cluster", internal("cluster"), "values loop tls resp command connection call routing");
-        layers = add(layers, "pool", internal("pool"), "values loop resp command connection call definitions cluster");
-        layers = add(layers, "pubsub", internal("pubsub"), "values loop resp command connection call routing cluster");
-        layers = add(layers, "cache", internal("cache"), "values loop resp command connection call routing");
-        layers = add(layers, "sentinel", internal("sentinel"), "values loop tls resp command connection routing");
+        layers = add(layers, "node", internal("node"), "values loop tls resp command connection");
+        String belowTopology = "values loop resp command connection call node";
+        layers = layers.layer("sentinel").definedBy(internal("sentinel"));
+        layers = add(layers, "topology", internal("topology"), belowTopology + " sentinel");
+        layers = add(layers, "routing", internal("routing"), belowTopology + " topology");
+        layers = layers.whereLayer("sentinel")
+                .mayOnlyAccessLayers("values loop resp command connection node routing".split(" "));
+        layers = add(layers, "cluster", internal("cluster"), belowTopology + " topology routing");
+        layers = add(layers, "pool", internal("pool"), belowTopology + " topology definitions");
+        layers = add(layers, "pubsub", internal("pubsub"), belowTopology + " topology routing");
+        layers = add(layers, "cache", internal("cache"), belowTopology + " routing");
         layers = layers.layer("client").definedBy(CLIENT).whereLayer("client").mayNotBeAccessedByAnyLayer();
 
         layers.ensureAllClassesAreContainedInArchitecture().check(CORE);

@@ -210,7 +210,7 @@ class SentinelOpinionsTest extends SentinelScenario {
         sentinel.down = false;
 
         server().command("CLIENT", "KILL", "TYPE", "normal");
-        await().until(() -> log.lines().stream().anyMatch(line -> line.contains("was lost")));
+        await().until(() -> log.lines().stream().anyMatch(line -> line.contains("sentinel:main was lost")));
 
         assertThat(client.sync().incr("n")).isOne();
         assertThat(next.command("GET", "n")).isEqualTo("1");

@@ -19,12 +19,12 @@ final class Entry {
     record Value(ReplyReader reply, Source source, long expiry, long bytes) {}
 
     /** The waiters, newest first. */
-    private static final class Link {
+    private static final class ReconnectingConnection {
         final Waiter waiter;
-        final @Nullable Link earlier;
+        final @Nullable ReconnectingConnection earlier;
         final boolean closed;
 
-        Link(Waiter waiter, @Nullable Link earlier, boolean closed) {
+        ReconnectingConnection(Waiter waiter, @Nullable ReconnectingConnection earlier, boolean closed) {
             this.waiter = waiter;
             this.earlier = earlier;
             this.closed = closed;
@@ -34,7 +34,7 @@ final class Entry {
     private final long askedAt;
     private final long fetchDeadline;
     private final long generation;
-    private final AtomicReference<@Nullable Link> waiting;
+    private final AtomicReference<@Nullable ReconnectingConnection> waiting;
     private volatile @Nullable Value value;
 
     /** Its request has a place in the client's order. */
@@ -47,7 +47,7 @@ final class Entry {
         this.askedAt = askedAt;
         this.fetchDeadline = fetchDeadline;
         this.generation = generation;
-        this.waiting = new AtomicReference<>(new Link(first, null, false));
+        this.waiting = new AtomicReference<>(new ReconnectingConnection(first, null, false));
     }
 
     long askedAt() {
@@ -65,11 +65,11 @@ final class Entry {
     /** False if the wait is over, or if an async caller's next command could overtake the request. */
     boolean join(Waiter waiter) {
         while (true) {
-            Link latest = waiting.get();
+            ReconnectingConnection latest = waiting.get();
             if (latest == null || latest.closed || !(queued || waiter.read().isAwaited())) {
                 return false;
             }
-            if (waiting.compareAndSet(latest, new Link(waiter, latest, false))) {
+            if (waiting.compareAndSet(latest, new ReconnectingConnection(waiter, latest, false))) {
                 return true;
             }
         }
@@ -77,9 +77,10 @@ final class Entry {
 
     /** Lets no more join, and returns the waiters in their order. They can be had again until {@link #dropWaiters}. */
     Deque<Waiter> close() {
-        Link latest = waiting.updateAndGet(last -> last == null ? null : new Link(last.waiter, last.earlier, true));
+        ReconnectingConnection latest = waiting.updateAndGet(
+                last -> last == null ? null : new ReconnectingConnection(last.waiter, last.earlier, true));
         Deque<Waiter> all = new ArrayDeque<>();
-        for (Link link = latest; link != null; link = link.earlier) {
+        for (ReconnectingConnection link = latest; link != null; link = link.earlier) {
             all.addFirst(link.waiter);
         }
         return all;

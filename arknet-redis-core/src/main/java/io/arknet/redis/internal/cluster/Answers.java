@@ -5,6 +5,9 @@ import io.arknet.redis.internal.call.Telemetry;
 import io.arknet.redis.internal.command.HashSlots;
 import io.arknet.redis.internal.command.ServerError;
 import io.arknet.redis.internal.connection.Failure;
+import io.arknet.redis.internal.node.Node;
+import io.arknet.redis.internal.topology.ClusterTopology;
+import io.arknet.redis.internal.topology.Redirect;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -15,16 +18,14 @@ final class Answers {
     static final long LONGEST_PAUSE = TimeUnit.MILLISECONDS.toNanos(50);
 
     /** How long reads pass over a replica that has refused one. */
-    private static final long REPLICA_REST = TimeUnit.SECONDS.toNanos(1);
-
     private static final int REDIRECTS_WITHOUT_PAUSE = 3;
 
     private final Traffic traffic;
     private final Gates gates;
-    private final Topology topology;
+    private final ClusterTopology topology;
     private final Telemetry telemetry;
 
-    Answers(Traffic traffic, Gates gates, Topology topology, Telemetry telemetry) {
+    Answers(Traffic traffic, Gates gates, ClusterTopology topology, Telemetry telemetry) {
         this.traffic = traffic;
         this.gates = gates;
         this.topology = topology;
@@ -32,7 +33,7 @@ final class Answers {
     }
 
     /** It has had all its replies. */
-    void onAnswered(Piece piece, Member from) {
+    void onAnswered(Piece piece, Node from) {
         gates.onBack(piece);
         Redirect refusal = piece.refusal;
         if (refusal == null && piece.needsResending()) {
@@ -60,7 +61,7 @@ final class Answers {
             piece.dispatch.noteFailure(new Failure(ErrorCode.DISCONNECTED, piece.node + " was lost during a redirect"));
             onFailed(piece, false);
         } else {
-            gates.park(piece, topology.primaryFor(piece.slot), 0);
+            gates.park(piece, topology.snapshot().primaryFor(piece.slot), 0);
         }
     }
 
@@ -82,14 +83,14 @@ final class Answers {
      * A script can write and then return an error that looks like a redirect. So the node gets the same command again
      * with no script in it, and the redirect is believed only if that is turned away too.
      */
-    private void verify(Piece script, Member from) {
+    private void verify(Piece script, Node from) {
         probe(script, from, script.asking, again -> {
             if (again == null) {
                 end(script);
                 return;
             }
             script.dispatch.noteNotRun();
-            Member target =
+            Node target =
                     again.kind() == ServerError.ASK && script.keys().size() > 1 ? topology.note(again, from) : null;
             if (target == null) {
                 retry(script, again, from);
@@ -106,7 +107,7 @@ final class Answers {
     }
 
     /** The script keeps its place at its gate until the probe's refusal, or null, is passed on. */
-    private void probe(Piece script, Member node, boolean asking, Consumer<@Nullable Redirect> next) {
+    private void probe(Piece script, Node node, boolean asking, Consumer<@Nullable Redirect> next) {
         Piece probe = new Piece.Part(
                 script.dispatch, HashSlots.NONE, script.command(0).with(1, ""), reply -> {
                     Redirect refusal = Redirect.in(reply);
@@ -125,7 +126,7 @@ final class Answers {
         traffic.sendSoon(List.of(probe));
     }
 
-    private void retry(Piece piece, Redirect refusal, Member from) {
+    private void retry(Piece piece, Redirect refusal, Node from) {
         Dispatch call = piece.dispatch;
         // A raw command's key is a guess, which the server may correct once. Twice means keys in several slots.
         boolean misplaced = refusal.slot() >= 0 && refusal.slot() != piece.slot;
@@ -137,11 +138,11 @@ final class Answers {
         call.noteObstacle("the cluster kept refusing it with " + refusal.kind().prefix()
                 + "; check CLUSTER INFO, and that no slot is stuck in a migration");
         telemetry.redirected(refusal.kind().prefix());
-        Member named = topology.note(refusal, from);
+        Node named = topology.note(refusal, from);
         piece.askAt = refusal.kind() == ServerError.ASK && named != null ? named.address() : null;
         piece.keysMayBeApart = refusal.isOfHalfMovedSlot() && piece.keys().size() > 1;
         if (piece.wantsReplica && !from.isPrimary()) {
-            from.restsUntil = traffic.now() + REPLICA_REST;
+            from.rest();
         }
         if (piece.askingError != null) {
             String reason = from.address() + " refused ASKING (" + piece.askingError + "); give the user +asking";

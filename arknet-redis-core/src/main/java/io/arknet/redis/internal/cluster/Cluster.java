@@ -14,12 +14,15 @@ import io.arknet.redis.internal.connection.Connection;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.connection.Outbox;
 import io.arknet.redis.internal.connection.Request;
+import io.arknet.redis.internal.connection.ServerInfo;
 import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.loop.IoThread;
 import io.arknet.redis.internal.loop.Recoverable;
-import io.arknet.redis.internal.resp.ReplyReader;
+import io.arknet.redis.internal.node.Node;
 import io.arknet.redis.internal.routing.Router;
 import io.arknet.redis.internal.routing.Service;
+import io.arknet.redis.internal.topology.ClusterReport;
+import io.arknet.redis.internal.topology.ClusterTopology;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -27,30 +30,28 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The router for a cluster. It joins the topology to the traffic, and both to the rest of the client. */
-public final class Cluster extends Router implements Topology.Observer, Recoverable {
+public final class Cluster extends Router implements Recoverable {
     /** How long the first connection waits for all nodes, once it has some. */
     private static final long STRAGGLERS = TimeUnit.SECONDS.toNanos(1);
 
-    private final Topology topology;
+    private final ClusterTopology topology;
     private final Outbox front;
     private final Traffic traffic;
-    private final Topology.Observer follower;
-    private List<Member> primaries = List.of();
+
+    private List<Node> primaries = List.of();
     private long mappedAt = Deadlines.NEVER;
     private boolean introduced;
 
-    /** @param follower also hears of changes, ticks and retirements */
     public Cluster(
             IoThread io,
-            Topology topology,
+            ClusterTopology topology,
             ConnectOptions target,
             ClientOptions options,
             Service services,
-            Topology.Observer follower,
             Telemetry telemetry) {
         super(io, target, services);
         this.topology = topology;
-        this.follower = follower;
+
         front = new Outbox(io, options);
         traffic = new Traffic(io, topology, front, target.readFrom(), telemetry);
     }
@@ -58,14 +59,15 @@ public final class Cluster extends Router implements Topology.Observer, Recovera
     @Override
     public void start() {
         io.register(this);
-        io.execute(() -> topology.start(this));
+        topology.addListener(this);
+        io.execute(() -> topology.start(io.now()));
     }
 
     /** The topology has recovered already, if it had started. */
     @Override
     public void recover() {
         traffic.recover();
-        topology.start(this);
+        topology.start(io.now());
         if (mappedAt != Deadlines.NEVER) {
             io.executeUnlessStopped(() -> front.attach(traffic));
         }
@@ -98,15 +100,21 @@ public final class Cluster extends Router implements Topology.Observer, Recovera
 
     @Override
     public @Nullable Connection sharedConnectionFor(byte[] key) {
-        return topology.primaryFor(HashSlots.of(key)).connection();
+        return topology.snapshot().primaryFor(HashSlots.of(key)).connection();
     }
 
     @Override
     public ClientStatus status() {
-        Roster roster = topology.roster();
-        ClusterStatus cluster = roster.status();
-        Stream<Budget> budgets = Stream.concat(Stream.of(front.budget()), roster.budgets());
-        return status(cluster.coveredSlots() == HashSlots.COUNT, roster.server(), budgets, cluster);
+        ClusterReport report = topology.report();
+        ClusterStatus cluster = report.status(topology.snapshot());
+        Stream<Budget> budgets =
+                Stream.concat(Stream.of(front.budget()), report.nodes().flatMap(Node::budgets));
+        ServerInfo server = report.nodes()
+                .map(Node::server)
+                .filter(info -> info.name() != null)
+                .findFirst()
+                .orElse(ServerInfo.UNKNOWN);
+        return status(cluster.coveredSlots() == HashSlots.COUNT, server, budgets, cluster);
     }
 
     @Override
@@ -116,84 +124,69 @@ public final class Cluster extends Router implements Topology.Observer, Recovera
 
     @Override
     public void onChanged() {
-        if (!topology.primaries().containsAll(primaries)) {
+        if (!topology.snapshot().primaries().containsAll(primaries)) {
             services.onSharedConnectionSuspect();
         }
-        primaries = topology.primaries();
-        topology.members().stream().filter(member -> !member.isReachable()).forEach(Member::recall);
+        primaries = topology.snapshot().primaries();
+        topology.nodes().stream().filter(node -> !node.isReachable()).forEach(Node::recall);
         if (mappedAt == Deadlines.NEVER) {
             mappedAt = io.now();
             io.execute(() -> front.attach(traffic));
         }
-        follower.onChanged();
     }
 
     @Override
     public void onTick() {
         // Reads that wait for a replica may have a better place.
-        topology.listed().stream()
-                .filter(member -> !member.isPrimary() && !member.isReachable())
-                .forEach(Member::recall);
+        topology.snapshot().listed().stream()
+                .filter(node -> !node.isPrimary() && !node.isReachable())
+                .forEach(Node::recall);
         // So may a scan that waits for a node outside the map.
-        topology.members().stream()
-                .filter(member -> !member.isPrimary() && member.isFailing())
-                .forEach(Member::recall);
+        topology.nodes().stream()
+                .filter(node -> !node.isPrimary() && node.isFailing())
+                .forEach(Node::recall);
         introduceIfDue();
-        follower.onTick();
-    }
-
-    @Override
-    public void onRetired(Member member) {
-        follower.onRetired(member);
     }
 
     @Override
     public void onNoMap(RedisException why) {
-        if (!topology.isKnown()) {
+        if (!topology.snapshot().isKnown()) {
             front.noteOutage(why);
         }
         reporter().dialFailed(why);
     }
 
     @Override
-    public void onConnected(Member member) {
-        reporter().connected(member.address().toString());
+    public void onConnected(Node node) {
+        reporter().connected(node.endpoint());
         introduceIfDue();
     }
 
     @Override
-    public void onLost(Member member, RedisException why) {
-        if (member.isPrimary()) {
-            services.onSharedConnectionSuspect();
-        }
-        topology.refreshSoon();
-        io.execute(member::recall);
-        reporter().lost(member.address().toString(), why);
+    public void onLost(Node node, RedisException why) {
+
+        io.execute(node::recall);
+        reporter().lost(node.endpoint(), why);
     }
 
     @Override
-    public void onDialFailed(Member member, RedisException why) {
+    public void onDialFailed(Node node, RedisException why) {
         if (introduced) {
             reporter().dialFailed(why);
         }
         introduceIfDue();
     }
 
-    @Override
-    public void onPush(ReplyReader push) {
-        pushHandler().deliver(push);
-    }
-
     /** The first attempt fails if a primary refuses for good, or if none can be reached at the address it announces. */
     private void introduceIfDue() {
-        boolean anyConnected = primaries.stream().anyMatch(Member::isConnected);
+        boolean anyConnected = primaries.stream().anyMatch(Node::isConnected);
         boolean allTried =
-                topology.listed().stream().allMatch(member -> member.isConnected() || member.failure() != null);
+                topology.snapshot().listed().stream().allMatch(node -> node.isConnected() || node.failure() != null);
         if (introduced || primaries.isEmpty() || !(allTried || (anyConnected && io.now() - mappedAt > STRAGGLERS))) {
             return;
         }
         primaries.stream()
-                .map(Member::failure)
+                .map(Node::failure)
                 .filter(failure -> failure instanceof HandshakeException || (failure != null && !anyConnected))
                 .max(Comparator.comparing(HandshakeException.class::isInstance))
                 .ifPresentOrElse(

@@ -8,9 +8,12 @@ import io.arknet.redis.Reply;
 import io.arknet.redis.internal.command.CommandSpec;
 import io.arknet.redis.internal.command.HashSlots;
 import io.arknet.redis.internal.connection.Failure;
+import io.arknet.redis.internal.node.Node;
 import io.arknet.redis.internal.resp.ReplyBuilder;
 import io.arknet.redis.internal.resp.ReplyReader;
 import io.arknet.redis.internal.resp.RespWriter;
+import io.arknet.redis.internal.topology.ClusterTopology;
+import io.arknet.redis.internal.topology.Redirect;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -40,11 +43,11 @@ final class ClusterScan {
     /** A further pass returns only a few slots' keys, and must be over before they move again. */
     private static final String COUNT_OF_FURTHER_PASS = "1000";
 
-    private final Topology topology;
+    private final ClusterTopology topology;
     private final NodeViews views;
     private final Map<Integer, ScanPass> remembered = new LinkedHashMap<>(16, 0.75f, true);
 
-    ClusterScan(Topology topology, NodeViews views) {
+    ClusterScan(ClusterTopology topology, NodeViews views) {
         this.topology = topology;
         this.views = views;
     }
@@ -68,10 +71,10 @@ final class ClusterScan {
         if (known != null) {
             return known;
         }
-        BitSet assigned = topology.assignedSlots();
+        BitSet assigned = topology.snapshot().assignedSlots();
         BitSet pending = allSlots();
         for (int number = 0;
-                !pending.isEmpty() && number <= topology.primaries().size();
+                !pending.isEmpty() && number <= topology.snapshot().primaries().size();
                 number++) {
             ScanPass pass = passByMap(number, pending);
             if (idOf(pass) == id) {
@@ -83,9 +86,9 @@ final class ClusterScan {
     }
 
     private ScanPass passByMap(int number, BitSet pending) {
-        int slot = pending.nextSetBit(topology.assignedSlots().nextSetBit(0));
-        Member owner = topology.primaryFor(slot);
-        return ScanPass.over(number, owner.address(), owner.slotSet(), pending, Map.of());
+        int slot = pending.nextSetBit(topology.snapshot().assignedSlots().nextSetBit(0));
+        Node owner = topology.snapshot().primaryFor(slot);
+        return ScanPass.over(number, owner.address(), topology.snapshot().slotsOf(owner), pending, Map.of());
     }
 
     private static BitSet allSlots() {
@@ -113,7 +116,7 @@ final class ClusterScan {
     /** The pass that follows one that is over, or null if the scan is. */
     private @Nullable ScanPass next(ScanPass over, NodeView view) {
         BitSet assigned = view.assignedSlots();
-        assigned.or(topology.assignedSlots()); // A node that has left the cluster knows of no slots.
+        assigned.or(topology.snapshot().assignedSlots()); // A node that has left the cluster knows of no slots.
         BitSet pending = over.pendingAfter(assigned);
         if (pending.isEmpty()) {
             return null;
@@ -123,12 +126,13 @@ final class ClusterScan {
         NodeView.Migration migration = left.get(slot);
         NodeView.Node target = migration == null ? null : view.nodes().get(migration.targetId());
         NodeView.Node node = target != null && !target.failed() ? target : view.ownerOf(slot);
-        Member mapped = topology.primaryFor(slot);
+        Node mapped = topology.snapshot().primaryFor(slot);
         if (node == null || !node.address().equals(mapped.address())) {
             topology.refreshSoon();
         }
         return node == null
-                ? ScanPass.over(over.number() + 1, mapped.address(), mapped.slotSet(), pending, left)
+                ? ScanPass.over(
+                        over.number() + 1, mapped.address(), topology.snapshot().slotsOf(mapped), pending, left)
                 : ScanPass.over(over.number() + 1, node.address(), node.slots(), pending, left);
     }
 
@@ -157,12 +161,13 @@ final class ClusterScan {
             this.pass = pass;
             this.nodeCursor = nodeCursor;
             this.receiver = receiver;
-            this.isFurtherPass = pass.number() >= topology.primaries().size();
+            this.isFurtherPass =
+                    pass.number() >= topology.snapshot().primaries().size();
             CommandSpec<?> ofNode = asked.with(1, nodeCursor.toString());
             this.scan = isFurtherPass ? ofNode.followedBy("COUNT", COUNT_OF_FURTHER_PASS) : ofNode;
             node = pass.node();
             takesUnlistedNode = true;
-            topology.memberAt(pass.node());
+            topology.nodeAt(pass.node());
         }
 
         @Override
@@ -203,7 +208,7 @@ final class ClusterScan {
                 receiver.accept(reply);
                 return;
             }
-            Member from = Objects.requireNonNull(sentTo);
+            Node from = Objects.requireNonNull(sentTo);
             Reply said = Objects.requireNonNull(answer).reply();
             NodeView view = views.read(said, from);
             if (view != null) {
@@ -228,7 +233,8 @@ final class ClusterScan {
             ScanPass after = pass.afterPage(view, nodeCursor.signum() == 0);
             boolean goesOn = nextOnNode.signum() != 0 && !after.covered().isEmpty();
             ScanPass next = goesOn ? after : next(after, view);
-            if (next != null && next.number() > 2 * topology.primaries().size() + MOST_EXTRA_PASSES) {
+            if (next != null
+                    && next.number() > 2 * topology.snapshot().primaries().size() + MOST_EXTRA_PASSES) {
                 fail(
                         ErrorCode.TIMEOUT,
                         "slot " + next.pending().nextSetBit(0) + " never stayed on one node for long enough to be"

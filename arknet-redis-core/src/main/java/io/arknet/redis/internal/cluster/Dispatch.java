@@ -8,6 +8,7 @@ import io.arknet.redis.internal.connection.Address;
 import io.arknet.redis.internal.connection.Courier;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.connection.Request;
+import io.arknet.redis.internal.node.Node;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -48,7 +49,7 @@ final class Dispatch extends Courier {
 
     /** @param rejecter a node that has no such command */
     private record Described(
-            CommandSpec<?> command, @Nullable Member rejecter) {}
+            CommandSpec<?> command, @Nullable Node rejecter) {}
 
     private long describedBlockTime = BlockTime.NONE;
 
@@ -80,12 +81,12 @@ final class Dispatch extends Courier {
 
     /** The node that has said that it has no such command, if any. */
     @Nullable
-    Member rejecterOf(int index) {
+    Node rejecterOf(int index) {
         Described known = described.isEmpty() ? null : described.get(index);
         return known == null ? null : known.rejecter;
     }
 
-    void describe(int index, CommandSpec<?> command, @Nullable Member rejecter) {
+    void describe(int index, CommandSpec<?> command, @Nullable Node rejecter) {
         described = described.isEmpty() ? new HashMap<>() : described;
         described.put(index, new Described(command, rejecter));
         describedBlockTime = Math.max(describedBlockTime, command.blockTime());
@@ -115,7 +116,7 @@ final class Dispatch extends Courier {
         unfinished += pieces;
     }
 
-    Leg newLeg(Member member, List<Piece> pieces) {
+    Leg newLeg(Node member, List<Piece> pieces) {
         unfinished++;
         Leg earlier = latest;
         while (earlier != null && !earlier.isUnanswered()) {

@@ -1,5 +1,6 @@
 package io.arknet.redis.internal.cluster;
 
+import io.arknet.redis.internal.node.Node;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -14,7 +15,7 @@ import java.util.stream.Stream;
 /** The pieces that wait for one slot. */
 final class Gate {
     /** What a piece counts as meanwhile, against which node's limits. */
-    private record Charge(Member member, int commands) {}
+    private record Charge(Node member, int commands) {}
 
     private final Map<Piece, Charge> parked = new LinkedHashMap<>();
 
@@ -28,11 +29,11 @@ final class Gate {
         return parked.keySet();
     }
 
-    void add(Piece piece, Member charged) {
+    void add(Piece piece, Node charged) {
         // A command that was split counts no more than it did whole.
         int commands = piece.dispatch.parked++ < piece.dispatch.request().size() ? piece.size() : 0;
         parked.put(piece, new Charge(charged, commands));
-        charged.parked.overdraw(commands, piece.bytes());
+        charged.parked().overdraw(commands, piece.bytes());
         if (piece.refusal != null && piece.isOrdered()) {
             piece.keys()
                     .forEach(key -> refusedByKey
@@ -46,7 +47,7 @@ final class Gate {
         Charge charge = parked.remove(piece);
         if (charge != null) {
             piece.dispatch.parked--;
-            charge.member.parked.release(charge.commands, piece.bytes());
+            charge.member.parked().release(charge.commands, piece.bytes());
         }
         return charge != null;
     }

@@ -6,6 +6,7 @@ import io.arknet.redis.internal.command.HashSlots;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.loop.Alarm;
 import io.arknet.redis.internal.loop.Loop;
+import io.arknet.redis.internal.node.Node;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -75,7 +76,7 @@ final class Gates {
     }
 
     /** Keeps a piece, which meanwhile counts against the node's limits. */
-    void park(Piece piece, Member charged, long pause) {
+    void park(Piece piece, Node charged, long pause) {
         Gate gate = closed.computeIfAbsent(gateOf(piece), same -> new Gate());
         if (pause > 0 && gate.notBefore == 0) {
             gate.notBefore = loop.now() + pause;

@@ -7,6 +7,8 @@ import io.arknet.redis.internal.command.CommandSpec;
 import io.arknet.redis.internal.command.ServerError;
 import io.arknet.redis.internal.command.ServerErrors;
 import io.arknet.redis.internal.connection.Failure;
+import io.arknet.redis.internal.node.Node;
+import io.arknet.redis.internal.topology.ClusterTopology;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.List;
@@ -24,14 +26,14 @@ import org.jspecify.annotations.Nullable;
 final class KeyLookup {
     private static final int MOST_REMEMBERED = 1024;
 
-    private final Topology topology;
+    private final ClusterTopology topology;
     private final Runnable onAnswer;
     private final Map<ByteBuffer, CommandInfo> remembered = new HashMap<>();
 
     /** The latest question about each name, for calls to share. */
     private final Map<ByteBuffer, Question> asking = new HashMap<>();
 
-    KeyLookup(Topology topology, Runnable onAnswer) {
+    KeyLookup(ClusterTopology topology, Runnable onAnswer) {
         this.topology = topology;
         this.onAnswer = onAnswer;
     }
@@ -155,7 +157,7 @@ final class KeyLookup {
     private final class Question {
         private final Supplier<CommandSpec<Reply>> command;
         private @Nullable NodeQuery query;
-        private @Nullable Member answerer;
+        private @Nullable Node answerer;
 
         Question(Supplier<CommandSpec<Reply>> command) {
             this.command = command;
@@ -168,7 +170,7 @@ final class KeyLookup {
         @Nullable
         Reply poll() {
             if (query == null) {
-                Member node = topology.informant();
+                Node node = topology.informant();
                 query = node == null ? null : new NodeQuery(node, command.get(), this::onOver);
                 return null;
             }

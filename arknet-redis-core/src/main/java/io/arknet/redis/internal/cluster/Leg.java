@@ -2,12 +2,12 @@ package io.arknet.redis.internal.cluster;
 
 import static java.util.Objects.requireNonNull;
 
-import io.arknet.redis.ErrorCode;
 import io.arknet.redis.RedisException;
 import io.arknet.redis.internal.command.BlockTime;
 import io.arknet.redis.internal.command.CommandSpec;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.connection.Request;
+import io.arknet.redis.internal.node.Node;
 import io.arknet.redis.internal.resp.ReplyReader;
 import io.arknet.redis.internal.resp.RespWriter;
 import java.util.ArrayList;
@@ -17,17 +17,14 @@ import org.jspecify.annotations.Nullable;
 
 /** One attempt at some of a call's pieces, on one node. Unlike the call, it only ever settles on the IO thread. */
 final class Leg extends Request<Void> {
-    /** Fails an unwritten leg whose pieces should be routed again. No caller sees it. */
-    static final Failure RECALLED = new Failure(ErrorCode.DISCONNECTED, "it was taken back");
-
     /** The call reports the failure, so a stack trace for each of thousands of legs would be wasted. */
-    private static final RedisException UNSEEN = RECALLED.toException("Part of a call", "a node", true);
+    private static final RedisException UNSEEN = Node.RECALLED.toException("Part of a call", "a node", true);
 
     // What a cluster adds to the heap that a call holds.
     private static final int HEAP_PER_LEG = 400;
     private static final int HEAP_PER_PIECE = 100;
 
-    final Member member;
+    final Node member;
 
     /** The call's leg before this one. */
     final @Nullable Leg earlier;
@@ -48,7 +45,7 @@ final class Leg extends Request<Void> {
     private boolean anyRan;
     private volatile boolean recalled;
 
-    Leg(Dispatch dispatch, Member member, List<Piece> pieces, @Nullable Leg earlier) {
+    Leg(Dispatch dispatch, Node member, List<Piece> pieces, @Nullable Leg earlier) {
         super(Math.min(bytesOf(pieces), dispatch.request().bytes()));
         this.dispatch = dispatch;
         this.member = member;
@@ -154,7 +151,7 @@ final class Leg extends Request<Void> {
     @Override
     protected boolean claim() {
         if (current > 0 || answered > 0) {
-            fail(RECALLED);
+            fail(Node.RECALLED);
         } else if (!isSettled() && !dispatch.expose(pieces.size())) {
             fail(Failure.CANCELLED);
         }
@@ -207,7 +204,7 @@ final class Leg extends Request<Void> {
             return;
         }
         List<Piece> unanswered = pieces.subList(current, pieces.size());
-        if (failure.equals(RECALLED)) {
+        if (failure.equals(Node.RECALLED)) {
             recalled = true;
             unanswered.forEach(dispatch.traffic.answers::onRecalled);
         } else {

@@ -7,16 +7,17 @@ import io.arknet.redis.internal.call.SingleRequest;
 import io.arknet.redis.internal.command.CommandSpec;
 import io.arknet.redis.internal.loop.Callbacks;
 import io.arknet.redis.internal.loop.Deadlines;
+import io.arknet.redis.internal.node.Node;
 import org.jspecify.annotations.Nullable;
 
 /** A question of the client's own to a reachable node, whose asker looks for the answer when it is next run. */
 final class NodeQuery {
-    final Member node;
+    final Node node;
     final CommandSpec<Reply> question;
     private final SingleRequest<Reply> request;
 
     @SuppressWarnings("FutureReturnValueIgnored") // The callback takes every outcome.
-    NodeQuery(Member node, CommandSpec<Reply> question, Runnable whenOver) {
+    NodeQuery(Node node, CommandSpec<Reply> question, Runnable whenOver) {
         this.node = node;
         this.question = question;
         request = new SingleRequest<>(question, node.address().toString());

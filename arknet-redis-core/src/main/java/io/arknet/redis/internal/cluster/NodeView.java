@@ -3,6 +3,7 @@ package io.arknet.redis.internal.cluster;
 import io.arknet.redis.Reply;
 import io.arknet.redis.internal.command.HashSlots;
 import io.arknet.redis.internal.connection.Address;
+import io.arknet.redis.internal.topology.SlotRange;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;

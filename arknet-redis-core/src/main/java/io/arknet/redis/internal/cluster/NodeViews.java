@@ -4,6 +4,8 @@ import io.arknet.redis.Reply;
 import io.arknet.redis.internal.command.CommandSpec;
 import io.arknet.redis.internal.command.ServerErrors;
 import io.arknet.redis.internal.loop.Log;
+import io.arknet.redis.internal.node.Node;
+import io.arknet.redis.internal.topology.ClusterTopology;
 import org.jspecify.annotations.Nullable;
 
 /** Gets a {@link NodeView} by {@code CLUSTER NODES} or, once the cluster has refused that, by {@code CLUSTER SLOTS}. */
@@ -11,10 +13,10 @@ final class NodeViews {
     private static final CommandSpec<Reply> NODES = CommandSpec.raw("CLUSTER", "NODES");
     private static final CommandSpec<Reply> SLOTS = CommandSpec.raw("CLUSTER", "SLOTS");
 
-    private final Topology topology;
+    private final ClusterTopology topology;
     private boolean nodesRefused;
 
-    NodeViews(Topology topology) {
+    NodeViews(ClusterTopology topology) {
         this.topology = topology;
     }
 
@@ -24,7 +26,7 @@ final class NodeViews {
 
     /** Null if the reply is of no use. There may then be another {@link #question} to ask. */
     @Nullable
-    NodeView read(Reply reply, Member from) {
+    NodeView read(Reply reply, Node from) {
         if (reply instanceof Reply.ErrorReply error) {
             if (!ServerErrors.isTemporary(error.message())) {
                 giveUpOnNodes(from, ServerErrors.withoutArguments(error.message()));
@@ -39,7 +41,7 @@ final class NodeViews {
         }
     }
 
-    private void giveUpOnNodes(Member from, String answer) {
+    private void giveUpOnNodes(Node from, String answer) {
         if (!nodesRefused) {
             nodesRefused = true;
             String message =

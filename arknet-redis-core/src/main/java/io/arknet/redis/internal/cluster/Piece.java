@@ -8,8 +8,10 @@ import io.arknet.redis.internal.command.Trait;
 import io.arknet.redis.internal.connection.Address;
 import io.arknet.redis.internal.connection.Request;
 import io.arknet.redis.internal.loop.Deadlines;
+import io.arknet.redis.internal.node.Node;
 import io.arknet.redis.internal.resp.ReplyReader;
 import io.arknet.redis.internal.resp.RespWriter;
+import io.arknet.redis.internal.topology.Redirect;
 import java.nio.ByteBuffer;
 import java.util.Comparator;
 import java.util.Set;
@@ -42,7 +44,7 @@ abstract class Piece {
 
     /** Where the latest attempt went. */
     @Nullable
-    Member sentTo;
+    Node sentTo;
 
     /** Its place among all the client's pieces. */
     long sequence;

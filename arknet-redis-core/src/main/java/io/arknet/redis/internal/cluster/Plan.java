@@ -10,7 +10,9 @@ import io.arknet.redis.internal.command.HashSlots;
 import io.arknet.redis.internal.command.Trait;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.connection.Request;
+import io.arknet.redis.internal.node.Node;
 import io.arknet.redis.internal.resp.ReplyReader;
+import io.arknet.redis.internal.topology.ClusterTopology;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -25,13 +27,13 @@ import org.jspecify.annotations.Nullable;
 final class Plan {
     private final Dispatch call;
     private final Request<?> request;
-    private final Topology topology;
+    private final ClusterTopology topology;
     private final ClusterScan scans;
     private final ClientOptions options;
     private final List<Piece> pieces = new ArrayList<>();
     private long gatheredBytes;
 
-    private Plan(Dispatch call, Topology topology, ClusterScan scans, ClientOptions options) {
+    private Plan(Dispatch call, ClusterTopology topology, ClusterScan scans, ClientOptions options) {
         this.call = call;
         this.request = call.request();
         this.topology = topology;
@@ -39,7 +41,7 @@ final class Plan {
         this.options = options;
     }
 
-    static List<Piece> of(Dispatch call, Topology topology, ClusterScan scans, ClientOptions options) {
+    static List<Piece> of(Dispatch call, ClusterTopology topology, ClusterScan scans, ClientOptions options) {
         Request<?> request = call.request();
         if (call.node != null) {
             Piece whole = new Piece.Whole(call, HashSlots.NONE);
@@ -87,7 +89,7 @@ final class Plan {
         for (int i = 0; i < count; i++) {
             int index = i;
             Consumer<ReplyReader> receiver = reply -> call.accept(index, reply);
-            Member rejecter = call.rejecterOf(i);
+            Node rejecter = call.rejecterOf(i);
             if (rejecter == null) {
                 add(call.command(i), receiver);
             } else {
@@ -139,18 +141,18 @@ final class Plan {
 
     private void spread(CommandSpec<?> command, Fanout fanout, Consumer<ReplyReader> receiver) {
         PrimarySearch search = requireNonNull(call.search);
-        List<Member> members = switch (fanout.target()) {
+        List<Node> members = switch (fanout.target()) {
             case PRIMARIES, SLOTS -> search.primaries();
             case NODES -> search.nodes();
             case REACHABLE_NODES ->
                 Stream.concat(
-                                Stream.of(topology.primaryFor(HashSlots.NONE)),
-                                search.nodes().stream().filter(Member::isReachable))
+                                Stream.of(topology.snapshot().primaryFor(HashSlots.NONE)),
+                                search.nodes().stream().filter(Node::isReachable))
                         .distinct()
                         .toList();
         };
         Gather gather = new Gather(members.size(), Merges.of(command, fanout, List.of()), receiver);
-        for (Member member : members) {
+        for (Node member : members) {
             addFor(member, fanout.target() == Fanout.Target.PRIMARIES && member.isPrimary(), command, gather.next());
         }
     }
@@ -164,9 +166,12 @@ final class Plan {
         }
     }
 
-    private void addFor(Member member, boolean orSuccessor, CommandSpec<?> command, Consumer<ReplyReader> receiver) {
-        Piece piece =
-                new Piece.Part(call, orSuccessor ? member.slots.get(0).first() : HashSlots.NONE, command, receiver);
+    private void addFor(Node member, boolean orSuccessor, CommandSpec<?> command, Consumer<ReplyReader> receiver) {
+        Piece piece = new Piece.Part(
+                call,
+                orSuccessor ? topology.snapshot().slotsOf(member).nextSetBit(0) : HashSlots.NONE,
+                command,
+                receiver);
         piece.node = member.address();
         pieces.add(piece);
     }

@@ -6,6 +6,7 @@ import io.arknet.redis.internal.command.CommandSpec;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.loop.Alarm;
 import io.arknet.redis.internal.loop.Loop;
+import io.arknet.redis.internal.topology.ClusterTopology;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.Iterator;
@@ -28,7 +29,7 @@ final class Preflight {
     private record Waiting(Dispatch call, List<KeyLookup.Task> lookups) {}
 
     private final Loop loop;
-    private final Topology topology;
+    private final ClusterTopology topology;
     private final NodeViews views;
     private final KeyLookup keys;
     private final Consumer<Dispatch> sender;
@@ -43,7 +44,7 @@ final class Preflight {
     private boolean reviewRequested;
 
     /** The sender also takes the calls that have failed here, and ends them. */
-    Preflight(Loop loop, Topology topology, NodeViews views, Consumer<Dispatch> sender, Runnable flush) {
+    Preflight(Loop loop, ClusterTopology topology, NodeViews views, Consumer<Dispatch> sender, Runnable flush) {
         this.loop = loop;
         this.topology = topology;
         this.views = views;

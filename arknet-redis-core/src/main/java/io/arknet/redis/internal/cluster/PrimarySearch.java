@@ -2,6 +2,8 @@ package io.arknet.redis.internal.cluster;
 
 import io.arknet.redis.Reply;
 import io.arknet.redis.internal.connection.Address;
+import io.arknet.redis.internal.node.Node;
+import io.arknet.redis.internal.topology.ClusterTopology;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -20,23 +22,23 @@ import java.util.stream.Stream;
  * known primary is asked, and then every node that an answer names, until nobody is new.
  */
 final class PrimarySearch {
-    private final Topology topology;
+    private final ClusterTopology topology;
     private final NodeViews reader;
     private final Runnable onAnswer;
 
     /** Each node that may hold keys, with the slots that it is said to own. */
-    private final Map<Member, BitSet> candidates = new LinkedHashMap<>();
+    private final Map<Node, BitSet> candidates = new LinkedHashMap<>();
 
-    private final Set<Member> importers = new HashSet<>();
-    private final Map<Member, NodeQuery> queries = new HashMap<>();
-    private final Map<Member, NodeView> views = new HashMap<>();
+    private final Set<Node> importers = new HashSet<>();
+    private final Map<Node, NodeQuery> queries = new HashMap<>();
+    private final Map<Node, NodeView> views = new HashMap<>();
 
     /** The candidates that have answered, or are not waited for. */
-    private final Set<Member> settled = new HashSet<>();
+    private final Set<Node> settled = new HashSet<>();
 
     private boolean started;
 
-    PrimarySearch(Topology topology, NodeViews reader, Runnable onAnswer) {
+    PrimarySearch(ClusterTopology topology, NodeViews reader, Runnable onAnswer) {
         this.topology = topology;
         this.reader = reader;
         this.onAnswer = onAnswer;
@@ -50,7 +52,7 @@ final class PrimarySearch {
     /** Takes the answers that have come and asks the next questions. True once it is complete. */
     boolean advance() {
         if (!started) {
-            topology.primaries().forEach(primary -> candidates.put(primary, primary.slotSet()));
+            topology.snapshot().shards().forEach(shard -> candidates.put(shard.primary(), shard.slots()));
             started = true;
         }
         int known;
@@ -65,11 +67,11 @@ final class PrimarySearch {
     List<Address> awaited() {
         return candidates.keySet().stream()
                 .filter(node -> !settled.contains(node))
-                .map(Member::address)
+                .map(Node::address)
                 .toList();
     }
 
-    private void advance(Member node) {
+    private void advance(Node node) {
         NodeQuery query = queries.get(node);
         if (settled.contains(node) || (query != null && query.isPending())) {
             return;
@@ -92,7 +94,7 @@ final class PrimarySearch {
         for (NodeView.Node node : view.nodes().values()) {
             boolean imports = view.migrations().values().stream()
                     .anyMatch(migration -> migration.targetId().equals(node.id()));
-            Member member = imports || !node.ranges().isEmpty() ? topology.memberAt(node.address()) : null;
+            Node member = imports || !node.ranges().isEmpty() ? topology.nodeAt(node.address()) : null;
             if (member != null) {
                 candidates.computeIfAbsent(member, same -> new BitSet()).or(node.slots());
                 if (imports) {
@@ -100,17 +102,18 @@ final class PrimarySearch {
                 }
             }
         }
-        Member self = topology.find(view.self().address());
-        if (self == null || !self.slotSet().equals(view.self().slots())) {
+        Node self = topology.find(view.self().address());
+        if (self == null
+                || !topology.snapshot().slotsOf(self).equals(view.self().slots())) {
             topology.refreshSoon();
         }
     }
 
     /** One that has not answered counts unless others have all its slots, so that the broadcast waits for it or fails. */
-    List<Member> primaries() {
+    List<Node> primaries() {
         BitSet confirmed = new BitSet();
         views.values().forEach(view -> confirmed.or(view.self().slots()));
-        List<Member> primaries = new ArrayList<>();
+        List<Node> primaries = new ArrayList<>();
         candidates.forEach((node, reputed) -> {
             NodeView view = views.get(node);
             boolean owns = view == null
@@ -121,17 +124,17 @@ final class PrimarySearch {
                 primaries.add(node);
             }
         });
-        return primaries.isEmpty() ? topology.primaries() : primaries;
+        return primaries.isEmpty() ? topology.snapshot().primaries() : primaries;
     }
 
     /** The primaries and all replicas. */
-    List<Member> nodes() {
-        Stream<Member> replicas = views.values().stream()
+    List<Node> nodes() {
+        Stream<Node> replicas = views.values().stream()
                 .flatMap(view -> view.nodes().values().stream()
                         .filter(node -> !node.failed()
                                 && node.primaryId().equals(view.self().id())))
-                .flatMap(node -> Stream.ofNullable(topology.memberAt(node.address())));
-        Stream<Member> listedReplicas = topology.listed().stream().filter(node -> !node.isPrimary());
+                .flatMap(node -> Stream.ofNullable(topology.nodeAt(node.address())));
+        Stream<Node> listedReplicas = topology.snapshot().listed().stream().filter(node -> !node.isPrimary());
         return Stream.of(primaries().stream(), listedReplicas, replicas)
                 .flatMap(group -> group)
                 .distinct()

@@ -10,7 +10,10 @@ import io.arknet.redis.internal.connection.Outbox;
 import io.arknet.redis.internal.connection.Request;
 import io.arknet.redis.internal.connection.Wire;
 import io.arknet.redis.internal.loop.Loop;
+import io.arknet.redis.internal.node.Node;
 import io.arknet.redis.internal.routing.Router;
+import io.arknet.redis.internal.topology.ClusterTopology;
+import io.arknet.redis.internal.topology.Shard;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -31,7 +34,7 @@ final class Traffic implements Wire {
     private final Loop loop;
     private final ClientOptions options;
     private final ReadFrom readFrom;
-    private final Topology topology;
+    private final ClusterTopology topology;
     private final Outbox front;
     private final Gates gates;
     private final Preflight preflight;
@@ -43,7 +46,7 @@ final class Traffic implements Wire {
     private @Nullable Runnable whenIdle;
     private @Nullable Failure blockingRefusal;
 
-    Traffic(Loop loop, Topology topology, Outbox front, ReadFrom readFrom, Telemetry telemetry) {
+    Traffic(Loop loop, ClusterTopology topology, Outbox front, ReadFrom readFrom, Telemetry telemetry) {
         this.loop = loop;
         this.topology = topology;
         this.options = front.options();
@@ -99,7 +102,9 @@ final class Traffic implements Wire {
         preflight.clear();
         gates.clear();
         touched.clear();
-        topology.members().forEach(member -> member.parked.release(member.parked.commands(), member.parked.bytes()));
+        topology.nodes()
+                .forEach(member -> member.parked()
+                        .release(member.parked().commands(), member.parked().bytes()));
     }
 
     @Override
@@ -133,12 +138,12 @@ final class Traffic implements Wire {
     /** The usual call, without the collections that {@link #send} needs: one piece, and nothing in its way. */
     private boolean sendDirectly(Dispatch call, List<Piece> pieces) {
         Piece piece = pieces.get(0);
-        Member member = pieces.size() > 1 || call.blocks() || gates.holdsUp(piece) ? null : destinationOf(piece);
+        Node member = pieces.size() > 1 || call.blocks() || gates.holdsUp(piece) ? null : destinationOf(piece);
         if (member == null) {
             return false;
         }
-        Outbox outbox = member.node().outbox();
-        if (outbox.lackOfRoomFor(call.request()) != null || member.parked.isExhausted()) {
+        Outbox outbox = member.outbox();
+        if (outbox.lackOfRoomFor(call.request()) != null || member.parked().isExhausted()) {
             return false;
         }
         call.expect(1);
@@ -166,9 +171,9 @@ final class Traffic implements Wire {
     /** Sends all of the pieces, or else none and notes the failure. */
     private void send(Dispatch call, List<Piece> pieces, boolean fresh) {
         List<Piece> held = new ArrayList<>();
-        Map<Member, List<Piece>> shares = new LinkedHashMap<>();
+        Map<Node, List<Piece>> shares = new LinkedHashMap<>();
         for (Piece piece : pieces) {
-            Member member = fresh && gates.holdsUp(piece) ? null : destinationOf(piece);
+            Node member = fresh && gates.holdsUp(piece) ? null : destinationOf(piece);
             if (call.isOver()) {
                 return;
             } else if (member == null) {
@@ -183,8 +188,8 @@ final class Traffic implements Wire {
         refused = blockingRefusal != null && legs.stream().anyMatch(Leg::waitsForData) ? blockingRefusal : refused;
         if (refused == null) {
             call.expect(pieces.size());
-            held.forEach(piece ->
-                    gates.park(piece, topology.primaryFor(piece.slot), piece.wantsReplica ? Answers.LONGEST_PAUSE : 0));
+            held.forEach(piece -> gates.park(
+                    piece, topology.snapshot().primaryFor(piece.slot), piece.wantsReplica ? Answers.LONGEST_PAUSE : 0));
         } else {
             call.expect(pieces.size() - held.size());
             call.noteFailure(refused);
@@ -192,7 +197,7 @@ final class Traffic implements Wire {
         for (Leg leg : legs) {
             leg.pieces().forEach(gates::onSent);
             if (refused == null) {
-                Outbox outbox = leg.member.node().outbox();
+                Outbox outbox = leg.member.outbox();
                 outbox.adopt(leg);
                 touch(outbox);
             } else {
@@ -202,16 +207,16 @@ final class Traffic implements Wire {
     }
 
     /** Null if it has to wait for one, or its call has failed for want of one. */
-    private @Nullable Member destinationOf(Piece piece) {
-        Member asked = piece.askAt == null ? null : topology.find(piece.askAt);
+    private @Nullable Node destinationOf(Piece piece) {
+        Node asked = piece.askAt == null ? null : topology.find(piece.askAt);
         if (asked != null) {
             return asked;
         }
         if (piece.node != null) {
-            Member chosen = topology.find(piece.node);
+            Node chosen = topology.find(piece.node);
             boolean suits = chosen != null && (chosen.isPrimary() || (piece.takesUnlistedNode && !chosen.isFailing()));
             if (piece.slot >= 0 && !suits) {
-                return topology.primaryFor(piece.slot);
+                return topology.snapshot().primaryFor(piece.slot);
             }
             if (chosen == null) {
                 piece.dispatch.noteFailure(
@@ -219,46 +224,41 @@ final class Traffic implements Wire {
             }
             return chosen;
         }
-        Member primary = topology.primaryFor(piece.slot);
-        return piece.wantsReplica ? replicaFor(piece, primary) : primary;
+        Shard shard = topology.snapshot().shardFor(piece.slot);
+        return piece.wantsReplica ? replicaFor(piece, shard) : shard.primary();
     }
 
     /** Takes turns among calls, but not within one, whose reads should not go back in time. */
-    private @Nullable Member replicaFor(Piece piece, Member primary) {
-        List<Member> replicas = primary.replicas;
-        int first = System.identityHashCode(piece.dispatch) >>> 1;
-        for (int i = 0; i < replicas.size(); i++) {
-            Member replica = replicas.get((first + i) % replicas.size());
-            if (replica.isReachable() && replica.restsUntil <= loop.now()) {
-                return replica;
-            }
+    private @Nullable Node replicaFor(Piece piece, Shard shard) {
+        int turn = System.identityHashCode(piece.dispatch) >>> 1;
+        Node reader = shard.readerFor(readFrom, turn, Node::isReachable);
+        if (reader != null) {
+            return reader;
         }
-        if (readFrom == ReadFrom.REPLICA_PREFERRED) {
-            return primary;
-        }
+        List<Node> replicas = shard.replicas();
         if (replicas.isEmpty()) {
             topology.refreshSoon();
             piece.dispatch.noteObstacle(
-                    primary.address() + " has no replica; add one, or set read_from: replica_preferred");
+                    shard.primary().address() + " has no replica; add one, or set read_from: replica_preferred");
             return null;
         }
-        return replicas.get(first % replicas.size());
+        return replicas.get(turn % replicas.size());
     }
 
     private @Nullable Failure lackOfRoom(Dispatch call, List<Leg> legs, List<Piece> held) {
-        Set<Member> owners = new HashSet<>();
+        Set<Node> owners = new HashSet<>();
         for (Leg leg : legs) {
-            Failure full = leg.member.node().outbox().lackOfRoomFor(leg);
+            Failure full = leg.member.outbox().lackOfRoomFor(leg);
             if (full != null) {
                 return leg.at(full);
             }
             owners.add(leg.member);
         }
         for (Piece piece : held) {
-            owners.add(topology.primaryFor(piece.slot));
+            owners.add(topology.snapshot().primaryFor(piece.slot));
         }
-        for (Member owner : owners) {
-            if (owner.parked.isExhausted() && !call.request().isAwaited()) {
+        for (Node owner : owners) {
+            if (owner.parked().isExhausted() && !call.request().isAwaited()) {
                 String reason = "the queue is full of calls that wait for " + owner.address()
                         + " to take them; make fewer calls at once or raise max_queued_bytes";
                 return new Failure(ErrorCode.QUEUE_FULL, reason);
@@ -329,7 +329,7 @@ final class Traffic implements Wire {
 
     @Override
     public void failBlocked(Failure failure) {
-        topology.members().forEach(member -> member.node().endBlocking(failure));
+        topology.nodes().forEach(member -> member.endBlocking(failure));
     }
 
     @Override

@@ -18,7 +18,15 @@ public interface Connection extends Wire {
             return false;
         }
 
-        /** Replies are due, and nothing has been read for {@code command_timeout}. */
+        /** Whether it should hear of {@link #onLate}, at the price of more heartbeats. */
+        default boolean wantsCloseWatch() {
+            return false;
+        }
+
+        /** Replies are due and nothing has been read for half a second; or, after that, something has been read. */
+        default void onLate(boolean late) {}
+
+        /** Replies are due, and nothing has been read for {@code command_timeout}. Repeated while that lasts. */
         default void onSilent() {}
 
         /** The server has given an error that only a replica gives. */

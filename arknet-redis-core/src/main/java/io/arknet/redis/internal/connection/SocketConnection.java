@@ -165,11 +165,6 @@ final class SocketConnection extends ChannelInboundHandlerAdapter
     }
 
     @Override
-    public void onSilent() {
-        listener.onSilent();
-    }
-
-    @Override
     public boolean hasWrittenMore() {
         long before = unsentBytes;
         unsentBytes = channel.isActive() ? channel.bytesBeforeWritable() : 0;
@@ -356,7 +351,7 @@ final class SocketConnection extends ChannelInboundHandlerAdapter
     public void channelReadComplete(ChannelHandlerContext context) {
         try {
             if (open) {
-                watchdog.restart();
+                watchdog.onHeard();
                 replies.onProgress(heardAt);
                 listener.onProgress();
             }

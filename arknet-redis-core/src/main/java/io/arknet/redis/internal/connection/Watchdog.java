@@ -5,12 +5,19 @@ import io.arknet.redis.internal.loop.Alarm;
 import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.loop.Loop;
 import java.time.Duration;
+import java.util.concurrent.TimeUnit;
 
 /**
  * Notices a peer that has gone without closing the socket. Any byte read is a sign of life, an error reply included. A
- * connection that is owed replies must show one within {@code command_timeout}; an idle one is given something to owe.
+ * connection that is owed replies must show one within {@code command_timeout}; an idle one is sent a {@code PING}.
+ *
+ * <p>A cluster can replace a frozen primary well within {@code command_timeout}. So a connection to one of its nodes is
+ * watched closely: it is sent a {@code PING} sooner, and its owner hears as soon as a reply is late.
  */
 final class Watchdog {
+    private static final long CLOSE_HEARTBEAT = TimeUnit.SECONDS.toNanos(1);
+    private static final long LATE_AFTER = TimeUnit.MILLISECONDS.toNanos(500);
+
     /** The connection that is watched. */
     interface Subject {
         boolean isIdle();
@@ -21,10 +28,9 @@ final class Watchdog {
         /** Whether a long write has got further since this was last asked. */
         boolean hasWrittenMore();
 
-        void onIdleTooLong();
+        Connection.Listener listener();
 
-        /** May be called again while the silence lasts. */
-        void onSilent();
+        void onIdleTooLong();
     }
 
     private final Loop loop;
@@ -33,6 +39,7 @@ final class Watchdog {
     private final Subject subject;
     private final Alarm alarm;
     private long quietSince;
+    private boolean late;
 
     Watchdog(Loop loop, ClientOptions options, Subject subject) {
         this.loop = loop;
@@ -44,7 +51,16 @@ final class Watchdog {
         this.alarm = new Alarm(loop, this::check);
     }
 
-    /** Restarts the clock: something was read, or an idle connection is now owed a reply. */
+    /** Something was read. */
+    void onHeard() {
+        if (late) {
+            late = false;
+            subject.listener().onLate(false);
+        }
+        restart();
+    }
+
+    /** Restarts the clock, as when an idle connection is now owed a reply. */
     void restart() {
         quietSince = loop.now();
         alarm.ringBy(limit());
@@ -55,7 +71,13 @@ final class Watchdog {
     }
 
     private long limit() {
-        return Deadlines.after(quietSince, subject.isIdle() ? heartbeatInterval : patience);
+        boolean idle = subject.isIdle();
+        long usual = Deadlines.after(quietSince, idle ? heartbeatInterval : patience);
+        return isWatchedClosely() ? Math.min(usual, quietSince + (idle ? CLOSE_HEARTBEAT : LATE_AFTER)) : usual;
+    }
+
+    private boolean isWatchedClosely() {
+        return !late && subject.listener().wantsCloseWatch();
     }
 
     private void check() {
@@ -66,12 +88,16 @@ final class Watchdog {
             restart();
         } else if (loop.polledAt() < limit()) {
             alarm.ringBy(limit());
+        } else if (isWatchedClosely() && !subject.isIdle()) {
+            late = true;
+            alarm.ringBy(limit());
+            subject.listener().onLate(true);
         } else {
             restart(); // First, because the subject may stop us.
             if (subject.isIdle()) {
                 subject.onIdleTooLong();
             } else {
-                subject.onSilent();
+                subject.listener().onSilent();
             }
         }
     }

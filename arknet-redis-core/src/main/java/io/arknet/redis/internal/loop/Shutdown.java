@@ -29,12 +29,19 @@ public final class Shutdown implements Recoverable {
 
     private final IoThread io;
     private final Target target;
+    private final Runnable afterwards;
     private final AtomicReference<@Nullable CompletableFuture<@Nullable Throwable>> waited = new AtomicReference<>();
     private volatile boolean closeDispatched;
     private volatile boolean terminated;
     private boolean draining;
 
     public Shutdown(IoThread io, Target target) {
+        this(io, target, () -> {});
+    }
+
+    /** @param afterwards ends what the target has used, once the target has ended */
+    public Shutdown(IoThread io, Target target, Runnable afterwards) {
+        this.afterwards = afterwards;
         this.io = io;
         this.target = target;
         io.register(this);
@@ -84,6 +91,7 @@ public final class Shutdown implements Recoverable {
             terminated = true;
             try {
                 target.terminate();
+                afterwards.run();
             } finally {
                 io.stop();
             }

@@ -10,9 +10,6 @@ import io.arknet.redis.PoolDiagnostics;
 import io.arknet.redis.RedisException;
 import io.arknet.redis.Reply;
 import io.arknet.redis.internal.call.SingleRequest;
-import io.arknet.redis.internal.cluster.Member;
-import io.arknet.redis.internal.cluster.Redirect;
-import io.arknet.redis.internal.cluster.Topology;
 import io.arknet.redis.internal.command.CommandSpec;
 import io.arknet.redis.internal.command.HashSlots;
 import io.arknet.redis.internal.command.ServerErrors;
@@ -22,7 +19,11 @@ import io.arknet.redis.internal.loop.Callbacks;
 import io.arknet.redis.internal.loop.IoThread;
 import io.arknet.redis.internal.loop.Loop;
 import io.arknet.redis.internal.loop.Recoverable;
+import io.arknet.redis.internal.node.Node;
 import io.arknet.redis.internal.status.DefaultPoolDiagnostics;
+import io.arknet.redis.internal.topology.ClusterTopology;
+import io.arknet.redis.internal.topology.Redirect;
+import io.arknet.redis.internal.topology.TopologyListener;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -40,24 +41,25 @@ import org.jspecify.annotations.Nullable;
  * it serves the key, and goes on to another node, or waits out a migration or a failover, if it does not.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // The callbacks here act on every outcome.
-public final class ClusterPool implements Lender, Topology.Observer, Recoverable {
+public final class ClusterPool implements Lender, TopologyListener, Recoverable {
     private static final long RETRY_PAUSE = TimeUnit.MILLISECONDS.toNanos(20);
 
     private final PoolSetup setup;
     private final Loop loop;
-    private final Topology topology;
-    private final Map<Member, ConnectionPool> pools = new ConcurrentHashMap<>();
-    private final Set<Member> retired = new HashSet<>();
+    private final ClusterTopology topology;
+    private final Map<Node, ConnectionPool> pools = new ConcurrentHashMap<>();
+    private final Set<Node> retired = new HashSet<>();
     private final Set<Search> searches = new LinkedHashSet<>();
     private volatile int waiting;
     private volatile boolean closed;
     private volatile @Nullable RedisException obstacle;
 
-    public ClusterPool(PoolSetup setup, Topology topology) {
+    public ClusterPool(PoolSetup setup, ClusterTopology topology) {
         this.setup = setup;
         this.loop = setup.loop();
         this.topology = topology;
         loop.register(this);
+        topology.addListener(this);
     }
 
     @Override
@@ -116,21 +118,16 @@ public final class ClusterPool implements Lender, Topology.Observer, Recoverable
     @Override
     public void onNoMap(RedisException why) {
         obstacle = why;
-        if (!topology.isKnown()) {
+        if (!topology.snapshot().isKnown()) {
             List.copyOf(searches).forEach(search -> search.waiter.fail(why));
         }
     }
 
     @Override
-    public void onLost(Member member, RedisException why) {
-        topology.refreshSoon();
-    }
-
-    @Override
-    public void onRetired(Member member) {
-        ConnectionPool gone = pools.get(member);
+    public void onRetired(Node node) {
+        ConnectionPool gone = pools.get(node);
         if (gone != null) {
-            retired.add(member);
+            retired.add(node);
             gone.retire();
         }
     }
@@ -138,10 +135,10 @@ public final class ClusterPool implements Lender, Topology.Observer, Recoverable
     /** A pool whose node has left still counts until its last lease is back. */
     @Override
     public void onTick() {
-        for (Member member : List.copyOf(retired)) {
-            if (requireNonNull(pools.get(member)).isEmpty()) {
-                retired.remove(member);
-                requireNonNull(pools.remove(member)).end();
+        for (Node node : List.copyOf(retired)) {
+            if (requireNonNull(pools.get(node)).isEmpty()) {
+                retired.remove(node);
+                requireNonNull(pools.remove(node)).end();
             }
         }
     }
@@ -169,7 +166,7 @@ public final class ClusterPool implements Lender, Topology.Observer, Recoverable
     public void terminate() {
         failSearches();
         pools.values().forEach(ConnectionPool::terminate);
-        topology.terminate(ConnectionPool.CLOSED);
+
         waiting = 0;
     }
 
@@ -203,7 +200,7 @@ public final class ClusterPool implements Lender, Topology.Observer, Recoverable
         private final Acquisition<?> waiter;
         private final Alarm expiry;
         private final Alarm pause = new Alarm(loop, this::proceed);
-        private @Nullable Member member;
+        private @Nullable Node node;
         private @Nullable CompletableFuture<?> queued;
 
         /** The connection on which the node is being asked. */
@@ -234,7 +231,7 @@ public final class ClusterPool implements Lender, Topology.Observer, Recoverable
             } else if (isQueueFull()) {
                 waiter.turnAway(setup);
             } else if (!waiter.isDone()) {
-                topology.start(ClusterPool.this);
+                topology.start(loop.now());
                 searches.add(this);
                 waiting = searches.size();
                 expiry.ringBy(waiter.deadline());
@@ -253,11 +250,11 @@ public final class ClusterPool implements Lender, Topology.Observer, Recoverable
             }
             // Word of an end comes only after its callbacks, which may acquire again.
             endFinishedSearches();
-            Member mine = topology.isKnown() ? topology.primaryFor(slot) : null;
+            Node mine = topology.snapshot().isKnown() ? topology.snapshot().primaryFor(slot) : null;
             ConnectionPool pool = mine == null ? null : pools.get(mine);
             int idle = pool == null ? 0 : pool.diagnostics().idle();
             return searches.stream()
-                                    .filter(other -> other.member == mine && other.checking == null)
+                                    .filter(other -> other.node == mine && other.checking == null)
                                     .count()
                             - idle
                     >= most;
@@ -275,7 +272,7 @@ public final class ClusterPool implements Lender, Topology.Observer, Recoverable
         }
 
         void redirectIfStale() {
-            if (member == null || (queued != null && member != topology.primaryFor(slot))) {
+            if (node == null || (queued != null && node != topology.snapshot().primaryFor(slot))) {
                 leaveQueue();
                 proceed();
             }
@@ -290,15 +287,15 @@ public final class ClusterPool implements Lender, Topology.Observer, Recoverable
         }
 
         private void proceed() {
-            if (waiter.isDone() || closed || !topology.isKnown()) {
+            if (waiter.isDone() || closed || !topology.snapshot().isKnown()) {
                 return;
             }
-            Member owner = topology.primaryFor(slot);
-            member = owner;
+            Node owner = topology.snapshot().primaryFor(slot);
+            node = owner;
             Failure unreachable = isNew ? owner.longOutage() : null;
             isNew = false;
             if (unreachable != null) {
-                waiter.fail(setup.at(owner.address().toString()).exception(unreachable));
+                waiter.fail(setup.at(owner.endpoint()).exception(unreachable));
                 return;
             }
             if (waiter.mayQueue() && owner.failure() != null) {
@@ -307,7 +304,7 @@ public final class ClusterPool implements Lender, Topology.Observer, Recoverable
                 return;
             }
             ConnectionPool pool = pools.computeIfAbsent(
-                    owner, same -> new ConnectionPool(setup.at(owner.address().toString()), owner.dialer()));
+                    owner, same -> new ConnectionPool(setup.at(owner.endpoint()), owner.dialer()));
             CompletableFuture<@Nullable Loan> place = pool.lend(waiter);
             queued = place;
             place.whenComplete(Callbacks.internal((loan, failure) -> {
@@ -325,7 +322,7 @@ public final class ClusterPool implements Lender, Topology.Observer, Recoverable
             }));
         }
 
-        private void retryAfter(RedisException failure, Member owner) {
+        private void retryAfter(RedisException failure, Node owner) {
             // A node that answers will not be replaced. The first failure may come just before word of its loss.
             boolean lasting = failure instanceof HandshakeException || (failedBefore && owner.isReachable());
             failedBefore = true;
@@ -337,14 +334,14 @@ public final class ClusterPool implements Lender, Topology.Observer, Recoverable
             }
         }
 
-        private void check(Loan loan, Member owner) {
+        private void check(Loan loan, Node owner) {
             loan.confineTo(slot);
             if (key == null) {
                 grant(loan);
                 return;
             }
             var question = CommandSpec.raw(List.of("EXISTS".getBytes(UTF_8), key), Codec.bytes());
-            var probe = new SingleRequest<>(question, owner.address().toString());
+            var probe = new SingleRequest<>(question, owner.endpoint());
             probe.prepare(waiter.deadline(), null);
             probe.whenComplete(Callbacks.internal((reply, failure) -> loop.executeUnlessStopped(() -> {
                 checking = null;
@@ -356,11 +353,10 @@ public final class ClusterPool implements Lender, Topology.Observer, Recoverable
                 }
                 loan.giveBack(failure == null);
                 if (redirect != null && !closed) {
-                    obstacle = ServerErrors.exception(
-                            question.name(), owner.address().toString(), error);
+                    obstacle = ServerErrors.exception(question.name(), owner.endpoint(), error);
                     topology.note(redirect, owner);
                 }
-                pause.ringBy(loop.now() + (topology.primaryFor(slot) == owner ? RETRY_PAUSE : 0));
+                pause.ringBy(loop.now() + (topology.snapshot().primaryFor(slot) == owner ? RETRY_PAUSE : 0));
             })));
             checking = loan;
             loan.submit(probe);

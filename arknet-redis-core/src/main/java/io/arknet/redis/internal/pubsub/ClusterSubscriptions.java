@@ -3,12 +3,13 @@ package io.arknet.redis.internal.pubsub;
 import io.arknet.redis.ClientOptions;
 import io.arknet.redis.ErrorCode;
 import io.arknet.redis.Subscription;
-import io.arknet.redis.internal.cluster.Member;
-import io.arknet.redis.internal.cluster.Topology;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.connection.Request;
 import io.arknet.redis.internal.loop.Alarm;
 import io.arknet.redis.internal.loop.IoThread;
+import io.arknet.redis.internal.node.Node;
+import io.arknet.redis.internal.topology.Topology;
+import io.arknet.redis.internal.topology.TopologyListener;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -18,7 +19,7 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** A cluster client's subscriptions: each node's own {@link Subscriptions}, and {@link Follower}s that move among them. */
-public final class ClusterSubscriptions implements Subscribing, Topology.Observer {
+public final class ClusterSubscriptions implements Subscribing, TopologyListener {
     private static final long RETRY_PAUSE = TimeUnit.MILLISECONDS.toNanos(50);
 
     final IoThread io;
@@ -26,7 +27,7 @@ public final class ClusterSubscriptions implements Subscribing, Topology.Observe
     final ClientOptions options;
     final String endpoint;
     private final Listeners listeners;
-    private final Map<Member, Subscriptions> nodes = new HashMap<>();
+    private final Map<Node, Subscriptions> nodes = new HashMap<>();
     private final Set<Follower> followers = new LinkedHashSet<>();
     private final Set<Follower> unsettled = new LinkedHashSet<>();
     private final Alarm review;
@@ -73,7 +74,7 @@ public final class ClusterSubscriptions implements Subscribing, Topology.Observe
         }
     }
 
-    Subscriptions on(Member member) {
+    Subscriptions on(Node member) {
         return nodes.computeIfAbsent(
                 member,
                 same -> new Subscriptions(io, member.dialer(), member.address().toString(), options));
@@ -105,13 +106,13 @@ public final class ClusterSubscriptions implements Subscribing, Topology.Observe
 
     @Override
     public void onTick() {
-        if (!nodes.keySet().stream().allMatch(Member::isConnected)) {
+        if (!nodes.keySet().stream().allMatch(Node::isConnected)) {
             onChanged();
         }
     }
 
     @Override
-    public void onRetired(Member member) {
+    public void onRetired(Node member) {
         Subscriptions gone = nodes.remove(member);
         if (gone != null) {
             gone.terminate(new Failure(ErrorCode.DISCONNECTED, "its node has left the cluster"));

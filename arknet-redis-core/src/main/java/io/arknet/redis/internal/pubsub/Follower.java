@@ -9,8 +9,6 @@ import io.arknet.redis.Message;
 import io.arknet.redis.RedisException;
 import io.arknet.redis.ServerException;
 import io.arknet.redis.Subscription;
-import io.arknet.redis.internal.cluster.Member;
-import io.arknet.redis.internal.cluster.Topology;
 import io.arknet.redis.internal.command.HashSlots;
 import io.arknet.redis.internal.command.ServerErrors;
 import io.arknet.redis.internal.connection.Failure;
@@ -18,7 +16,9 @@ import io.arknet.redis.internal.connection.Request;
 import io.arknet.redis.internal.loop.Callbacks;
 import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.loop.GuardedFuture;
+import io.arknet.redis.internal.node.Node;
 import io.arknet.redis.internal.status.DefaultGap;
+import io.arknet.redis.internal.topology.Topology;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -40,14 +40,14 @@ import org.jspecify.annotations.Nullable;
 final class Follower implements Subscription {
     private static final Pattern KEYSPACE = Pattern.compile("__key(space|event|\\*)");
 
-    private record Place(Member member, List<Topic> topics) {}
+    private record Place(Node member, List<Topic> topics) {}
 
     final Mailbox<?, ?> mailbox;
     final Joining request;
     private final ClusterSubscriptions owner;
     private final List<Topic> topics;
     private final Map<Place, Seat> seats = new HashMap<>();
-    private @Nullable Member home;
+    private @Nullable Node home;
     private @Nullable Throwable lastFailure;
     private int unconfirmed;
     private boolean ended;
@@ -69,7 +69,7 @@ final class Follower implements Subscription {
         if (ended || request.hasFailed()) {
             return;
         }
-        if (!owner.topology.isKnown()) {
+        if (!owner.topology.snapshot().isKnown()) {
             owner.retry(this);
             return;
         }
@@ -104,7 +104,7 @@ final class Follower implements Subscription {
 
     private Set<Place> places(Topology topology) {
         if (home == null || !home.isConnected()) {
-            home = topology.primaryFor(HashSlots.NONE);
+            home = topology.snapshot().primaryFor(HashSlots.NONE);
         }
         Map<Integer, List<Topic>> bySlot = new HashMap<>();
         List<Topic> everywhere = new ArrayList<>();
@@ -118,10 +118,11 @@ final class Follower implements Subscription {
             }
         }
         Set<Place> places = new HashSet<>();
-        Member anywhere = home;
-        bySlot.forEach((slot, group) -> places.add(new Place(slot < 0 ? anywhere : topology.primaryFor(slot), group)));
+        Node anywhere = home;
+        bySlot.forEach((slot, group) ->
+                places.add(new Place(slot < 0 ? anywhere : topology.snapshot().primaryFor(slot), group)));
         if (!everywhere.isEmpty()) {
-            topology.primaries().forEach(primary -> places.add(new Place(primary, everywhere)));
+            topology.snapshot().primaries().forEach(primary -> places.add(new Place(primary, everywhere)));
         }
         return places;
     }

@@ -19,10 +19,12 @@ import io.arknet.redis.internal.loop.Callbacks;
 import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.loop.GuardedFuture;
 import io.arknet.redis.internal.loop.IoThread;
+import io.arknet.redis.internal.node.Node;
+import io.arknet.redis.internal.node.ReconnectingConnection;
 import io.arknet.redis.internal.pubsub.Subscriber.State;
 import io.arknet.redis.internal.resp.ReplyReader;
-import io.arknet.redis.internal.routing.Link;
 import io.arknet.redis.internal.status.DefaultGap;
+import io.arknet.redis.internal.topology.TopologyListener;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -41,7 +43,7 @@ import org.slf4j.LoggerFactory;
  * arrival.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // The callbacks here act on every outcome.
-public final class Subscriptions implements Subscribing, Link.Observer {
+public final class Subscriptions implements Subscribing, TopologyListener, ReconnectingConnection.Observer {
     /** Channels are the user's own state, and one call may name many: the budget for calls would be too tight. */
     private static final int MOST_PENDING_TOPICS = 1 << 20;
 
@@ -49,7 +51,7 @@ public final class Subscriptions implements Subscribing, Link.Observer {
     private final ClientOptions options;
     private final String endpoint;
     private final Outbox outbox;
-    private final Link link;
+    private final ReconnectingConnection link;
     private final Listeners listeners;
     private final Set<Subscriber> subscribers = new LinkedHashSet<>();
     private final Map<Topic, Set<Subscriber>> byTopic = new HashMap<>();
@@ -62,7 +64,7 @@ public final class Subscriptions implements Subscribing, Link.Observer {
         this.endpoint = endpoint;
         this.outbox = new Outbox(
                 io, options.toBuilder().maxPendingCommands(MOST_PENDING_TOPICS).build());
-        this.link = new Link(io, dialer, outbox, endpoint, this);
+        this.link = new ReconnectingConnection(io, dialer, outbox, endpoint, this);
         this.listeners = new Listeners(io);
     }
 
@@ -250,7 +252,7 @@ public final class Subscriptions implements Subscribing, Link.Observer {
     }
 
     @Override
-    public void onPrimaryMoved() {
+    public void onPrimaryMoved(Node node) {
         if (connection != null) {
             connection.close(new Failure(ErrorCode.DISCONNECTED, "its server is a replica now"));
         }

@@ -13,13 +13,16 @@ import io.arknet.redis.internal.connection.RequestSink;
 import io.arknet.redis.internal.connection.ServerInfo;
 import io.arknet.redis.internal.loop.IoThread;
 import io.arknet.redis.internal.loop.Shutdown;
+import io.arknet.redis.internal.node.Node;
+import io.arknet.redis.internal.resp.ReplyReader;
 import io.arknet.redis.internal.status.DefaultClientStatus;
+import io.arknet.redis.internal.topology.TopologyListener;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A client's connections and the choice among them, with what every topology has beside that. */
-public abstract class Router implements RequestSink, Shutdown.Target {
+public abstract class Router implements RequestSink, TopologyListener, Shutdown.Target {
     public static final Failure CLOSED = new Failure(ErrorCode.CLOSED, "the client is closed; make a new one");
 
     protected final IoThread io;
@@ -49,6 +52,18 @@ public abstract class Router implements RequestSink, Shutdown.Target {
     public abstract @Nullable Connection sharedConnectionFor(byte[] key);
 
     public abstract ClientStatus status();
+
+    @Override
+    public final void onSuspect(Node node) {
+        if (node.isPrimary()) {
+            services.onSharedConnectionSuspect();
+        }
+    }
+
+    @Override
+    public final void onPush(Node node, ReplyReader push) {
+        pushHandler.deliver(push);
+    }
 
     public final ConnectionReporter reporter() {
         return reporter;

@@ -12,14 +12,6 @@ public interface Service {
     /** The shared connection is lost or silent, so pushes may have been missed. Called on the IO thread. */
     default void onSharedConnectionSuspect() {}
 
-    /** The server has been demoted, and the shared connection has found the new primary. Called on the IO thread. */
-    default void onPrimaryMoved() {}
-
-    /** Called on the IO thread. */
-    default boolean hasSubscriptions() {
-        return false;
-    }
-
     /** Those of the calls that it runs, which count as the client's pending. Called on any thread. */
     default Stream<Budget> budgets() {
         return Stream.empty();

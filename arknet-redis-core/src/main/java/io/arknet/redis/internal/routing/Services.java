@@ -19,17 +19,6 @@ public record Services(Service first, Service second) implements Service {
     }
 
     @Override
-    public void onPrimaryMoved() {
-        first.onPrimaryMoved();
-        second.onPrimaryMoved();
-    }
-
-    @Override
-    public boolean hasSubscriptions() {
-        return first.hasSubscriptions() || second.hasSubscriptions();
-    }
-
-    @Override
     public Stream<Budget> budgets() {
         return Stream.concat(first.budgets(), second.budgets());
     }

@@ -5,37 +5,36 @@ import io.arknet.redis.ClientStatus;
 import io.arknet.redis.ConnectOptions;
 import io.arknet.redis.RedisException;
 import io.arknet.redis.internal.connection.Connection;
-import io.arknet.redis.internal.connection.Dialer;
 import io.arknet.redis.internal.connection.Failure;
-import io.arknet.redis.internal.connection.QueueSpace;
 import io.arknet.redis.internal.connection.Request;
-import io.arknet.redis.internal.connection.ServerInfo;
 import io.arknet.redis.internal.loop.IoThread;
-import io.arknet.redis.internal.resp.ReplyReader;
+import io.arknet.redis.internal.node.Node;
+import io.arknet.redis.internal.topology.RoleMonitor;
+import io.arknet.redis.internal.topology.SingleShardTopology;
 import org.jspecify.annotations.Nullable;
 
 /** The router for a single primary, at a fixed address or wherever its dialer finds it. */
-public final class Standalone extends Router implements Link.Observer {
+public final class Standalone extends Router {
     private final ClientOptions options;
+    private final SingleShardTopology topology;
     private final Node node;
     private final RoleMonitor roles;
     private Failure ending = CLOSED;
-    private @Nullable Connection shared;
 
-    public Standalone(IoThread io, Dialer dialer, ConnectOptions target, ClientOptions options, Service services) {
+    public Standalone(
+            IoThread io, SingleShardTopology topology, ConnectOptions target, ClientOptions options, Service services) {
         super(io, target, services);
         this.options = options;
-        this.node = new Node(io, dialer, target.endpoint(), options, new QueueSpace(options), this);
-        this.roles = new RoleMonitor(io, target.protocol(), options, node, services);
-        if (target.sentinel() == null && options.reconnect()) {
-            io.register(roles);
-        }
+        this.topology = topology;
+        this.node = topology.primary();
+        this.roles = topology.roles();
     }
 
     @Override
     public void start() {
         long since = io.now();
-        io.execute(() -> node.start(since));
+        topology.addListener(this);
+        io.execute(() -> topology.start(since));
     }
 
     @Override
@@ -46,7 +45,7 @@ public final class Standalone extends Router implements Link.Observer {
 
     @Override
     public @Nullable Connection sharedConnectionFor(byte[] key) {
-        return shared;
+        return node.connection();
     }
 
     @Override
@@ -55,38 +54,21 @@ public final class Standalone extends Router implements Link.Observer {
     }
 
     @Override
-    public void onConnected(Connection connection, ServerInfo info) {
-        shared = connection;
-        roles.onConnected(connection, info.role());
+    public void onConnected(Node same) {
         reporter().connected(target.endpoint());
         reporter().ready();
     }
 
     @Override
-    public void onLost(RedisException why) {
+    public void onLost(Node same, RedisException why) {
         reporter().lost(target.endpoint(), why);
         endUnlessReconnecting(why);
     }
 
     @Override
-    public void onDemoted() {
-        roles.onDemoted();
-    }
-
-    @Override
-    public void onSuspect() {
-        services.onSharedConnectionSuspect();
-    }
-
-    @Override
-    public void onDialFailed(RedisException why) {
+    public void onDialFailed(Node same, RedisException why) {
         reporter().dialFailed(why);
         endUnlessReconnecting(why);
-    }
-
-    @Override
-    public void onPush(ReplyReader push) {
-        pushHandler().deliver(push);
     }
 
     private void endUnlessReconnecting(RedisException why) {
@@ -110,7 +92,7 @@ public final class Standalone extends Router implements Link.Observer {
 
     @Override
     public void terminate() {
-        node.terminate(ending);
+        topology.terminate(ending);
         end(ending);
     }
 }

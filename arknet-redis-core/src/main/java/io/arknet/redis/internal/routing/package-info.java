@@ -1,4 +1,4 @@
-/** Chooses the connection for a client's request, and replaces connections that are lost. */
+/** Chooses the node for a client's request. */
 @NullMarked
 package io.arknet.redis.internal.routing;
 

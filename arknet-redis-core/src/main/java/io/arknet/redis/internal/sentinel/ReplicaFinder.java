@@ -13,6 +13,7 @@ import io.arknet.redis.internal.connection.ServerInfo;
 import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.loop.Log;
 import io.arknet.redis.internal.loop.Loop;
+import io.arknet.redis.internal.node.DialerFactory;
 import io.arknet.redis.internal.resp.ReplyReader;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -33,6 +34,7 @@ final class ReplicaFinder {
 
     private final Loop loop;
     private final SentinelDialer sentinels;
+    private final DialerFactory dialers;
     private final Duration connectTimeout;
     private final Consumer<Found> onFound;
     private final Runnable onFailed;
@@ -45,8 +47,14 @@ final class ReplicaFinder {
     private @Nullable String latestTrouble;
 
     ReplicaFinder(
-            Loop loop, SentinelDialer sentinels, Duration connectTimeout, Consumer<Found> onFound, Runnable onFailed) {
+            Loop loop,
+            SentinelDialer sentinels,
+            DialerFactory dialers,
+            Duration connectTimeout,
+            Consumer<Found> onFound,
+            Runnable onFailed) {
         this.loop = loop;
+        this.dialers = dialers;
         this.sentinels = sentinels;
         this.connectTimeout = connectTimeout;
         this.onFound = onFound;
@@ -123,7 +131,7 @@ final class ReplicaFinder {
 
         void start() {
             try {
-                sentinels.dialerFor(address).dial(loop.now(), this);
+                dialers.to(address).dial(loop.now(), this);
             } catch (IllegalArgumentException e) {
                 fail("That is not an address.");
             }

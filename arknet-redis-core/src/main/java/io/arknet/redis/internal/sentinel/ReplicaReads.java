@@ -16,8 +16,9 @@ import io.arknet.redis.internal.connection.ServerInfo;
 import io.arknet.redis.internal.loop.IoThread;
 import io.arknet.redis.internal.loop.Log;
 import io.arknet.redis.internal.loop.Recoverable;
+import io.arknet.redis.internal.node.DialerFactory;
+import io.arknet.redis.internal.node.ReconnectingConnection;
 import io.arknet.redis.internal.resp.ReplyReader;
-import io.arknet.redis.internal.routing.Link;
 import io.arknet.redis.internal.routing.Service;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -28,12 +29,12 @@ import org.jspecify.annotations.Nullable;
  * <p>Its link dials only the primary, and only under {@code replica_preferred}, so that reads never wait for a search.
  * The search goes on beside that whenever the link is not on a fit replica, and the link moves to what it finds.
  */
-public final class ReplicaReads implements RequestSink, Service, Link.Observer, Recoverable {
+public final class ReplicaReads implements RequestSink, Service, ReconnectingConnection.Observer, Recoverable {
     private final IoThread io;
     private final SentinelDialer sentinels;
     private final boolean mayUsePrimary;
     private final Outbox outbox;
-    private final Link link;
+    private final ReconnectingConnection link;
     private final ReplicaFinder finder;
 
     /** Null while the link is on the primary, or nowhere. */
@@ -51,14 +52,19 @@ public final class ReplicaReads implements RequestSink, Service, Link.Observer, 
     private volatile @Nullable Failure lack;
 
     /** Make it before the dialer is first used. */
-    public ReplicaReads(IoThread io, SentinelDialer sentinels, ConnectOptions target, ClientOptions options) {
+    public ReplicaReads(
+            IoThread io,
+            SentinelDialer sentinels,
+            DialerFactory dialers,
+            ConnectOptions target,
+            ClientOptions options) {
         this.io = io;
         this.sentinels = sentinels;
         mayUsePrimary = target.readFrom() == ReadFrom.REPLICA_PREFERRED;
         outbox = new Outbox(io, options);
         outbox.allowReordering();
-        link = new Link(io, sentinels, outbox, target.endpoint(), this);
-        finder = new ReplicaFinder(io, sentinels, options.connectTimeout(), this::moveTo, this::reviewSoon);
+        link = new ReconnectingConnection(io, sentinels.using(dialers), outbox, target.endpoint(), this);
+        finder = new ReplicaFinder(io, sentinels, dialers, options.connectTimeout(), this::moveTo, this::reviewSoon);
         sentinels.watchReplicas(this::review);
         io.register(this);
     }

@@ -17,8 +17,8 @@ import io.arknet.redis.internal.loop.Alarm;
 import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.loop.Log;
 import io.arknet.redis.internal.loop.Loop;
+import io.arknet.redis.internal.node.ReconnectingConnection;
 import io.arknet.redis.internal.resp.ReplyReader;
-import io.arknet.redis.internal.routing.Link;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  * the sentinel announces something, and every second in case an announcement is lost. Each has its own connection, so
  * one that is frozen delays no other.
  */
-final class Sentinel implements Link.Observer {
+final class Sentinel implements ReconnectingConnection.Observer {
     /**
      * @param epoch grows with each failover, so that of two opinions the newer can be told
      * @param replicas empty unless they are watched
@@ -56,7 +56,7 @@ final class Sentinel implements Link.Observer {
     private final SentinelGroup group;
     private final String endpoint;
     private final String master;
-    private final Link link;
+    private final ReconnectingConnection link;
     private final Alarm poll;
     private @Nullable Connection connection;
     private @Nullable Opinion opinion;
@@ -77,7 +77,7 @@ final class Sentinel implements Link.Observer {
         this.group = group;
         this.endpoint = endpoint;
         this.master = group.master();
-        this.link = new Link(loop, dialer, new Outbox(loop, options), endpoint, this);
+        this.link = new ReconnectingConnection(loop, dialer, new Outbox(loop, options), endpoint, this);
         this.poll = new Alarm(loop, this::ask);
     }
 

@@ -9,8 +9,8 @@ import io.arknet.redis.SentinelOptions;
 import io.arknet.redis.internal.connection.Address;
 import io.arknet.redis.internal.connection.Connection;
 import io.arknet.redis.internal.connection.Dialer;
+import io.arknet.redis.internal.connection.Dialer.Outcome;
 import io.arknet.redis.internal.connection.Failure;
-import io.arknet.redis.internal.connection.OpenConnections;
 import io.arknet.redis.internal.connection.Role;
 import io.arknet.redis.internal.connection.ServerInfo;
 import io.arknet.redis.internal.connection.SocketDialer;
@@ -18,8 +18,11 @@ import io.arknet.redis.internal.loop.Alarm;
 import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.loop.IoThread;
 import io.arknet.redis.internal.loop.Log;
+import io.arknet.redis.internal.loop.Loop;
 import io.arknet.redis.internal.loop.Recoverable;
-import io.arknet.redis.internal.tls.TlsSource;
+import io.arknet.redis.internal.node.DialerFactory;
+import io.arknet.redis.internal.node.OpenConnections;
+import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
@@ -35,11 +38,10 @@ import org.jspecify.annotations.Nullable;
  * <p>When they name another, it closes every connection that it has made, at once: the old primary may be frozen, or
  * may go on accepting writes that will be thrown away. Their owners then do what they do after any loss.
  */
-public final class SentinelDialer implements Dialer, SentinelGroup.Observer, Recoverable {
-    private final IoThread io;
-    private final ConnectOptions target;
-    private final ClientOptions options;
-    private final Function<ConnectOptions, Dialer> dataNodes;
+public final class SentinelDialer implements SentinelGroup.Observer, Recoverable {
+    private final Loop loop;
+    private final String endpoint;
+    private final Duration connectTimeout;
     private final SentinelGroup group;
     private final Set<Attempt> attempts = new LinkedHashSet<>();
     private final OpenConnections connections = new OpenConnections();
@@ -49,72 +51,58 @@ public final class SentinelDialer implements Dialer, SentinelGroup.Observer, Rec
     private @Nullable Runnable replicaWatcher;
     private @Nullable Address primary;
     private boolean unwatched;
+    private boolean stopped;
 
-    private SentinelDialer(
-            IoThread io,
-            ConnectOptions target,
-            ClientOptions options,
-            Function<ConnectOptions, Dialer> dataNodes,
-            Function<SentinelGroup.Observer, SentinelGroup> groups) {
-        this.io = io;
-        this.target = target;
-        this.options = options;
-        this.dataNodes = dataNodes;
-        this.group = groups.apply(this);
+    /** @param sentinelDialers for the sentinels themselves */
+    public SentinelDialer(Loop loop, ConnectOptions target, ClientOptions options, DialerFactory sentinelDialers) {
+        SentinelOptions sentinels = Objects.requireNonNull(target.sentinel());
+        List<Address> listed = sentinels.targets(target).stream()
+                .map(node -> new Address(node.host(), node.port()))
+                .toList();
+        this.loop = loop;
+        this.endpoint = target.endpoint();
+        this.connectTimeout = options.connectTimeout();
+        this.group = new SentinelGroup(
+                loop, sentinels.master(), listed, sentinels.clientOptions(options), sentinelDialers, this);
+        loop.register(this);
     }
 
-    /**
-     * Reads the TLS files now, so that a bad one leaves no thread behind, and returns the maker of the right dialer
-     * for these options: through sentinels if they name any, else a direct one.
-     */
-    public static Function<IoThread, Dialer> orDirect(
+    /** Reads the sentinels' TLS files now, so that a bad one leaves no thread behind. */
+    public static Function<IoThread, SentinelDialer> load(
             ConnectOptions target, ClientOptions options, SocketDialer.Resolver resolver) {
-        TlsSource tls = SocketDialer.loadTls(target, options);
-        SentinelOptions sentinels = target.sentinel();
-        if (sentinels == null) {
-            return io -> new SocketDialer(io, target, options, tls, resolver);
-        }
-        List<ConnectOptions> nodes = sentinels.targets(target);
+        SentinelOptions sentinels = Objects.requireNonNull(target.sentinel());
+        ConnectOptions login = sentinels.targets(target).get(0);
         ClientOptions own = sentinels.clientOptions(options);
-        TlsSource ownTls = loadOwnTls(nodes.get(0), own);
-        return io -> {
-            var dialer = new SentinelDialer(
-                    io,
-                    target,
-                    options,
-                    node -> new SocketDialer(io, node, options, tls, resolver),
-                    observer -> new SentinelGroup(
-                            io,
-                            sentinels.master(),
-                            nodes,
-                            own,
-                            node -> new SocketDialer(io, node, own, ownTls, resolver),
-                            observer));
-            io.register(dialer);
-            return dialer;
-        };
-    }
-
-    private static @Nullable TlsSource loadOwnTls(ConnectOptions node, ClientOptions own) {
         try {
-            return SocketDialer.loadTls(node, own);
+            Function<IoThread, DialerFactory> dialers = DialerFactory.load(login, own, resolver);
+            return io -> new SentinelDialer(io, target, options, dialers.apply(io));
         } catch (InvalidOptionException e) {
             throw e.within("sentinel");
         }
     }
 
-    @Override
-    public void dial(long since, Outcome outcome) {
-        pausing.remove(outcome);
-        Attempt attempt = new Attempt(since, outcome);
-        attempts.add(attempt);
-        group.refreshIfStale();
-        io.execute(attempt::proceed);
+    /** A dialer for the primary, which reaches it with these options and TLS files. */
+    public Dialer using(DialerFactory dialers) {
+        return new Dialer() {
+            @Override
+            public void dial(long since, Outcome outcome) {
+                pausing.remove(outcome);
+                Attempt attempt = new Attempt(dialers, since, outcome);
+                attempts.add(attempt);
+                group.refreshIfStale();
+                loop.execute(attempt::proceed);
+            }
+
+            @Override
+            public void reset(Connection connection, Runnable whenClean) {
+                dialers.to(Objects.requireNonNull(primary)).reset(connection, whenClean);
+            }
+        };
     }
 
-    @Override
-    public void reset(Connection connection, Runnable whenClean) {
-        dialerFor(Objects.requireNonNull(primary)).reset(connection, whenClean);
+    /** Ignores the sentinels from now on. Their sockets close with the IO thread. */
+    public void stop() {
+        stopped = true;
     }
 
     /** Has the sentinels asked for the replicas too, and runs this after any news. Call it before the first dial. */
@@ -125,10 +113,6 @@ public final class SentinelDialer implements Dialer, SentinelGroup.Observer, Rec
 
     SentinelGroup group() {
         return group;
-    }
-
-    Dialer dialerFor(Address address) {
-        return dataNodes.apply(address.with(target));
     }
 
     /** Nothing is left of the attempts under way. Whoever made them dials again, and that asks the sentinels. */
@@ -147,7 +131,7 @@ public final class SentinelDialer implements Dialer, SentinelGroup.Observer, Rec
 
     @Override
     public void onNews() {
-        if (io.isStopping()) {
+        if (stopped) {
             return;
         }
         if (!Objects.equals(primary, group.primary())) {
@@ -178,21 +162,23 @@ public final class SentinelDialer implements Dialer, SentinelGroup.Observer, Rec
                             + group.failure().getMessage(),
                     null);
         } else {
-            Log.info(Log.CLIENT, "A sentinel answers again for " + target.endpoint());
+            Log.info(Log.CLIENT, "A sentinel answers again for " + endpoint);
         }
     }
 
     /** One dial. If the primary moves meanwhile it starts again there, and ignores what becomes of the first try. */
     private final class Attempt {
+        private final DialerFactory dialers;
         private final long since;
         private final long deadline;
         private final Outcome outcome;
-        private final Alarm unanswered = new Alarm(io, () -> fail(group.failure()));
+        private final Alarm unanswered = new Alarm(loop, () -> fail(group.failure()));
         private @Nullable Try current;
 
-        Attempt(long since, Outcome outcome) {
+        Attempt(DialerFactory dialers, long since, Outcome outcome) {
+            this.dialers = dialers;
             this.since = since;
-            this.deadline = Deadlines.after(since, options.connectTimeout());
+            this.deadline = Deadlines.after(since, connectTimeout);
             this.outcome = outcome;
         }
 
@@ -210,7 +196,7 @@ public final class SentinelDialer implements Dialer, SentinelGroup.Observer, Rec
                 unanswered.cancel();
                 current = new Try(address);
                 try {
-                    dialerFor(address).dial(since, current);
+                    dialers.to(address).dial(since, current);
                 } catch (IllegalArgumentException e) {
                     fail(passing("The sentinels name a primary that is not an address.", e));
                 }
@@ -240,7 +226,7 @@ public final class SentinelDialer implements Dialer, SentinelGroup.Observer, Rec
             public void onReady(Connection connection, ServerInfo server) {
                 connections.add(connection);
                 RoleCheck.run(
-                        io, connection, server, deadline, role -> confirm(connection, server, role == Role.PRIMARY));
+                        loop, connection, server, deadline, role -> confirm(connection, server, role == Role.PRIMARY));
             }
 
             private void confirm(Connection connection, ServerInfo server, boolean isPrimary) {

@@ -6,15 +6,14 @@ import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toList;
 
 import io.arknet.redis.ClientOptions;
-import io.arknet.redis.ConnectOptions;
 import io.arknet.redis.ErrorCode;
 import io.arknet.redis.HandshakeException;
 import io.arknet.redis.RedisException;
 import io.arknet.redis.internal.connection.Address;
-import io.arknet.redis.internal.connection.Dialer;
 import io.arknet.redis.internal.loop.Alarm;
 import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.loop.Loop;
+import io.arknet.redis.internal.node.DialerFactory;
 import io.arknet.redis.internal.sentinel.Sentinel.Opinion;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -24,7 +23,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -51,9 +49,9 @@ final class SentinelGroup {
 
     private final Loop loop;
     private final String master;
-    private final List<ConnectOptions> targets;
+    private final List<Address> targets;
     private final ClientOptions options;
-    private final Function<ConnectOptions, Dialer> dialers;
+    private final DialerFactory dialers;
     private final Observer observer;
     private final List<Sentinel> listed = new ArrayList<>();
     private final Map<Address, Sentinel> discovered = new HashMap<>();
@@ -68,9 +66,9 @@ final class SentinelGroup {
     SentinelGroup(
             Loop loop,
             String master,
-            List<ConnectOptions> targets,
+            List<Address> targets,
             ClientOptions options,
-            Function<ConnectOptions, Dialer> dialers,
+            DialerFactory dialers,
             Observer observer) {
         this.loop = loop;
         this.master = master;
@@ -133,8 +131,8 @@ final class SentinelGroup {
         }
     }
 
-    private Sentinel sentinelAt(ConnectOptions target) {
-        return new Sentinel(loop, dialers.apply(target), options, target.endpoint(), this);
+    private Sentinel sentinelAt(Address address) {
+        return new Sentinel(loop, dialers.to(address), options, address.toString(), this);
     }
 
     private Stream<Sentinel> sentinels() {
@@ -238,7 +236,7 @@ final class SentinelGroup {
         Set<Address> unlisted = sentinels()
                 .filter(sentinel -> sentinel.opinion() != null)
                 .flatMap(sentinel -> sentinel.peers().entrySet().stream())
-                .filter(peer -> !listedIds.contains(peer.getValue()) && !isListed(peer.getKey()))
+                .filter(peer -> !listedIds.contains(peer.getValue()) && !targets.contains(peer.getKey()))
                 .map(Map.Entry::getKey)
                 .collect(Collectors.toSet());
         Map.copyOf(discovered).forEach((address, sentinel) -> {
@@ -250,18 +248,14 @@ final class SentinelGroup {
         unlisted.stream().filter(address -> !discovered.containsKey(address)).forEach(this::discover);
     }
 
-    private boolean isListed(Address address) {
-        return targets.stream().anyMatch(target -> target.endpoint().equals(address.toString()));
-    }
-
     private void discover(Address address) {
-        ConnectOptions target;
+        Sentinel sentinel;
         try {
-            target = address.with(targets.get(0));
+            sentinel = sentinelAt(address);
         } catch (IllegalArgumentException notAnAddress) {
             return;
         }
-        Sentinel sentinel = sentinelAt(target);
+
         discovered.put(address, sentinel);
         sentinel.refresh();
     }

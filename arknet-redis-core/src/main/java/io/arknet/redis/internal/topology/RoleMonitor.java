@@ -1,4 +1,4 @@
-package io.arknet.redis.internal.routing;
+package io.arknet.redis.internal.topology;
 
 import io.arknet.redis.ClientOptions;
 import io.arknet.redis.Protocol;
@@ -11,17 +11,19 @@ import io.arknet.redis.internal.loop.Callbacks;
 import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.loop.Loop;
 import io.arknet.redis.internal.loop.Recoverable;
+import io.arknet.redis.internal.node.Node;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Notices that the server has been demoted when no command says so: a replica answers reads, accepts {@code PUBLISH}
- * and keeps its subscribers. It asks the server for its role, and has the link look for the primary.
+ * and keeps its subscribers. It asks the server for its role, and has the node look for the primary.
  *
  * <p>Under RESP2 it asks only for a client that uses pub/sub, because some proxies hang up on {@code HELLO}.
  */
-final class RoleMonitor implements Recoverable {
+public final class RoleMonitor implements TopologyListener, Recoverable {
     /** How often a server that has never been seen as a primary is given up for another look at its name. */
     private static final long REPLICA_INTERVAL = TimeUnit.SECONDS.toNanos(30);
 
@@ -29,26 +31,26 @@ final class RoleMonitor implements Recoverable {
     private final Protocol protocol;
     private final Duration interval;
     private final Node node;
-    private final Service services;
+    private final List<TopologyListener> listeners;
     private volatile boolean used;
     private volatile boolean published;
-    private @Nullable Connection connection;
+
     private @Nullable RoleQuery query;
     private long askedAt;
     private long nextLook;
     private boolean seenPrimary;
     private boolean demoted;
 
-    RoleMonitor(Loop loop, Protocol protocol, ClientOptions options, Node node, Service services) {
+    RoleMonitor(Loop loop, Protocol protocol, ClientOptions options, Node node, List<TopologyListener> listeners) {
         this.loop = loop;
         this.protocol = protocol;
         this.interval = options.heartbeatInterval();
         this.node = node;
-        this.services = services;
+        this.listeners = listeners;
     }
 
     /** For any thread. */
-    void note(Request<?> request) {
+    public void note(Request<?> request) {
         if (!used) {
             used = true;
         }
@@ -59,15 +61,16 @@ final class RoleMonitor implements Recoverable {
         }
     }
 
-    void onConnected(Connection fresh, Role role) {
-        connection = fresh;
+    @Override
+    public void onConnected(Node same) {
         askedAt = loop.now();
-        if (role == Role.PRIMARY) {
+        if (node.server().role() == Role.PRIMARY) {
             onPrimary();
         }
     }
 
-    void onDemoted() {
+    @Override
+    public void onDemoted(Node same) {
         demoted = true;
     }
 
@@ -79,7 +82,7 @@ final class RoleMonitor implements Recoverable {
     @Override
     @SuppressWarnings("FutureReturnValueIgnored") // The callback takes every outcome.
     public void poll() {
-        Connection asked = connection;
+        Connection asked = node.connection();
         if (asked == null || !asked.isOpen() || (query != null && !query.isDone()) || !isDue()) {
             return;
         }
@@ -92,11 +95,15 @@ final class RoleMonitor implements Recoverable {
     }
 
     private boolean isDue() {
-        if (published || (demoted && seenPrimary && services.hasSubscriptions())) {
+        if (published || (demoted && seenPrimary && anySubscriptions())) {
             return loop.now() >= askedAt + Role.PROBE_INTERVAL;
         }
         return loop.now() >= Deadlines.after(askedAt, interval)
-                && ((used && protocol == Protocol.RESP3) || services.hasSubscriptions());
+                && ((used && protocol == Protocol.RESP3) || anySubscriptions());
+    }
+
+    private boolean anySubscriptions() {
+        return listeners.stream().anyMatch(TopologyListener::hasSubscriptions);
     }
 
     private void onRole(Role role) {
@@ -112,7 +119,7 @@ final class RoleMonitor implements Recoverable {
         seenPrimary = true;
         if (demoted) {
             demoted = false;
-            services.onPrimaryMoved();
+            listeners.forEach(listener -> listener.onPrimaryMoved(node));
         }
     }
 }

@@ -1,4 +1,4 @@
-package io.arknet.redis.internal.routing;
+package io.arknet.redis.internal.node;
 
 import io.arknet.redis.ErrorCode;
 import io.arknet.redis.HandshakeException;
@@ -33,8 +33,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Its owner may also {@linkplain #moveTo move} it, in that last way.
  */
-public final class Link implements Dialer.Outcome, Recoverable {
-    /** Hears of the link's life, on the IO thread. */
+public final class ReconnectingConnection implements Dialer.Outcome, Recoverable {
+    /** Hears of the connection's life, on the IO thread. */
     public interface Observer {
         /** Called before anything from the outbox is written. */
         void onConnected(Connection connection, ServerInfo server);
@@ -48,6 +48,14 @@ public final class Link implements Dialer.Outcome, Recoverable {
 
         /** The connection is silent, and stays in use only because it may not be replaced. */
         default void onSuspect() {}
+
+        /** As {@link Connection.Listener#wantsCloseWatch}. */
+        default boolean wantsCloseWatch() {
+            return false;
+        }
+
+        /** As {@link Connection.Listener#onLate}. */
+        default void onLate(boolean late) {}
 
         /** The server has turned a request away for now, and it will be tried again. */
         default void onRefused(Refusal refusal) {}
@@ -87,7 +95,7 @@ public final class Link implements Dialer.Outcome, Recoverable {
     private boolean refusedForGood;
     private @Nullable Failure termination;
 
-    public Link(Loop loop, Dialer dialer, Outbox outbox, String endpoint, Observer observer) {
+    public ReconnectingConnection(Loop loop, Dialer dialer, Outbox outbox, String endpoint, Observer observer) {
         this.loop = loop;
         this.dialer = dialer;
         this.outbox = outbox;
@@ -250,7 +258,7 @@ public final class Link implements Dialer.Outcome, Recoverable {
         }
     }
 
-    /** One of the link's connections. */
+    /** One socket: the present one, its predecessor, or one that has gone silent. */
     private final class Line implements Connection.Listener {
         private final Connection connection;
         private final long since = loop.now();
@@ -279,6 +287,18 @@ public final class Link implements Dialer.Outcome, Recoverable {
         @Override
         public boolean wantsHeartbeat() {
             return this == current;
+        }
+
+        @Override
+        public boolean wantsCloseWatch() {
+            return observer.wantsCloseWatch();
+        }
+
+        @Override
+        public void onLate(boolean late) {
+            if (this == current) {
+                observer.onLate(late);
+            }
         }
 
         @Override

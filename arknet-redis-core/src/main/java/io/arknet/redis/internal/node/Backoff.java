@@ -1,4 +1,4 @@
-package io.arknet.redis.internal.routing;
+package io.arknet.redis.internal.node;
 
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;

@@ -1,4 +1,4 @@
-package io.arknet.redis.internal.routing;
+package io.arknet.redis.internal.node;
 
 import io.arknet.redis.ErrorCode;
 import io.arknet.redis.RedisException;

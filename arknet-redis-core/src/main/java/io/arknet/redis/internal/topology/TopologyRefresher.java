@@ -1,4 +1,4 @@
-package io.arknet.redis.internal.cluster;
+package io.arknet.redis.internal.topology;
 
 import static java.util.Objects.requireNonNull;
 
@@ -21,25 +21,26 @@ import io.arknet.redis.internal.loop.Alarm;
 import io.arknet.redis.internal.loop.Callbacks;
 import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.loop.Loop;
-import io.arknet.redis.internal.routing.Backoff;
+import io.arknet.redis.internal.node.Backoff;
+import io.arknet.redis.internal.node.DialerFactory;
+import io.arknet.redis.internal.node.Node;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Asks for the slot map, one refresh at a time. It asks a node that is connected anyway. If there is none, or the last
  * one gave no map, it also dials the configured nodes, whose names may lead to a cluster that has moved altogether.
  */
-final class Discovery {
+final class TopologyRefresher {
     /** Whom it works for. */
     interface Client {
         /** A reachable node, a different one each time. */
         @Nullable
-        Member informant();
+        Node informant();
 
         /** Throws {@link IllegalArgumentException} if the map names something that is not an address. */
         void onMap(List<SlotRange> map);
@@ -68,12 +69,7 @@ final class Discovery {
     private boolean askAgain;
     private boolean stopped;
 
-    Discovery(
-            Loop loop,
-            ClusterOptions cluster,
-            ClientOptions options,
-            Function<Address, Dialer> dialers,
-            Client client) {
+    TopologyRefresher(Loop loop, ClusterOptions cluster, ClientOptions options, DialerFactory dialers, Client client) {
         this.loop = loop;
         this.options = options;
         this.client = client;
@@ -81,7 +77,7 @@ final class Discovery {
         this.next = new Alarm(loop, this::refresh);
         this.seeds = cluster.nodes().stream()
                 .map(Address::parse)
-                .map(address -> new Seed(address, dialers.apply(address)))
+                .map(address -> new Seed(address, dialers.to(address)))
                 .toList();
     }
 
@@ -114,7 +110,7 @@ final class Discovery {
         askAgain = false;
         lastStart = loop.now();
         next.ringBy(lastStart + PATIENCE + (unanswered ? backoff.next() : 0));
-        Member informant = client.informant();
+        Node informant = client.informant();
         if (informant != null) {
             ask(requireNonNull(informant.connection()), informant.address(), Deadlines.NEVER, failure -> {});
         }

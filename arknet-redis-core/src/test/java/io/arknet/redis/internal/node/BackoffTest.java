@@ -1,4 +1,4 @@
-package io.arknet.redis.internal.routing;
+package io.arknet.redis.internal.node;
 
 import static io.arknet.redis.ErrorCode.DISCONNECTED;
 import static java.time.Duration.ofMillis;
@@ -20,13 +20,14 @@ import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-/** When a {@link Link} dials, against a server that the test plays. */
-class BackoffTest implements Dialer, Link.Observer {
+/** When a {@link ReconnectingConnection} dials, against a server that the test plays. */
+class BackoffTest implements Dialer, ReconnectingConnection.Observer {
     private static final long SECOND = ofSeconds(1).toNanos();
     private static final Failure LOST = new Failure(DISCONNECTED, "it was lost");
 
     private final ManualLoop loop = new ManualLoop();
-    private final Link link = new Link(loop, this, new Outbox(loop, ClientOptions.defaults()), "host:1", this);
+    private final ReconnectingConnection link =
+            new ReconnectingConnection(loop, this, new Outbox(loop, ClientOptions.defaults()), "host:1", this);
     private final List<Long> pauses = new ArrayList<>();
     private Connection.Listener owner;
     private long lastAttempt;

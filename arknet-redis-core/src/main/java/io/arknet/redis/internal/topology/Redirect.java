@@ -1,4 +1,4 @@
-package io.arknet.redis.internal.cluster;
+package io.arknet.redis.internal.topology;
 
 import io.arknet.redis.internal.command.HashSlots;
 import io.arknet.redis.internal.command.ServerError;
@@ -21,11 +21,11 @@ public record Redirect(ServerError kind, int slot, @Nullable Address target, Str
             "TRYAGAIN Multiple keys request during rehashing of slot|CLUSTERDOWN (Hash slot not served|The cluster is down.*)");
 
     /** Whether it is, word for word, something that a node says of this slot's keys before it looks at a command. */
-    boolean couldBeAbout(int keysSlot) {
+    public boolean couldBeAbout(int keysSlot) {
         return slot == keysSlot || ABOUT_ANY_SLOT.matcher(text).matches();
     }
 
-    boolean isOfHalfMovedSlot() {
+    public boolean isOfHalfMovedSlot() {
         return kind == ServerError.ASK || kind == ServerError.TRYAGAIN;
     }
 

@@ -1,4 +1,4 @@
-package io.arknet.redis.internal.cluster;
+package io.arknet.redis.internal.topology;
 
 import io.arknet.redis.Reply;
 import io.arknet.redis.internal.command.HashSlots;
@@ -9,12 +9,13 @@ import java.util.Map;
 import java.util.Objects;
 
 /** One entry of the reply to {@code CLUSTER SLOTS}. */
-record SlotRange(int first, int last, Address primary, List<Address> replicas, Map<String, Address> addressesById) {
+public record SlotRange(
+        int first, int last, Address primary, List<Address> replicas, Map<String, Address> addressesById) {
     /**
      * @param askedHost the host of the node that answered, which stands in for one that is not given
      * @throws RuntimeException if the reply has another shape
      */
-    static List<SlotRange> allIn(Reply reply, String askedHost) {
+    public static List<SlotRange> allIn(Reply reply, String askedHost) {
         return reply.asList().stream()
                 .map(entry -> of(entry.asList(), askedHost))
                 .filter(range -> isKnown(range.primary))

@@ -1,0 +1,297 @@
+package io.arknet.redis.internal.topology;
+
+import static java.util.Objects.requireNonNull;
+
+import io.arknet.redis.ClientOptions;
+import io.arknet.redis.ConnectOptions;
+import io.arknet.redis.ErrorCode;
+import io.arknet.redis.ReadFrom;
+import io.arknet.redis.RedisException;
+import io.arknet.redis.internal.command.HashSlots;
+import io.arknet.redis.internal.connection.Address;
+import io.arknet.redis.internal.connection.Failure;
+import io.arknet.redis.internal.loop.Alarm;
+import io.arknet.redis.internal.loop.Loop;
+import io.arknet.redis.internal.loop.Recoverable;
+import io.arknet.redis.internal.node.DialerFactory;
+import io.arknet.redis.internal.node.Node;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A cluster's shards, kept up to date from {@code CLUSTER SLOTS} and from redirects. Each node is connected. */
+public final class ClusterTopology extends Topology implements TopologyRefresher.Client, Recoverable {
+    private static final long TICK = TimeUnit.MILLISECONDS.toNanos(500);
+
+    /** How long a deposed primary has to answer. A planned failover pauses it, up to the moment that it steps down. */
+    private static final long LAST_WORD = TimeUnit.MILLISECONDS.toNanos(100);
+
+    /** How long a node outside the map is kept: it may be taking its first slot, or finishing calls. */
+    private static final long UNLISTED_LIFE = TimeUnit.SECONDS.toNanos(5);
+
+    private final ReadFrom readFrom;
+    private final TopologyRefresher refresher;
+    private final Alarm tick;
+    private final Alarm farewell;
+    private final ClusterReport report;
+    private final Map<Address, Node> nodes = new LinkedHashMap<>();
+    /** When a map or a redirect last named each node. */
+    private final Map<Node, Long> namedAt = new HashMap<>();
+    /** The nodes that have lost all their slots and have not been heard from since, and when they lost them. */
+    private final Map<Node, Long> deposedAt = new HashMap<>();
+
+    private List<SlotRange> lastMap = List.of();
+    private Map<String, Address> addressesById = Map.of();
+    private int informants = ThreadLocalRandom.current().nextInt(1 << 16);
+    private boolean started;
+    private @Nullable Node retiring;
+    private @Nullable Failure termination;
+
+    ClusterTopology(Loop loop, ConnectOptions target, ClientOptions options, DialerFactory dialers) {
+        super(loop, options, dialers, true);
+        this.readFrom = target.readFrom();
+        this.refresher = new TopologyRefresher(loop, requireNonNull(target.cluster()), options, dialers, this);
+        this.tick = new Alarm(loop, this::tick);
+        this.farewell = new Alarm(loop, () -> nodes().forEach(this::giveUpIfGone));
+        this.report = new ClusterReport(loop);
+        addListener(new TopologyListener() {
+            @Override
+            public void onLost(Node node, RedisException why) {
+                refreshSoon();
+            }
+        });
+    }
+
+    @Override
+    public void start(long since) {
+        if (!started && termination == null) {
+            loop.register(this);
+            started = true;
+            refresher.refresh();
+        }
+    }
+
+    @Override
+    public void refreshSoon() {
+        refresher.refreshSoon();
+    }
+
+    /** For any thread. */
+    public ClusterReport report() {
+        return report;
+    }
+
+    /** Of the nodes in the latest map. */
+    public Map<String, Address> addressesById() {
+        return addressesById;
+    }
+
+    /** Also those that are not in the snapshot. */
+    public List<Node> nodes() {
+        return List.copyOf(nodes.values());
+    }
+
+    public @Nullable Node find(Address address) {
+        return nodes.get(address);
+    }
+
+    /** Learns from a node's refusal, and returns the node that it names, if any. */
+    public @Nullable Node note(Redirect redirect, Node from) {
+        Node named = redirect.target() == null ? null : resolve(redirect.target(), from);
+        if (redirect.isOfHalfMovedSlot()
+                || (named != null && named == snapshot().ownerOf(redirect.slot()))) {
+            return named;
+        }
+        // Only the owner's word counts. Anyone else's may be older than the map.
+        if (named != null && named != from && snapshot().primaryFor(redirect.slot()) == from) {
+            move(redirect.slot(), named);
+        }
+        refreshSoon();
+        return named;
+    }
+
+    /** A replica takes its whole shard, and any other node only the slot. The refresh that follows does the rest. */
+    private void move(int slot, Node to) {
+        lastMap = List.of();
+        Shard from = snapshot().shardFor(slot);
+        if (to.isPrimary() && from.slots().cardinality() > 1) {
+            setSnapshot(snapshot().withOwner(slot, to));
+            listeners.forEach(listener -> listener.onSlotMoved(slot));
+            return;
+        }
+        Map<Node, Shard> next = new HashMap<>();
+        snapshot().shards().forEach(shard -> next.put(shard.primary(), shard));
+        if (from.replicas().contains(to) && !to.isPrimary()) {
+            List<Node> replicas = from.nodes().filter(node -> node != to).toList();
+            next.remove(from.primary());
+            next.put(to, new Shard(to, replicas, from.slots()));
+        } else {
+            next.put(from.primary(), from.withSlot(slot, false));
+        }
+        next.put(
+                to,
+                next.getOrDefault(to, new Shard(to, List.of(), new BitSet())).withSlot(slot, true));
+        publish(next.values().stream());
+    }
+
+    private @Nullable Node resolve(Address target, Node from) {
+        Address address = target;
+        if (target.host().isEmpty() || target.host().equals("?")) {
+            List<Address> onThatPort = nodes.keySet().stream()
+                    .filter(known -> known.port() == target.port())
+                    .toList();
+            address = onThatPort.size() == 1
+                    ? onThatPort.get(0)
+                    : new Address(from.address().host(), target.port());
+        }
+        return nodeAt(address);
+    }
+
+    /** The node at an address that another has named, dialled if it is new. Null if that is no address. */
+    public @Nullable Node nodeAt(Address address) {
+        try {
+            return termination != null ? null : node(address);
+        } catch (IllegalArgumentException notAnAddress) {
+            return null;
+        }
+    }
+
+    private Node node(Address address) {
+        Node node = nodes.computeIfAbsent(address, same -> new Node(nodeSetup, address));
+        namedAt.put(node, loop.now());
+        node.start(loop.now());
+        return node;
+    }
+
+    /** A primary if possible: a node that has just come back may still believe that it is one. */
+    @Override
+    public @Nullable Node informant() {
+        for (List<Node> group : List.of(snapshot().primaries(), snapshot().listed())) {
+            List<Node> reachable = group.stream().filter(Node::isReachable).toList();
+            if (!reachable.isEmpty()) {
+                return reachable.get(Math.floorMod(informants++, reachable.size()));
+            }
+        }
+        return null;
+    }
+
+    @Override
+    public void onMap(List<SlotRange> map) {
+        if (map.equals(lastMap)) {
+            return;
+        }
+        Map<Node, BitSet> slots = new HashMap<>();
+        Map<Node, List<Node>> replicas = new HashMap<>();
+        Map<String, Address> ids = new HashMap<>();
+        for (SlotRange range : map) {
+            ids.putAll(range.addressesById());
+            Node primary = node(range.primary());
+            slots.computeIfAbsent(primary, same -> new BitSet()).set(range.first(), range.last() + 1);
+            replicas.computeIfAbsent(
+                    primary, same -> range.replicas().stream().map(this::node).toList());
+        }
+        addressesById = ids;
+        publish(slots.entrySet().stream()
+                .map(own -> new Shard(own.getKey(), replicas.getOrDefault(own.getKey(), List.of()), own.getValue())));
+        lastMap = map;
+    }
+
+    @Override
+    public void onNoMap(RedisException why) {
+        listeners.forEach(listener -> listener.onNoMap(why));
+    }
+
+    private void publish(Stream<Shard> shards) {
+        TopologySnapshot last = snapshot();
+        TopologySnapshot next = last.with(shards);
+        last.listed().forEach(node -> namedAt.put(node, loop.now()));
+        last.primaries().forEach(node -> deposedAt.put(node, loop.now()));
+        next.primaries().forEach(deposedAt::remove);
+        report.include(next.listed());
+        setSnapshot(next);
+        IntStream.range(0, HashSlots.COUNT)
+                .filter(slot -> last.ownerOf(slot) != next.ownerOf(slot))
+                .forEach(slot -> listeners.forEach(listener -> listener.onSlotMoved(slot)));
+        next.listed().forEach(node -> node.allowReads(readFrom != ReadFrom.PRIMARY && !node.isPrimary()));
+        tick.ringBy(loop.now() + TICK);
+        farewell.ringBy(loop.now() + LAST_WORD);
+        listeners.forEach(TopologyListener::onChanged);
+    }
+
+    private void tick() {
+        tick.ringBy(loop.now() + TICK);
+        nodes().forEach(this::giveUpIfGone);
+        if (!snapshot().primaries().stream().allMatch(Node::isReachable)) {
+            refreshSoon();
+        }
+        listeners.forEach(TopologyListener::onTick);
+    }
+
+    /** One that has stepped down in good order still answers, with redirects, so it is left to finish. */
+    private void giveUpIfGone(Node node) {
+        Long deposed = deposedAt.get(node);
+        if (deposed != null && !node.isReachable()) {
+            deposedAt.remove(node);
+            node.sever("it stopped answering, and the cluster has replaced it");
+        } else if (deposed != null && node.isHeardSince(deposed)) {
+            deposedAt.remove(node);
+        }
+        boolean finished = !node.isReachable() || node.isIdle();
+        boolean forgotten = loop.now() - namedAt.getOrDefault(node, loop.now()) > UNLISTED_LIFE;
+        if (finished && forgotten && !snapshot().listed().contains(node)) {
+            retire(node);
+        }
+    }
+
+    private void retire(Node node) {
+        retiring = node;
+        nodes.remove(node.address());
+        namedAt.remove(node);
+        deposedAt.remove(node);
+        report.retire(node);
+        listeners.forEach(listener -> listener.onRetired(node));
+        node.recall();
+        node.terminate(new Failure(ErrorCode.DISCONNECTED, "it has left the cluster"));
+        retiring = null;
+    }
+
+    /** A snapshot is whole or not there at all, so only what follows from it has to be worked out again. */
+    @Override
+    public void recover() {
+        if (retiring != null) {
+            retire(retiring);
+        }
+        if (termination != null) {
+            terminate(termination);
+            return;
+        }
+        for (Node node : nodes()) {
+            namedAt.putIfAbsent(node, loop.now());
+            node.setPrimary(snapshot().primaries().contains(node));
+            node.recover();
+        }
+        lastMap = List.of();
+        tick.cancel();
+        farewell.cancel();
+        if (snapshot().isKnown()) {
+            publish(snapshot().shards().stream());
+        }
+        refresher.recover();
+    }
+
+    @Override
+    public void terminate(Failure failure) {
+        termination = failure;
+        refresher.stop();
+        tick.cancel();
+        farewell.cancel();
+        nodes().forEach(node -> node.terminate(failure));
+    }
+}
