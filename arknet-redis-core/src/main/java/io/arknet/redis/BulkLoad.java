@@ -7,7 +7,9 @@ import io.arknet.redis.internal.call.Caller;
 import io.arknet.redis.internal.command.CommandSpec;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.loop.Callbacks;
+import java.util.ArrayList;
 import java.util.Iterator;
+import java.util.List;
 import java.util.function.Consumer;
 
 /** Runs an iterator's commands as one pipeline after another, so that only one pipeline is in memory. */
@@ -17,7 +19,11 @@ final class BulkLoad {
 
     private final Caller caller;
     private final Consumer<? super LoadError> onError;
-    private long sent;
+    /** For each command of the current pipeline, its index in the load. An empty command has an index but is not sent. */
+    private final List<Long> indexes = new ArrayList<>();
+
+    private long taken;
+    private boolean started;
 
     BulkLoad(Caller caller, Consumer<? super LoadError> onError) {
         this.caller = caller;
@@ -34,22 +40,27 @@ final class BulkLoad {
                 send(batch); // Also if the iterator throws, so that nothing that it has given is lost.
             }
         }
-        return sent;
+        return taken;
     }
 
-    private static void fill(Batch batch, Iterator<? extends Command<?>> commands) {
+    private void fill(Batch batch, Iterator<? extends Command<?>> commands) {
+        indexes.clear();
         long bytes = 0;
         do {
             CommandSpec<?> command = CommandSpec.of(commands.next());
-            batch.add(command);
-            bytes += command.encodedSize();
+            if (!command.isEmpty()) {
+                batch.add(command);
+                indexes.add(taken);
+                bytes += command.encodedSize();
+            }
+            taken++;
         } while (batch.size() < MOST_COMMANDS && bytes < MOST_BYTES && commands.hasNext());
     }
 
     private void send(Batch batch) {
         RedisException failure = null;
         // A single pipeline would run in spite of an interrupt that is already set, and a load could never be stopped.
-        if (sent > 0 && Thread.currentThread().isInterrupted()) {
+        if (started && Thread.currentThread().isInterrupted()) {
             failure = Failure.INTERRUPTED.toException("Its next pipeline", caller.endpoint(), false);
         } else {
             try {
@@ -59,11 +70,11 @@ final class BulkLoad {
             }
         }
         int answered = batch.forEachError((index, error) -> {
-            onError.accept(new LoadError(sent + index, batch.command(index), error));
+            onError.accept(new LoadError(indexes.get(index), batch.command(index), error));
         });
         if (failure != null) {
-            throw new LoadException(failure, sent + answered, sent + batch.size());
+            throw new LoadException(failure, answered < batch.size() ? indexes.get(answered) : taken, taken);
         }
-        sent += batch.size();
+        started = true;
     }
 }

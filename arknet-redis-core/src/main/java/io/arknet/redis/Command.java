@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
  * A command and how to read its reply: an immutable value that can run any number of times, through any view.
  *
  * <p>{@link #of} makes a raw command, whose result is the {@link Reply} as sent, server errors included. {@link
- * #builder} makes a typed one, for a module for example, which throws them as a {@link ServerException}. Do not
- * implement this interface.
+ * #builder} makes a typed one, for a module for example, which throws them as a {@link ServerException}. {@link Commands}
+ * makes those that the views have. Only the client implements this, and it may gain methods.
  */
 public interface Command<T extends @Nullable Object> {
     /** The name in upper case, such as {@code GET}. */
@@ -29,6 +29,24 @@ public interface Command<T extends @Nullable Object> {
 
     /** Whether the command is declared to read data and change none. */
     boolean isReadOnly();
+
+    /** A copy of the keys by which a cluster routes it: those declared or, if none are, those that the client knows of. */
+    List<byte[]> keyArguments();
+
+    /** Whether it may change data. False only where the client knows better, also for a raw command. */
+    boolean mayWrite();
+
+    /** Whether it changes its connection's state, as {@code SELECT} does, and so runs only on a {@link Lease}. */
+    boolean needsLease();
+
+    /** Whether it waits for its connection's writes to reach replicas or the disk, as {@code WAIT} does. */
+    boolean awaitsDurability();
+
+    /**
+     * The same arguments with another way to read the reply, as for {@link Builder#build}. The new command throws a
+     * server's error, and is sent even if it was given an empty collection.
+     */
+    <R extends @Nullable Object> Command<R> decodedBy(Function<Reply, R> decoder);
 
     /** A raw command from text, sent as UTF-8. Each string is one argument, whatever it holds. */
     static Command<Reply> of(String... arguments) {
@@ -57,6 +75,12 @@ public interface Command<T extends @Nullable Object> {
             return key(Codec.utf8(), key);
         }
 
+        /** A key as it is sent, which is copied. */
+        public Builder key(byte[] key) {
+            arguments.key(key);
+            return this;
+        }
+
         public <K> Builder key(Codec<K> codec, K key) {
             arguments.key(codec.encode(key));
             return this;
@@ -74,6 +98,18 @@ public interface Command<T extends @Nullable Object> {
 
         public Builder arg(double number) {
             arguments.arg(number);
+            return this;
+        }
+
+        /** Bytes as they are sent, which are copied. */
+        public Builder arg(byte[] bytes) {
+            arguments.value(bytes);
+            return this;
+        }
+
+        /** A keyword, or nothing if it is not present. */
+        public Builder flag(String keyword, boolean present) {
+            arguments.flag(keyword, present);
             return this;
         }
 

@@ -1,7 +1,7 @@
 package io.arknet.redis;
 
+import io.arknet.redis.internal.call.Batch;
 import io.arknet.redis.internal.command.Codecs;
-import io.arknet.redis.internal.command.ServerErrors;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.definitions.ConnectionCommands;
 import java.util.List;
@@ -68,7 +68,7 @@ public final class Optimistic<K, V> {
         if (watchedKeys.isEmpty()) {
             throw new IllegalArgumentException("Name at least one key to watch; without any, use transaction()");
         }
-        Command<Void> watch = new ConnectionCommands<>(codecs).watch(toArray(watchedKeys));
+        Command<Void> watch = new ConnectionCommands<>(codecs).watch(watchedKeys);
         byte[] place = codecs.keys().encode(watchedKeys.get(0));
         Lease lease = pool.acquire(place);
         try {
@@ -83,16 +83,14 @@ public final class Optimistic<K, V> {
                     result = body.prepare(reads, writes);
                     outcome = writes.execute();
                 } catch (ServerException refusal) {
-                    if (!isRedirect(refusal) || attempt == maxAttempts - 1) {
+                    if (!refusal.isRedirect() || attempt == maxAttempts - 1) {
                         throw refusal;
                     }
                     lease.release();
                     lease = pool.acquire(place);
                     continue;
                 }
-                if (!outcome.errors().isEmpty()) {
-                    throw partlyRan(outcome.errors().get(0));
-                }
+                Batch.requireNoError(outcome, "transaction");
                 if (!outcome.aborted()) {
                     return result;
                 }
@@ -102,24 +100,6 @@ public final class Optimistic<K, V> {
         }
         throw new ConflictException("A transaction on " + pool + " did not run: a watched key changed on each of "
                 + maxAttempts + " attempts. Allow more, or use a script for a key this busy.");
-    }
-
-    /** A discarded transaction has the redirect as its cause. */
-    private static boolean isRedirect(ServerException refusal) {
-        ServerException first = refusal.getCause() instanceof ServerException queueing ? queueing : refusal;
-        return !refusal.mayHaveRun() && ServerErrors.isRedirect(first.error());
-    }
-
-    @SuppressWarnings("unchecked") // The array goes only to generic code.
-    private K[] toArray(List<K> keys) {
-        return (K[]) keys.toArray();
-    }
-
-    private static RedisException partlyRan(RedisException error) {
-        String message = error.getMessage() + " The transaction's other commands ran.";
-        return error instanceof ServerException server
-                ? new ServerException(server.error(), true, message, error)
-                : new RedisException(error.code(), true, message, error);
     }
 
     /** A random and growing pause, so that rivals fall out of step. An interrupt ends the attempts. */

@@ -36,6 +36,11 @@ public final class RedisCommands<K, V> extends SyncMethods<K, V> {
         return new RedisCommands<>(caller.withTimeout(timeout), codecs);
     }
 
+    /** The same connection and deadline, for values of another type. */
+    public <W> RedisCommands<K, W> with(Codec<W> values) {
+        return new RedisCommands<>(caller, new Codecs<>(codecs.keys(), values));
+    }
+
     /** The keys, fetched page by page as they are used. */
     public Scan<K> scanAll(ScanOptions options) {
         return new Scan<>(cursor -> scan(cursor, options));

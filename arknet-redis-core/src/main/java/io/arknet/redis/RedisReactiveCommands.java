@@ -1,6 +1,9 @@
 package io.arknet.redis;
 
+import static java.util.Objects.requireNonNull;
+
 import io.arknet.redis.args.ScanOptions;
+import io.arknet.redis.internal.call.Batch;
 import io.arknet.redis.internal.call.Caller;
 import io.arknet.redis.internal.command.Codecs;
 import io.arknet.redis.internal.loop.IoThread;
@@ -41,20 +44,39 @@ public final class RedisReactiveCommands<K, V> extends ReactiveMethods<K, V> {
     }
 
     @Override
-    @SuppressWarnings("FutureReturnValueIgnored") // The sink gets every outcome.
     public <T extends @Nullable Object> Mono<T> call(Command<T> command) {
-        return Mono.create(sink -> {
-            RedisFuture<T> future =
-                    caller.submit(command, key -> sink.contextView().getOrDefault(key, null));
-            sink.onCancel(() -> future.cancel(false));
-            future.whenComplete((value, failure) -> {
-                if (failure == null) {
-                    sink.success(value);
-                } else if (!future.isCancelled()) {
-                    sink.error(failure);
-                }
-            });
-        });
+        return onSubscription(context -> caller.submit(command, context));
+    }
+
+    /**
+     * Builds and runs a pipeline on each subscription. The function adds the commands and returns the result to emit:
+     * one command's {@link Queued}, or a lambda that reads several. If any command fails, so does the {@code Mono}.
+     *
+     * <pre>{@code
+     * Mono<Long> visits = reactive.pipeline(batch -> {
+     *     batch.sadd("visitors", name);
+     *     return batch.incr("visits");
+     * });
+     * }</pre>
+     */
+    public <T extends @Nullable Object> Mono<T> pipeline(Function<RedisBatch<K, V>, Queued<T>> commands) {
+        return batch(false, commands);
+    }
+
+    /**
+     * As {@link #pipeline}, between {@code MULTI} and {@code EXEC}. On a lease, it fails with a {@link
+     * ConflictException} if a watched key changed.
+     */
+    public <T extends @Nullable Object> Mono<T> transaction(Function<RedisBatch<K, V>, Queued<T>> commands) {
+        return batch(true, commands);
+    }
+
+    /**
+     * As {@link RedisBatch#execute}, on subscription: single commands' errors are in the result. The batch runs on
+     * whatever made it, with its own deadline, and only once, so a second subscription fails.
+     */
+    public Mono<BatchResult> execute(RedisBatch<?, ?> batch) {
+        return onSubscription(batch.execution::submit);
     }
 
     /** The same commands, each with this as its whole deadline, a blocking command's wait included. */
@@ -100,6 +122,39 @@ public final class RedisReactiveCommands<K, V> extends ReactiveMethods<K, V> {
     /** As {@link #scanAll(ScanOptions, Consumer)}, for a sorted set's members and scores. */
     public Flux<ScoredValue<V>> zscanAll(K key, ScanOptions options, Consumer<? super Undecodable> onUndecodable) {
         return pages(cursor -> decodable(zscan(key, cursor, options), onUndecodable));
+    }
+
+    private <T extends @Nullable Object> Mono<T> batch(
+            boolean transaction, Function<RedisBatch<K, V>, Queued<T>> commands) {
+        return Mono.defer(() -> {
+            RedisBatch<K, V> batch = new RedisBatch<>(caller, codecs, transaction);
+            Queued<T> result = requireNonNull(commands.apply(batch), "Return the result to emit, such as a Queued");
+            return execute(batch).mapNotNull(outcome -> {
+                if (outcome.aborted()) {
+                    throw new ConflictException(
+                            "A transaction on " + caller.endpoint() + " did not run, because a watched key changed.");
+                }
+                Batch.requireNoError(outcome, transaction ? "transaction" : "pipeline");
+                return result.get();
+            });
+        });
+    }
+
+    /** The function submits the call, given a way to read the subscriber's context. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The sink gets every outcome.
+    private static <T extends @Nullable Object> Mono<T> onSubscription(
+            Function<Function<Object, @Nullable Object>, RedisFuture<T>> submit) {
+        return Mono.create(sink -> {
+            RedisFuture<T> future = submit.apply(key -> sink.contextView().getOrDefault(key, null));
+            sink.onCancel(() -> future.cancel(false));
+            future.whenComplete((value, failure) -> {
+                if (failure == null) {
+                    sink.success(value);
+                } else if (!future.isCancelled()) {
+                    sink.error(failure);
+                }
+            });
+        });
     }
 
     private static <T> Mono<ScanPage<T>> decodable(Mono<ScanPage<T>> page, Consumer<? super Undecodable> handler) {

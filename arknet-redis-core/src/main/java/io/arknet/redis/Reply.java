@@ -2,15 +2,19 @@ package io.arknet.redis;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * A reply as the server sent it. It owns its data: there is nothing to release.
  *
  * <p>Match on the type, or use the {@code as…} methods, which read a value the same way under RESP2 and RESP3 and
- * throw {@link IllegalStateException} for a reply of another kind.
+ * throw {@link IllegalStateException} for an error, or a reply that cannot be converted without loss. Null is false to
+ * {@link #asBoolean} and empty as a list or map; for the others, use {@link #asOptional}.
  */
 public sealed interface Reply {
     /** The RESP3 attributes sent ahead of this reply; nearly always {@link Attribute#NONE}. */
@@ -24,7 +28,12 @@ public sealed interface Reply {
         return this instanceof ErrorReply;
     }
 
-    /** The text of a string (as UTF-8) or of a big number. */
+    /** Empty for null, as in {@code reply.asOptional().map(Reply::asLong).orElse(0L)}. */
+    default Optional<Reply> asOptional() {
+        return isNull() ? Optional.empty() : Optional.of(this);
+    }
+
+    /** The text of a string (as UTF-8), or of a number or boolean as RESP2 has it. */
     default String asString() {
         throw isNot("a string");
     }
@@ -34,19 +43,72 @@ public sealed interface Reply {
         return asString().getBytes(UTF_8);
     }
 
-    /** The value of an integer, or 1 or 0 for a boolean. */
+    /** The value of an integer, or of a string or real that holds one exactly; 1 or 0 for a boolean. */
     default long asLong() {
-        throw isNot("an integer");
+        try {
+            return Long.parseLong(text("an integer"));
+        } catch (NumberFormatException e) {
+            throw isNot("an integer of 64 bits");
+        }
+    }
+
+    /**
+     * True for {@code OK}, the text {@code true} and any integer but 0, also as text. False for 0, the text {@code
+     * false} and null, which is how {@code SET NX} says no and how Lua's {@code false} arrives.
+     */
+    default boolean asBoolean() {
+        return !isNull()
+                && switch (text("a boolean")) {
+                    case "OK", "true" -> true;
+                    case "false" -> false;
+                    default -> asLong() != 0;
+                };
     }
 
     /** The value of a real, of an integer, or of a string that holds a number as Redis writes them. */
     default double asDouble() {
-        return Real.parse(asString());
+        try {
+            return Real.parse(text("a number"));
+        } catch (NumberFormatException e) {
+            throw isNot("a number");
+        }
     }
 
     /** The elements of an array, set or push; for a map, its keys and values in turn, as RESP2 sends them. */
     default List<Reply> asList() {
         throw isNot("a list");
+    }
+
+    /**
+     * The pairs of a map in the order sent, by their keys' {@linkplain #asString text}. It also reads what RESP2 sends
+     * in a map's place: keys and values in turn, or an array of pairs. For other keys, use {@link #asList}.
+     */
+    default java.util.Map<String, Reply> asMap() {
+        List<Reply> elements = asList();
+        boolean nested = !(this instanceof Map) && !elements.isEmpty() && elements.get(0) instanceof Array;
+        int step = nested ? 1 : 2;
+        java.util.Map<String, Reply> map = new LinkedHashMap<>();
+        for (int i = 0; i < elements.size(); i += step) {
+            List<Reply> pair =
+                    nested ? elements.get(i).asList() : elements.subList(i, Math.min(i + 2, elements.size()));
+            if (pair.size() != 2) {
+                throw isNot("a list of pairs");
+            }
+            map.put(pair.get(0).asString(), pair.get(1));
+        }
+        return map;
+    }
+
+    private String text(String wanted) {
+        if (isNull()
+                || isError()
+                || this instanceof Array
+                || this instanceof Set
+                || this instanceof Map
+                || this instanceof Push) {
+            throw isNot(wanted);
+        }
+        return asString();
     }
 
     private IllegalStateException isNot(String kind) {
@@ -155,6 +217,11 @@ public sealed interface Reply {
         }
 
         @Override
+        public String asString() {
+            return Long.toString(value);
+        }
+
+        @Override
         public long asLong() {
             return value;
         }
@@ -178,6 +245,14 @@ public sealed interface Reply {
         }
 
         @Override
+        public String asString() {
+            if (Double.isFinite(value)) {
+                return BigDecimal.valueOf(value).stripTrailingZeros().toPlainString();
+            }
+            return Double.isNaN(value) ? "nan" : value > 0 ? "inf" : "-inf";
+        }
+
+        @Override
         public double asDouble() {
             return value;
         }
@@ -185,6 +260,11 @@ public sealed interface Reply {
 
     /** True or false. */
     record Bool(boolean value, Attribute attributes) implements Reply {
+        @Override
+        public String asString() {
+            return value ? "1" : "0";
+        }
+
         @Override
         public long asLong() {
             return value ? 1 : 0;
@@ -239,5 +319,10 @@ public sealed interface Reply {
     }
 
     /** RESP3's null, or either of RESP2's. */
-    record Null(Attribute attributes) implements Reply {}
+    record Null(Attribute attributes) implements Reply {
+        @Override
+        public List<Reply> asList() {
+            return List.of();
+        }
+    }
 }

@@ -1,5 +1,6 @@
 package io.arknet.redis;
 
+import io.arknet.redis.internal.command.ServerErrors;
 import org.jspecify.annotations.Nullable;
 
 /** The server's error reply to a typed command. The connection is unharmed. */
@@ -21,5 +22,15 @@ public final class ServerException extends RedisException {
     /** The first word of the server's text, such as {@code WRONGTYPE}. */
     public String prefix() {
         return new Reply.SimpleError(error).prefix();
+    }
+
+    /**
+     * Whether nothing ran because a cluster node does not serve the keys now. A lease gives this where a client would
+     * follow the slot: take a new lease and start again.
+     */
+    public boolean isRedirect() {
+        // A discarded transaction has the redirect as its cause.
+        ServerException first = getCause() instanceof ServerException queueing ? queueing : this;
+        return !mayHaveRun() && ServerErrors.isRedirect(first.error);
     }
 }

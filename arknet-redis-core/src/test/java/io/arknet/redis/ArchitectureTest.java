@@ -43,6 +43,7 @@ class ArchitectureTest {
                     RedisPool.class,
                     Lease.class,
                     CommandRunner.class,
+                    Commands.class,
                     BulkLoad.class,
                     RedisCommands.class,
                     RedisAsyncCommands.class,
@@ -55,7 +56,7 @@ class ArchitectureTest {
 
     private static final DescribedPredicate<JavaClass> RESP = internal("resp").or(belongToAnyOf(Codec.class));
     private static final DescribedPredicate<JavaClass> COMMAND =
-            internal("command").or(belongToAnyOf(Command.class, LoadError.class));
+            internal("command").or(belongToAnyOf(Command.class, KeySlot.class, LoadError.class, ServerException.class));
     private static final DescribedPredicate<JavaClass> VALUES = resideInAnyPackage(
                     ROOT, ROOT + ".args", ROOT + ".result", ROOT + ".internal.status")
             .and(not(CLIENT.or(RESP).or(COMMAND)));

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 
-/** A way to run commands, and the source of its generated base class. */
+/** A way to run or make commands, and the source of its generated base class. */
 @SuppressWarnings({"ImmutableEnumChecker", "InlineFormatString"
 }) // The functions are pure; the templates read best apart.
 enum View {
@@ -15,7 +15,9 @@ enum View {
             "ReactiveMethods",
             "RedisReactiveCommands",
             result -> "reactor.core.publisher.Mono<" + result.replaceFirst("^@Nullable ", "") + ">"),
-    BATCH("BatchMethods", "RedisBatch", result -> "Queued<" + result + ">");
+    BATCH("BatchMethods", "RedisBatch", result -> "Queued<" + result + ">"),
+    /** Returns each command without running it. */
+    COMMAND("CommandMethods", "Commands", result -> "Command<" + result + ">");
 
     static final String PACKAGE = "io.arknet.redis";
 
@@ -36,17 +38,20 @@ enum View {
                 %4$s(Codecs<K, V> codecs) {
                     this.codecs = codecs;
                 }
+            %5$s}
+            """;
+
+    private static final String CALL = """
 
                 /** Takes any command, such as one made with {@link Command#builder}. */
-                public abstract <T extends @Nullable Object> %5$s call(Command<T> command);
-            %6$s}
+                public abstract <T extends @Nullable Object> %s call(Command<T> command);
             """;
 
     private static final String METHOD = """
 
                 /**%s*/
                 %spublic final %s%s %s(%s) {
-                    %scall(new %s<K, V>(codecs).%5$s(%s));
+                    %s%s;
                 }
             """;
 
@@ -65,15 +70,16 @@ enum View {
     }
 
     String source(Collection<String> imports, List<Definition> definitions) {
-        StringBuilder methods = new StringBuilder();
+        StringBuilder methods = new StringBuilder(this == COMMAND ? "" : CALL.formatted(returnType.apply("T")));
         definitions.forEach(definition -> methods.append(method(definition)));
-        return CLASS.formatted(
-                PACKAGE, String.join("\n", imports), subclassName, className, returnType.apply("T"), methods);
+        return CLASS.formatted(PACKAGE, String.join("\n", imports), subclassName, className, methods);
     }
 
     private String method(Definition definition) {
         String returns = returnType.apply(definition.result());
         List<String> typeParameters = definition.typeParameters();
+        String command = "new %s<K, V>(codecs).%s(%s)"
+                .formatted(definition.group(), definition.name(), String.join(", ", definition.parameterNames()));
         return METHOD.formatted(
                 definition.javadoc().replace("\n", "\n     *"),
                 definition.safeVarargs() ? "@SafeVarargs\n    " : "",
@@ -82,8 +88,7 @@ enum View {
                 definition.name(),
                 String.join(", ", definition.parameters()),
                 returns.equals("void") ? "" : "return ",
-                definition.group(),
-                String.join(", ", definition.parameterNames()));
+                this == COMMAND ? command : "call(" + command + ")");
     }
 
     private static String unboxed(String result) {

@@ -25,7 +25,6 @@ class HashCommandsTest extends TypedCommandTest {
         redis.hmset("h", Map.of("b", ""));
 
         assertThat(redis.hgetall("h")).isEqualTo(Map.of("a", "3", "b", "", "c", "5", "d", "7"));
-        assertThatThrownBy(() -> redis.hset("h", Map.of())).hasMessageContaining("wrong number of arguments");
     }
 
     @Test

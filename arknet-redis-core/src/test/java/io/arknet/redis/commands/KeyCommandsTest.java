@@ -3,7 +3,6 @@ package io.arknet.redis.commands;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.arknet.redis.ServerException;
 import io.arknet.redis.args.CopyOptions;
 import io.arknet.redis.args.RestoreOptions;
 import io.arknet.redis.args.SortOptions;
@@ -30,13 +29,6 @@ class KeyCommandsTest extends TypedCommandTest {
         assertThat(redis.unlink(List.of("c", "d"))).isEqualTo(1);
         assertThat(binary.del(BINARY)).isEqualTo(1);
         assertThat(redis.dbsize()).isZero();
-    }
-
-    @Test
-    void noKeysAtAllIsTheServersError() {
-        assertThatThrownBy(() -> redis.del(List.of()))
-                .isInstanceOf(ServerException.class)
-                .hasMessageContaining("wrong number of arguments");
     }
 
     @Test

@@ -12,7 +12,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.arknet.redis.ServerException;
 import io.arknet.redis.result.KeyValue;
 import java.time.Duration;
 import java.util.List;
@@ -32,13 +31,6 @@ class ListCommandsTest extends TypedCommandTest {
         assertThat(String.join("", redis.lrange("l", 0, -1))).isEqualTo("012abcdefg");
         assertThat(redis.lrange("l", 3, 4)).containsExactly("a", "b");
         assertThat(redis.lindex("l", -2)).isEqualTo("f");
-    }
-
-    @Test
-    void pushingNothingIsAnError() {
-        assertThatThrownBy(() -> redis.rpush("l", List.of()))
-                .isInstanceOf(ServerException.class)
-                .hasMessageContaining("wrong number of arguments");
     }
 
     @Test

@@ -53,7 +53,6 @@ class MigrationCommandsTest extends TypedCommandTest {
         binary.set(BINARY, BINARY);
 
         assertThat(redis.migrate(target, TIMEOUT, "missing")).isFalse();
-        assertThatIllegalArgumentException().isThrownBy(() -> redis.migrate(target, TIMEOUT, List.of(), false));
         assertThat(binary.migrate(target, TIMEOUT, BINARY)).isTrue();
         assertThat(otherClient.sync(Codec.bytes(), Codec.bytes()).get(BINARY)).isEqualTo(BINARY);
 

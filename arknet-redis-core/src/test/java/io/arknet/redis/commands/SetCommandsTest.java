@@ -1,9 +1,7 @@
 package io.arknet.redis.commands;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.arknet.redis.ServerException;
 import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
@@ -22,13 +20,6 @@ class SetCommandsTest extends TypedCommandTest {
         assertThat(redis.sismember("{s}other", "c")).isTrue();
         assertThat(redis.smismember("s", "c", "d")).containsExactly(false, true);
         assertThat(redis.smismember("s", List.of("e", "a"))).containsExactly(true, false);
-    }
-
-    @Test
-    void addingNothingIsAnError() {
-        assertThatThrownBy(() -> redis.sadd("s", Set.of()))
-                .isInstanceOf(ServerException.class)
-                .hasMessageContaining("wrong number of arguments");
     }
 
     @Test

@@ -94,7 +94,6 @@ class SortedSetCommandsTest extends TypedCommandTest {
 
     @Test
     void addingNothingOrNaNIsAnError() {
-        assertThatThrownBy(() -> redis.zadd("z", Map.of())).hasMessageContaining("wrong number of arguments");
         assertThatThrownBy(() -> redis.zadd("z", Double.NaN, "a")).hasMessageContaining("not a valid float");
     }
 

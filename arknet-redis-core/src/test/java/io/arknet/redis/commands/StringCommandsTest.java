@@ -115,7 +115,6 @@ class StringCommandsTest extends TypedCommandTest {
         assertThat(redis.msetnx(Map.of("a", "1", "{a}b", "2"))).isTrue();
         assertThat(redis.msetnx(Map.of("{a}b", "3", "{a}c", "4"))).isFalse();
         assertThat(redis.mget("a", "{a}b", "{a}c")).containsExactly("1", "2", null);
-        assertThatThrownBy(() -> redis.msetnx(Map.of())).hasMessageContaining("wrong number of arguments");
     }
 
     @Test

@@ -82,13 +82,7 @@ final class CollectionCases extends Cases {
 
     private void sets() {
         call().sAdd(SET, b("3"), b("4"));
-        differs(
-                        "Lettuce refuses an empty list at the call; we leave it to the server",
-                        "Exception now []",
-                        Mode.PIPELINED,
-                        Mode.IN_MULTI,
-                        Mode.IN_PIPELINED_MULTI)
-                .sAdd(SET);
+        differs("Lettuce refuses an empty list; we give the empty result", "0").sAdd(SET);
         call().sRem(SET, b("3"), b("4"));
         call().sPop(ONE_MEMBER);
         call().sPop(SET, 5);

@@ -8,6 +8,7 @@ import io.arknet.redis.Queued;
 import io.arknet.redis.RedisException;
 import io.arknet.redis.RedisFuture;
 import io.arknet.redis.Reply;
+import io.arknet.redis.ServerException;
 import io.arknet.redis.internal.command.CommandSpec;
 import io.arknet.redis.internal.command.Trait;
 import io.arknet.redis.internal.connection.Failure;
@@ -32,6 +33,7 @@ public final class Batch {
     private final AtomicInteger answered = new AtomicInteger();
     private volatile @Nullable RedisException failure;
     private volatile @Nullable RedisFuture<?> handle;
+    private volatile boolean complete;
     private boolean onlyErrors;
     private boolean anyError;
     private long retainedBytes;
@@ -61,11 +63,26 @@ public final class Batch {
     }
 
     public <T extends @Nullable Object> Queued<T> add(Command<T> command) {
-        Slot<T> slot = new Slot<>(this, CommandSpec.of(command));
+        CommandSpec<T> spec = CommandSpec.of(command);
+        if (spec.isEmpty()) {
+            return unsent(spec);
+        }
+        Slot<T> slot = new Slot<>(this, spec);
         slots.add(slot);
         return slot;
     }
 
+    /** An empty command takes no slot. Its result is there when the next command's is, or else the whole batch's. */
+    private <T extends @Nullable Object> Queued<T> unsent(CommandSpec<T> command) {
+        int next = slots.size();
+        T result = command.emptyResult();
+        return () -> {
+            requireAnswered(command, next < slots.size() ? slots.get(next) : null);
+            return result;
+        };
+    }
+
+    /** How many commands there are to send. */
     public int size() {
         return slots.size();
     }
@@ -146,19 +163,20 @@ public final class Batch {
         return future;
     }
 
-    void requireAnswered(Slot<?> slot) {
+    /** @param slot null to require the whole batch to have succeeded */
+    void requireAnswered(CommandSpec<?> command, @Nullable Slot<?> slot) {
         // The outcome is read first, so that a reply which came before it is seen.
         RedisFuture<?> future = handle;
         boolean done = future != null && future.isDone();
         RedisException failed = failure;
-        if (slot.isAmongFirst(answered.get())) {
+        if (slot == null ? complete && failed == null : slot.isAmongFirst(answered.get())) {
             return;
         }
         if (failed != null) {
             throw failed;
         }
         if (future != null && done) {
-            String message = slot.command() + " has no result, because its batch was abandoned through its future.";
+            String message = command + " has no result, because its batch was abandoned through its future.";
             throw new RedisException(ErrorCode.CANCELLED, future.mayHaveRun(), message, null);
         }
         throw new IllegalStateException("Execute the batch, and let it finish, first");
@@ -166,6 +184,7 @@ public final class Batch {
 
     /** The result of a typed batch that got all its replies. */
     public BatchResult result() {
+        complete = true;
         return new DefaultBatchResult(
                 false,
                 anyError
@@ -174,6 +193,17 @@ public final class Batch {
                                 .filter(Objects::nonNull)
                                 .toList()
                         : List.of());
+    }
+
+    /** Throws the first command's error as the whole batch's, which may have run even if that command did not. */
+    public static void requireNoError(BatchResult result, String kind) {
+        if (!result.errors().isEmpty()) {
+            RedisException error = result.errors().get(0);
+            String message = error.getMessage() + " The " + kind + "'s other commands ran.";
+            throw error instanceof ServerException server
+                    ? new ServerException(server.error(), true, message, error)
+                    : new RedisException(error.code(), true, message, error);
+        }
     }
 
     /** Passes on each error with its command's index, and returns how many commands from the first have a reply. */

@@ -48,12 +48,21 @@ public record Caller(
     public <T extends @Nullable Object> RedisFuture<T> submit(
             Command<T> command, Function<Object, @Nullable Object> context) {
         CommandSpec<T> spec = CommandSpec.of(command);
+        if (spec.isEmpty()) {
+            SingleRequest<T> unsent = new SingleRequest<>(spec, endpoint);
+            prepare(unsent, null);
+            unsent.answerEmpty();
+            return relayed(unsent);
+        }
         return submit(requestFor(spec), Objections.toLone(spec, venue), context);
     }
 
     @SuppressWarnings("NullAway") // Null only where T is nullable.
     public <T extends @Nullable Object> T run(Command<T> command) {
         CommandSpec<T> spec = CommandSpec.of(command);
+        if (spec.isEmpty()) {
+            return spec.emptyResult();
+        }
         if (spec.hasUserDecoding()) {
             return runAndDecode(spec);
         }
@@ -75,8 +84,12 @@ public record Caller(
     }
 
     public <T> RedisFuture<T> submitPipeline(Batch batch, Supplier<T> result) {
+        return submitPipeline(batch, result, Telemetry.NO_CONTEXT);
+    }
+
+    <T> RedisFuture<T> submitPipeline(Batch batch, Supplier<T> result, Function<Object, @Nullable Object> context) {
         Request<T> request = requestFor(batch, result);
-        return submit(request, objectionTo(batch, request), Telemetry.NO_CONTEXT);
+        return submit(request, objectionTo(batch, request), context);
     }
 
     public <T> T runPipeline(Batch batch, Supplier<T> result) {
@@ -99,8 +112,8 @@ public record Caller(
         return objection == null && request instanceof PipelineFeeder ? Objections.toParts(pipeline, venue) : objection;
     }
 
-    public RedisFuture<BatchResult> submitTransaction(Batch batch) {
-        return submit(new TransactionRequest(this, batch), Objections.to(batch, venue, true), Telemetry.NO_CONTEXT);
+    public RedisFuture<BatchResult> submitTransaction(Batch batch, Function<Object, @Nullable Object> context) {
+        return submit(new TransactionRequest(this, batch), Objections.to(batch, venue, true), context);
     }
 
     public BatchResult runTransaction(Batch batch) {
@@ -125,6 +138,10 @@ public record Caller(
             Request<T> request, @Nullable Failure refusal, Function<Object, @Nullable Object> context) {
         prepare(request, null);
         hand(request, refusal, context);
+        return relayed(request);
+    }
+
+    private <T extends @Nullable Object> RedisFuture<T> relayed(Request<T> request) {
         Executor executor = options.completionExecutor();
         return executor == null ? request : new RelayedFuture<>(request, executor, loop);
     }

@@ -3,6 +3,7 @@ package io.arknet.redis.internal.call;
 import io.arknet.redis.ErrorCode;
 import io.arknet.redis.internal.command.BlockTime;
 import io.arknet.redis.internal.command.CommandSpec;
+import io.arknet.redis.internal.command.Fanout;
 import io.arknet.redis.internal.command.HashSlots;
 import io.arknet.redis.internal.command.Scope;
 import io.arknet.redis.internal.command.Trait;
@@ -24,38 +25,65 @@ final class Objections {
 
     static @Nullable Failure to(Batch batch, Venue venue, boolean inTransaction) {
         boolean mayHaveWritten = false;
+        CommandSpec<?> previous = null;
         for (int i = 0; i < batch.size(); i++) {
             CommandSpec<?> command = batch.command(i);
-            if (inTransaction && command.awaitsDurability()) {
-                return unsupported(command, "does not wait inside a transaction; run it on the lease afterwards");
-            }
-            if (inTransaction && (command.is(Trait.NOT_QUEUED) || command.is(Trait.LOGS_IN))) {
-                return unsupported(command, "cannot be part of a transaction; run it on the lease beforehand");
-            }
-            if (needsItsWrites(command, venue) && !mayHaveWritten) {
-                return withoutWrites(command);
-            }
-            if (venue == Venue.CLUSTER && command.awaitsDurability() && i < batch.size() - 1) {
-                return unsupported(command, "must come last in its pipeline on a cluster");
-            }
-            Failure objection = to(command, venue);
+            Failure objection = toNext(command, previous, mayHaveWritten, venue, inTransaction);
             if (objection != null) {
                 return objection;
             }
             mayHaveWritten |= !command.changesNothing();
+            previous = command;
         }
         return null;
     }
 
+    /** @param mayHaveWritten whether any command before it in its batch can change something */
+    static @Nullable Failure toNext(
+            CommandSpec<?> command,
+            @Nullable CommandSpec<?> previous,
+            boolean mayHaveWritten,
+            Venue venue,
+            boolean inTransaction) {
+        if (inTransaction && command.awaitsDurability()) {
+            return unsupported(command, "does not wait inside a transaction; run it on the lease afterwards");
+        }
+        if (inTransaction && (command.is(Trait.NOT_QUEUED) || command.is(Trait.LOGS_IN))) {
+            return unsupported(command, "cannot be part of a transaction; run it on the lease beforehand");
+        }
+        if (needsItsWrites(command, venue) && !mayHaveWritten) {
+            return withoutWrites(command);
+        }
+        if (venue == Venue.CLUSTER && previous != null && previous.awaitsDurability()) {
+            return unsupported(previous, "must come last in its pipeline on a cluster");
+        }
+        return to(command, venue);
+    }
+
     /** What a cluster would refuse only after the earlier parts of a pipeline had run. */
     static @Nullable Failure toParts(Batch batch, Venue venue) {
-        for (int i = 0; i < batch.size() && venue == Venue.CLUSTER; i++) {
-            CommandSpec<?> command = batch.command(i);
-            if (HashSlots.splitWidth(command) == 0 && HashSlots.of(command) == HashSlots.SEVERAL) {
-                return Failure.acrossSlots(command + "'s");
-            }
+        Failure objection = null;
+        for (int i = 0; i < batch.size() && venue == Venue.CLUSTER && objection == null; i++) {
+            objection = toSlotsOf(batch.command(i));
         }
-        return null;
+        return objection;
+    }
+
+    static @Nullable Failure toSlotsOf(CommandSpec<?> command) {
+        return HashSlots.splitWidth(command) == 0 && HashSlots.of(command) == HashSlots.SEVERAL
+                ? Failure.acrossSlots(command + "'s")
+                : null;
+    }
+
+    /** @param slot that of the transaction's earlier commands */
+    static @Nullable Failure toClusterTransaction(CommandSpec<?> command, int slot) {
+        Fanout fanout = command.fanout();
+        if (command.is(Trait.SCANS_KEYSPACE) || (fanout != null && fanout.target() != Fanout.Target.SLOTS)) {
+            return unsupported(command, "covers every node of a cluster, so it cannot be part of a transaction");
+        }
+        return HashSlots.both(slot, HashSlots.of(command)) == HashSlots.SEVERAL
+                ? Failure.acrossSlots("the transaction's")
+                : null;
     }
 
     /** Off a lease, the next call may be on another connection, or even another server. */
@@ -88,14 +116,20 @@ final class Objections {
     }
 
     static @Nullable Failure toSizeOf(Request<?> request) {
-        for (int i = 0; request.bytes() > LARGEST_COMMAND && i < request.size(); i++) {
-            long size = request.command(i).encodedSize();
-            if (size > LARGEST_COMMAND) {
-                String reason = request.command(i) + " has " + size + " bytes, and the server takes at most 512 MiB";
-                return new Failure(ErrorCode.REQUEST_TOO_LARGE, reason + "; split the value");
-            }
+        Failure objection = null;
+        for (int i = 0; request.bytes() > LARGEST_COMMAND && i < request.size() && objection == null; i++) {
+            objection = toSizeOf(request.command(i));
         }
-        return null;
+        return objection;
+    }
+
+    static @Nullable Failure toSizeOf(CommandSpec<?> command) {
+        long size = command.encodedSize();
+        if (size <= LARGEST_COMMAND) {
+            return null;
+        }
+        String reason = command + " has " + size + " bytes, and the server takes at most 512 MiB";
+        return new Failure(ErrorCode.REQUEST_TOO_LARGE, reason + "; split the value");
     }
 
     private static Failure withoutWrites(CommandSpec<?> command) {

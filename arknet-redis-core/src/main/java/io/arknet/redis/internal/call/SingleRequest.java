@@ -67,6 +67,10 @@ public class SingleRequest<T extends @Nullable Object> extends Request<T> {
         finish();
     }
 
+    void answerEmpty() {
+        succeed(command.emptyResult());
+    }
+
     /** Fails it as the request that it waited for did. */
     public void failLike(RedisException shared) {
         fail(new RedisException(

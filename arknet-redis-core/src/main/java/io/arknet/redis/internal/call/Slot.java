@@ -61,7 +61,7 @@ final class Slot<T extends @Nullable Object> implements Queued<T> {
     @Override
     @SuppressWarnings("NullAway") // Null only where T is nullable.
     public T get() {
-        batch.requireAnswered(this);
+        batch.requireAnswered(command, this);
         if (error != null) {
             throw error;
         }

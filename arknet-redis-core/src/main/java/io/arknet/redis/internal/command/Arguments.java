@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.arknet.redis.Command;
+import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -77,19 +78,13 @@ public final class Arguments<K, V> {
         return this;
     }
 
-    public Arguments<K, V> keys(K[] keys) {
-        return keys(Arrays.asList(keys));
-    }
-
     /** Something in the key codec that is not a key: a hash field or a channel. */
     public Arguments<K, V> field(K field) {
         return bytes(codecs.keys().encode(requireNonNull(field, "A key or field is null")));
     }
 
-    public Arguments<K, V> fields(K[] fields) {
-        for (K field : fields) {
-            field(field);
-        }
+    public Arguments<K, V> fields(Iterable<? extends K> fields) {
+        fields.forEach(this::field);
         return this;
     }
 
@@ -104,6 +99,38 @@ public final class Arguments<K, V> {
 
     public Arguments<K, V> values(V[] values) {
         return values(Arrays.asList(values));
+    }
+
+    /** One of several values of different types: a number as digits, text as UTF-8, bytes as they are, or else a V. */
+    @SuppressWarnings("unchecked") // The codec's own cast checks it.
+    public Arguments<K, V> mixed(Object value) {
+        if (value instanceof Number number) {
+            return arg(digits(number));
+        } else if (value instanceof String text) {
+            return arg(text);
+        } else if (value instanceof byte[] encodedAlready) {
+            return bytes(encodedAlready.clone());
+        }
+        try {
+            return value((V) value);
+        } catch (ClassCastException e) {
+            String message = "A " + value.getClass().getTypeName() + " is not a number, a String, a byte[] or a value "
+                    + "of this view's codec; pass codec.encode(value) instead";
+            throw new IllegalArgumentException(message, e);
+        }
+    }
+
+    /** With no exponent and no ".0", so that a command that wants an integer takes any whole number. */
+    private static String digits(Number number) {
+        if (number instanceof Integer || number instanceof Long) {
+            return number.toString();
+        }
+        boolean floating = number instanceof Double || number instanceof Float;
+        if (floating && !Double.isFinite(number.doubleValue())) {
+            return format(number.doubleValue());
+        }
+        BigDecimal exact = new BigDecimal(number.toString());
+        return (floating ? exact.stripTrailingZeros() : exact).toPlainString();
     }
 
     public Arguments<K, V> arg(String text) {

@@ -14,6 +14,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -118,6 +119,29 @@ public final class CommandSpec<T extends @Nullable Object> implements Command<T>
     @Override
     public boolean isReadOnly() {
         return (flags & READ_ONLY) != 0;
+    }
+
+    @Override
+    public List<byte[]> keyArguments() {
+        return keys().mapToObj(position -> arguments[position].clone()).toList();
+    }
+
+    @Override
+    public boolean mayWrite() {
+        return !isEmpty() && scope() == Scope.SHARED && !changesNothing() && !awaitsDurability();
+    }
+
+    @Override
+    public boolean needsLease() {
+        return scope() == Scope.LEASE || scope() == Scope.LAST_LEASE;
+    }
+
+    @Override
+    public <R extends @Nullable Object> Command<R> decodedBy(Function<Reply, R> other) {
+        int typed = (flags & ~RAW) | USER_DECODING;
+        Decoder<R> byUser = Decoders.byUser(Objects.requireNonNull(other, "The decoder is null"));
+        return new CommandSpec<>(
+                name, traits, arguments, count, firstKey, otherKeys, typed, blockTime, scriptDigest, byUser);
     }
 
     /** The positions of its keys in ascending order: as declared or, if it declares none, as the table has them. */
@@ -260,7 +284,7 @@ public final class CommandSpec<T extends @Nullable Object> implements Command<T>
         return blockTime;
     }
 
-    /** Whether it waits for replicas or the disk, which the server does only for its own connection's writes. */
+    @Override
     public boolean awaitsDurability() {
         return is(Trait.AWAITS_DURABILITY);
     }
@@ -273,6 +297,17 @@ public final class CommandSpec<T extends @Nullable Object> implements Command<T>
     /** Whether its result is the reply as sent, even if that is an error. */
     public boolean isRaw() {
         return (flags & RAW) != 0;
+    }
+
+    /** Whether it was given an empty collection, and so is never sent. */
+    public boolean isEmpty() {
+        return decoder instanceof Decoders.Unsent;
+    }
+
+    /** A new result for a command that {@link #isEmpty}. */
+    @SuppressWarnings("NullAway") // Null only where T is nullable.
+    public T emptyResult() {
+        return ((Decoders.Unsent<T>) decoder).result().get();
     }
 
     /** Whether decoding runs the user's code, which may be slow. */

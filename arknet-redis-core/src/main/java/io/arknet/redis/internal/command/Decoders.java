@@ -13,6 +13,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Decoders for the shapes that many commands share. Collections are the caller's own, and keep the server's order. */
@@ -33,11 +34,40 @@ public final class Decoders {
     public static final Decoder<byte[]> BYTES = in -> in.bulk(Codec.bytes());
     public static final Decoder<Reply> REPLY = ReplyReader::reply;
 
+    /** See {@link #unsent}. */
+    record Unsent<T extends @Nullable Object>(Supplier<@Nullable T> result) implements Decoder<T> {
+        @Override
+        public T decode(ReplyReader in) {
+            throw new IllegalStateException("A command that is not sent has no reply");
+        }
+    }
+
     private Decoders() {}
 
     /** A user's function of the whole reply. What it throws is a codec's failure, not the server's. */
     public static <T extends @Nullable Object> Decoder<T> byUser(Function<Reply, T> function) {
         return new ReplyDecoding.ByUser<>(function);
+    }
+
+    /** Marks a command that is not sent, because it was given nothing to work on, and supplies its result. */
+    public static <T extends @Nullable Object> Decoder<T> unsent(Supplier<@Nullable T> result) {
+        return new Unsent<>(result);
+    }
+
+    /** A count of these arguments, which is 0 without asking if there are none. */
+    public static Decoder<Long> countFor(Collection<?> arguments) {
+        return arguments.isEmpty() ? unsent(() -> 0L) : LONG;
+    }
+
+    /** A list that is empty without asking if there are no arguments. */
+    public static <T extends @Nullable Object> Decoder<List<T>> listFor(
+            Collection<?> arguments, Decoder<List<T>> list) {
+        return arguments.isEmpty() ? unsent(ArrayList::new) : list;
+    }
+
+    /** A set that is empty without asking if there are no arguments. */
+    public static <T> Decoder<Set<T>> setFor(Collection<?> arguments, Decoder<Set<T>> set) {
+        return arguments.isEmpty() ? unsent(LinkedHashSet::new) : set;
     }
 
     public static <T> Decoder<@Nullable T> nullable(Decoder<T> decoder) {

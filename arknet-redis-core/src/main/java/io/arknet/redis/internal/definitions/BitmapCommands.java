@@ -3,6 +3,7 @@ package io.arknet.redis.internal.definitions;
 import static io.arknet.redis.internal.command.Decoders.BOOLEAN;
 import static io.arknet.redis.internal.command.Decoders.LONG;
 import static io.arknet.redis.internal.command.Decoders.list;
+import static io.arknet.redis.internal.command.Decoders.listFor;
 import static io.arknet.redis.internal.command.Decoders.nullable;
 
 import io.arknet.redis.Command;
@@ -122,7 +123,7 @@ public final class BitmapCommands<K, V> extends Definitions<K, V> {
                 withField(command.arg(operation.action()), operation.field()).arg(operation.operand());
             }
         }
-        return command.returns(list(nullable(LONG)));
+        return command.returns(listFor(Arrays.asList(operations), list(nullable(LONG))));
     }
 
     /** Returns integers from inside a string, whose missing bits count as clear. A read-only replica accepts it. */
@@ -131,7 +132,7 @@ public final class BitmapCommands<K, V> extends Definitions<K, V> {
         for (BitField field : fields) {
             withField(command.arg("GET"), field);
         }
-        return command.returns(list(LONG));
+        return command.returns(listFor(Arrays.asList(fields), list(LONG)));
     }
 
     private Arguments<K, V> finding(K key, boolean value) {

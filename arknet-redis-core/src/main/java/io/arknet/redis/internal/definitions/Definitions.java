@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Each public method of a subclass returns a {@code Command} and becomes a method of every view, with the same
  * name, parameters and Javadoc. The literals given to {@link #read} and {@link #write} become {@code CommandNames}.
+ * A command that has nothing to do for an empty collection returns {@code Decoders.unsent}, and is then not sent.
  */
 abstract class Definitions<K, V> {
     final Codecs<K, V> codecs;

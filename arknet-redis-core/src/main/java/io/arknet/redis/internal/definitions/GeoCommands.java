@@ -3,8 +3,10 @@ package io.arknet.redis.internal.definitions;
 import static io.arknet.redis.internal.command.Decoders.DOUBLE;
 import static io.arknet.redis.internal.command.Decoders.LONG;
 import static io.arknet.redis.internal.command.Decoders.TEXT;
+import static io.arknet.redis.internal.command.Decoders.countFor;
 import static io.arknet.redis.internal.command.Decoders.expect;
 import static io.arknet.redis.internal.command.Decoders.list;
+import static io.arknet.redis.internal.command.Decoders.listFor;
 import static io.arknet.redis.internal.command.Decoders.next;
 import static io.arknet.redis.internal.command.Decoders.nullable;
 import static io.arknet.redis.internal.command.Decoders.pair;
@@ -58,7 +60,7 @@ public final class GeoCommands<K, V> extends Definitions<K, V> {
         Arguments<K, V> arguments = Scores.addOptions(write("GEOADD").key(key), options);
         positions.forEach(
                 (member, at) -> arguments.arg(at.longitude()).arg(at.latitude()).value(member));
-        return arguments.returns(LONG);
+        return arguments.returns(countFor(positions.keySet()));
     }
 
     /** Returns the distance between two members, or null if either is missing. */
@@ -74,13 +76,18 @@ public final class GeoCommands<K, V> extends Definitions<K, V> {
 
     /** Returns each member's position in the order given, with null for a missing one. */
     public Command<List<@Nullable GeoPoint>> geopos(K key, Collection<? extends V> members) {
-        return read("GEOPOS").key(key).values(members).returns(list(nullable(POINT)));
+        return read("GEOPOS").key(key).values(members).returns(listFor(members, list(nullable(POINT))));
     }
 
     /** Returns each member's standard 11-character geohash in the order given, with null for a missing one. */
     @SafeVarargs
     public final Command<List<@Nullable String>> geohash(K key, V... members) {
-        return read("GEOHASH").key(key).values(members).returns(list(nullable(TEXT)));
+        return geohash(key, Arrays.asList(members));
+    }
+
+    /** Returns each member's standard 11-character geohash in the order given, with null for a missing one. */
+    public Command<List<@Nullable String>> geohash(K key, Collection<? extends V> members) {
+        return read("GEOHASH").key(key).values(members).returns(listFor(members, list(nullable(TEXT))));
     }
 
     /** Returns the members in an area around a point. A missing key gives none. */

@@ -4,10 +4,13 @@ import static io.arknet.redis.internal.command.Decoders.BOOLEAN;
 import static io.arknet.redis.internal.command.Decoders.DOUBLE;
 import static io.arknet.redis.internal.command.Decoders.LONG;
 import static io.arknet.redis.internal.command.Decoders.OK;
+import static io.arknet.redis.internal.command.Decoders.countFor;
 import static io.arknet.redis.internal.command.Decoders.list;
+import static io.arknet.redis.internal.command.Decoders.listFor;
 import static io.arknet.redis.internal.command.Decoders.map;
 import static io.arknet.redis.internal.command.Decoders.nullable;
 import static io.arknet.redis.internal.command.Decoders.pairs;
+import static io.arknet.redis.internal.command.Decoders.unsent;
 
 import io.arknet.redis.Command;
 import io.arknet.redis.internal.command.Arguments;
@@ -32,12 +35,12 @@ public final class HashCommands<K, V> extends Definitions<K, V> {
 
     /** Sets one or more fields of a hash and returns how many are new. */
     public Command<Long> hset(K key, Map<? extends K, ? extends V> entries) {
-        return withFields(write("HSET").key(key), entries).returns(LONG);
+        return withFields(write("HSET").key(key), entries).returns(countFor(entries.keySet()));
     }
 
     /** The older form of {@code hset}: sets one or more fields of a hash. */
     public Command<Void> hmset(K key, Map<? extends K, ? extends V> entries) {
-        return withFields(write("HMSET").key(key), entries).returns(OK);
+        return withFields(write("HMSET").key(key), entries).returns(entries.isEmpty() ? unsent(() -> null) : OK);
     }
 
     /** Sets a field of a hash, or returns false if the field exists. */
@@ -58,9 +61,7 @@ public final class HashCommands<K, V> extends Definitions<K, V> {
 
     /** Returns the values of one or more fields in order, with null for each that does not exist. */
     public Command<List<@Nullable V>> hmget(K key, Collection<? extends K> fields) {
-        Arguments<K, V> command = read("HMGET").key(key);
-        fields.forEach(command::field);
-        return command.returns(list(nullableValue()));
+        return read("HMGET").key(key).fields(fields).returns(listFor(fields, list(nullableValue())));
     }
 
     /**
@@ -89,9 +90,7 @@ public final class HashCommands<K, V> extends Definitions<K, V> {
 
     /** Deletes one or more fields and returns how many existed. The hash goes with its last field. */
     public Command<Long> hdel(K key, Collection<? extends K> fields) {
-        Arguments<K, V> command = write("HDEL").key(key);
-        fields.forEach(command::field);
-        return command.returns(LONG);
+        return write("HDEL").key(key).fields(fields).returns(countFor(fields));
     }
 
     /** Returns whether a hash exists and has this field. */

@@ -1,6 +1,7 @@
 package io.arknet.redis.internal.definitions;
 
 import static io.arknet.redis.internal.command.Decoders.list;
+import static io.arknet.redis.internal.command.Decoders.listFor;
 
 import io.arknet.redis.Command;
 import io.arknet.redis.args.ExpireCondition;
@@ -29,7 +30,15 @@ public final class HashExpiryCommands<K, V> extends Definitions<K, V> {
      */
     @SafeVarargs
     public final Command<List<ExpiryChange>> hexpire(K key, long seconds, K... fields) {
-        return forEach(write("HEXPIRE").key(key).arg(seconds), Arrays.asList(fields), Expiries.CHANGE);
+        return hexpire(key, seconds, Arrays.asList(fields));
+    }
+
+    /**
+     * Makes fields expire after so many seconds; zero deletes them. Returns what became of each. Needs Redis 7.4 or
+     * Valkey 9.
+     */
+    public Command<List<ExpiryChange>> hexpire(K key, long seconds, Collection<? extends K> fields) {
+        return forEach(write("HEXPIRE").key(key).arg(seconds), fields, Expiries.CHANGE);
     }
 
     /**
@@ -55,7 +64,16 @@ public final class HashExpiryCommands<K, V> extends Definitions<K, V> {
      */
     @SafeVarargs
     public final Command<List<ExpiryChange>> hexpire(K key, Duration ttl, ExpireCondition condition, K... fields) {
-        return forEach(after(key, ttl).arg(forFields(condition)), Arrays.asList(fields), Expiries.CHANGE);
+        return hexpire(key, ttl, condition, Arrays.asList(fields));
+    }
+
+    /**
+     * Makes the fields that meet the condition expire after a time ({@code HPEXPIRE}). Returns what became of each.
+     * Needs Redis 7.4 or Valkey 9.
+     */
+    public Command<List<ExpiryChange>> hexpire(
+            K key, Duration ttl, ExpireCondition condition, Collection<? extends K> fields) {
+        return forEach(after(key, ttl).arg(forFields(condition)), fields, Expiries.CHANGE);
     }
 
     /**
@@ -64,7 +82,15 @@ public final class HashExpiryCommands<K, V> extends Definitions<K, V> {
      */
     @SafeVarargs
     public final Command<List<ExpiryChange>> hexpireat(K key, long epochSeconds, K... fields) {
-        return forEach(write("HEXPIREAT").key(key).arg(epochSeconds), Arrays.asList(fields), Expiries.CHANGE);
+        return hexpireat(key, epochSeconds, Arrays.asList(fields));
+    }
+
+    /**
+     * Makes fields expire at a Unix time in seconds; a past one deletes them. Returns what became of each. Needs Redis
+     * 7.4 or Valkey 9.
+     */
+    public Command<List<ExpiryChange>> hexpireat(K key, long epochSeconds, Collection<? extends K> fields) {
+        return forEach(write("HEXPIREAT").key(key).arg(epochSeconds), fields, Expiries.CHANGE);
     }
 
     /**
@@ -90,37 +116,71 @@ public final class HashExpiryCommands<K, V> extends Definitions<K, V> {
      */
     @SafeVarargs
     public final Command<List<ExpiryChange>> hexpireat(K key, Instant time, ExpireCondition condition, K... fields) {
-        return forEach(at(key, time).arg(forFields(condition)), Arrays.asList(fields), Expiries.CHANGE);
+        return hexpireat(key, time, condition, Arrays.asList(fields));
+    }
+
+    /**
+     * Makes the fields that meet the condition expire at a time on the server's clock ({@code HPEXPIREAT}). Returns
+     * what became of each. Needs Redis 7.4 or Valkey 9.
+     */
+    public Command<List<ExpiryChange>> hexpireat(
+            K key, Instant time, ExpireCondition condition, Collection<? extends K> fields) {
+        return forEach(at(key, time).arg(forFields(condition)), fields, Expiries.CHANGE);
     }
 
     /** Removes the expiry of fields, and returns what became of each. Needs Redis 7.4 or Valkey 9. */
     @SafeVarargs
     public final Command<List<ExpiryChange>> hpersist(K key, K... fields) {
-        return forEach(write("HPERSIST").key(key), Arrays.asList(fields), Expiries.CHANGE);
+        return hpersist(key, Arrays.asList(fields));
+    }
+
+    /** Removes the expiry of fields, and returns what became of each. Needs Redis 7.4 or Valkey 9. */
+    public Command<List<ExpiryChange>> hpersist(K key, Collection<? extends K> fields) {
+        return forEach(write("HPERSIST").key(key), fields, Expiries.CHANGE);
     }
 
     /** Returns how long each field has left, in whole seconds. Needs Redis 7.4 or Valkey 9. */
     @SafeVarargs
     public final Command<List<TimeToLive>> httl(K key, K... fields) {
-        return forEach(read("HTTL").key(key), Arrays.asList(fields), Expiries.TTL_SECONDS);
+        return httl(key, Arrays.asList(fields));
+    }
+
+    /** Returns how long each field has left, in whole seconds. Needs Redis 7.4 or Valkey 9. */
+    public Command<List<TimeToLive>> httl(K key, Collection<? extends K> fields) {
+        return forEach(read("HTTL").key(key), fields, Expiries.TTL_SECONDS);
     }
 
     /** Returns how long each field has left, to the millisecond. Needs Redis 7.4 or Valkey 9. */
     @SafeVarargs
     public final Command<List<TimeToLive>> hpttl(K key, K... fields) {
-        return forEach(read("HPTTL").key(key), Arrays.asList(fields), Expiries.TTL_MILLIS);
+        return hpttl(key, Arrays.asList(fields));
+    }
+
+    /** Returns how long each field has left, to the millisecond. Needs Redis 7.4 or Valkey 9. */
+    public Command<List<TimeToLive>> hpttl(K key, Collection<? extends K> fields) {
+        return forEach(read("HPTTL").key(key), fields, Expiries.TTL_MILLIS);
     }
 
     /** Returns when each field expires, in whole seconds. Needs Redis 7.4 or Valkey 9. */
     @SafeVarargs
     public final Command<List<ExpiryTime>> hexpiretime(K key, K... fields) {
-        return forEach(read("HEXPIRETIME").key(key), Arrays.asList(fields), Expiries.TIME_SECONDS);
+        return hexpiretime(key, Arrays.asList(fields));
+    }
+
+    /** Returns when each field expires, in whole seconds. Needs Redis 7.4 or Valkey 9. */
+    public Command<List<ExpiryTime>> hexpiretime(K key, Collection<? extends K> fields) {
+        return forEach(read("HEXPIRETIME").key(key), fields, Expiries.TIME_SECONDS);
     }
 
     /** Returns when each field expires, to the millisecond. Needs Redis 7.4 or Valkey 9. */
     @SafeVarargs
     public final Command<List<ExpiryTime>> hpexpiretime(K key, K... fields) {
-        return forEach(read("HPEXPIRETIME").key(key), Arrays.asList(fields), Expiries.TIME_MILLIS);
+        return hpexpiretime(key, Arrays.asList(fields));
+    }
+
+    /** Returns when each field expires, to the millisecond. Needs Redis 7.4 or Valkey 9. */
+    public Command<List<ExpiryTime>> hpexpiretime(K key, Collection<? extends K> fields) {
+        return forEach(read("HPEXPIRETIME").key(key), fields, Expiries.TIME_MILLIS);
     }
 
     private Arguments<K, V> after(K key, Duration ttl) {
@@ -139,8 +199,6 @@ public final class HashExpiryCommands<K, V> extends Definitions<K, V> {
     }
 
     private <T> Command<List<T>> forEach(Arguments<K, V> command, Collection<? extends K> fields, Decoder<T> result) {
-        command.arg("FIELDS").arg(fields.size());
-        fields.forEach(command::field);
-        return command.returns(list(result));
+        return command.arg("FIELDS").arg(fields.size()).fields(fields).returns(listFor(fields, list(result)));
     }
 }

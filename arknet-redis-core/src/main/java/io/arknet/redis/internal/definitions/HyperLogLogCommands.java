@@ -1,8 +1,8 @@
 package io.arknet.redis.internal.definitions;
 
 import static io.arknet.redis.internal.command.Decoders.BOOLEAN;
-import static io.arknet.redis.internal.command.Decoders.LONG;
 import static io.arknet.redis.internal.command.Decoders.OK;
+import static io.arknet.redis.internal.command.Decoders.countFor;
 
 import io.arknet.redis.Command;
 import io.arknet.redis.internal.command.Codecs;
@@ -34,7 +34,7 @@ public final class HyperLogLogCommands<K, V> extends Definitions<K, V> {
 
     /** Estimates how many different elements one or more keys have counted together. Missing keys add none. */
     public Command<Long> pfcount(Collection<? extends K> keys) {
-        return read("PFCOUNT").keys(keys).returns(LONG);
+        return read("PFCOUNT").keys(keys).returns(countFor(keys));
     }
 
     /** Adds what the sources have counted to the destination, which is created if need be. */

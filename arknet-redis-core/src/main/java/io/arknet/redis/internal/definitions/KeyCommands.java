@@ -5,6 +5,7 @@ import static io.arknet.redis.internal.command.Decoders.BYTES;
 import static io.arknet.redis.internal.command.Decoders.LONG;
 import static io.arknet.redis.internal.command.Decoders.OK;
 import static io.arknet.redis.internal.command.Decoders.TEXT;
+import static io.arknet.redis.internal.command.Decoders.countFor;
 import static io.arknet.redis.internal.command.Decoders.list;
 import static io.arknet.redis.internal.command.Decoders.nullable;
 
@@ -36,7 +37,7 @@ public final class KeyCommands<K, V> extends Definitions<K, V> {
 
     /** Deletes one or more keys and returns how many existed. */
     public Command<Long> del(Collection<? extends K> keys) {
-        return write("DEL").keys(keys).returns(LONG);
+        return write("DEL").keys(keys).returns(countFor(keys));
     }
 
     /** Deletes keys, freeing their memory in the background, and returns how many existed. */
@@ -47,7 +48,7 @@ public final class KeyCommands<K, V> extends Definitions<K, V> {
 
     /** Deletes one or more keys, freeing their memory in the background, and returns how many existed. */
     public Command<Long> unlink(Collection<? extends K> keys) {
-        return write("UNLINK").keys(keys).returns(LONG);
+        return write("UNLINK").keys(keys).returns(countFor(keys));
     }
 
     /** Returns how many of the keys exist. One that is given twice counts twice. */
@@ -58,7 +59,7 @@ public final class KeyCommands<K, V> extends Definitions<K, V> {
 
     /** Returns how many of one or more keys exist. One that is given twice counts twice. */
     public Command<Long> exists(Collection<? extends K> keys) {
-        return read("EXISTS").keys(keys).returns(LONG);
+        return read("EXISTS").keys(keys).returns(countFor(keys));
     }
 
     /** Marks keys as just used, which delays their eviction, and returns how many exist. */
@@ -69,7 +70,7 @@ public final class KeyCommands<K, V> extends Definitions<K, V> {
 
     /** Marks one or more keys as just used, which delays their eviction, and returns how many exist. */
     public Command<Long> touch(Collection<? extends K> keys) {
-        return read("TOUCH").keys(keys).returns(LONG);
+        return read("TOUCH").keys(keys).returns(countFor(keys));
     }
 
     /**

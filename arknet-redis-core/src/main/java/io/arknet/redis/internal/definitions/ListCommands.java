@@ -5,6 +5,7 @@ import static io.arknet.redis.internal.command.Decoders.OK;
 import static io.arknet.redis.internal.command.Decoders.list;
 import static io.arknet.redis.internal.command.Decoders.nullable;
 import static io.arknet.redis.internal.command.Decoders.pair;
+import static io.arknet.redis.internal.command.Decoders.unsent;
 import static io.arknet.redis.internal.command.Times.seconds;
 
 import io.arknet.redis.Command;
@@ -16,6 +17,7 @@ import io.arknet.redis.internal.command.Codecs;
 import io.arknet.redis.internal.command.Decoder;
 import io.arknet.redis.result.KeyValue;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -29,35 +31,45 @@ public final class ListCommands<K, V> extends Definitions<K, V> {
     /** Puts each value at the head of a list in turn, so the last ends up first, and returns the new length. */
     @SafeVarargs
     public final Command<Long> lpush(K key, V... values) {
-        return write("LPUSH").key(key).values(values).returns(LONG);
+        return lpush(key, Arrays.asList(values));
     }
 
     /** Puts each of one or more values at the head of a list in turn, and returns the new length. */
     public Command<Long> lpush(K key, Collection<? extends V> values) {
-        return write("LPUSH").key(key).values(values).returns(LONG);
+        return push(write("LPUSH"), key, values);
     }
 
     /** Appends values to a list and returns the new length. */
     @SafeVarargs
     public final Command<Long> rpush(K key, V... values) {
-        return write("RPUSH").key(key).values(values).returns(LONG);
+        return rpush(key, Arrays.asList(values));
     }
 
     /** Appends one or more values to a list and returns the new length. */
     public Command<Long> rpush(K key, Collection<? extends V> values) {
-        return write("RPUSH").key(key).values(values).returns(LONG);
+        return push(write("RPUSH"), key, values);
     }
 
     /** Like {@code lpush}, but does not create the list. Returns the new length, which is 0 for a missing key. */
     @SafeVarargs
     public final Command<Long> lpushx(K key, V... values) {
-        return write("LPUSHX").key(key).values(values).returns(LONG);
+        return lpushx(key, Arrays.asList(values));
+    }
+
+    /** Like {@code lpush}, but does not create the list. Returns the new length, which is 0 for a missing key. */
+    public Command<Long> lpushx(K key, Collection<? extends V> values) {
+        return push(write("LPUSHX"), key, values);
     }
 
     /** Like {@code rpush}, but does not create the list. Returns the new length, which is 0 for a missing key. */
     @SafeVarargs
     public final Command<Long> rpushx(K key, V... values) {
-        return write("RPUSHX").key(key).values(values).returns(LONG);
+        return rpushx(key, Arrays.asList(values));
+    }
+
+    /** Like {@code rpush}, but does not create the list. Returns the new length, which is 0 for a missing key. */
+    public Command<Long> rpushx(K key, Collection<? extends V> values) {
+        return push(write("RPUSHX"), key, values);
     }
 
     /** Returns the length of a list, or 0 for a missing key. */
@@ -150,6 +162,14 @@ public final class ListCommands<K, V> extends Definitions<K, V> {
      */
     @SafeVarargs
     public final Command<@Nullable KeyValue<K, V>> blpop(Duration timeout, K... keys) {
+        return blpop(timeout, Arrays.asList(keys));
+    }
+
+    /**
+     * Pops the head of the first list that exists, waiting for one if need be. Returns it with its key, or null once
+     * the timeout has passed. A zero timeout waits for ever.
+     */
+    public Command<@Nullable KeyValue<K, V>> blpop(Duration timeout, Collection<? extends K> keys) {
         return write("BLPOP").keys(keys).arg(seconds(timeout)).returns(popped(value()));
     }
 
@@ -159,18 +179,37 @@ public final class ListCommands<K, V> extends Definitions<K, V> {
      */
     @SafeVarargs
     public final Command<@Nullable KeyValue<K, V>> brpop(Duration timeout, K... keys) {
+        return brpop(timeout, Arrays.asList(keys));
+    }
+
+    /**
+     * Pops the tail of the first list that exists, waiting for one if need be. Returns it with its key, or null once
+     * the timeout has passed. A zero timeout waits for ever.
+     */
+    public Command<@Nullable KeyValue<K, V>> brpop(Duration timeout, Collection<? extends K> keys) {
         return write("BRPOP").keys(keys).arg(seconds(timeout)).returns(popped(value()));
     }
 
     /** Pops up to {@code count} elements from the first list that exists. Returns them with its key, or null. */
     @SafeVarargs
     public final Command<@Nullable KeyValue<K, List<V>>> lmpop(ListEnd end, long count, K... keys) {
-        return popMany(write("LMPOP"), end, count, keys);
+        return lmpop(end, count, Arrays.asList(keys));
+    }
+
+    /** Pops up to {@code count} elements from the first list that exists. Returns them with its key, or null. */
+    public Command<@Nullable KeyValue<K, List<V>>> lmpop(ListEnd end, long count, Collection<? extends K> keys) {
+        return keys.isEmpty() ? write("LMPOP").returns(unsent(() -> null)) : popMany(write("LMPOP"), end, count, keys);
     }
 
     /** Like {@code lmpop}, but waits for an element, and gives null after the timeout. Zero waits for ever. */
     @SafeVarargs
     public final Command<@Nullable KeyValue<K, List<V>>> blmpop(Duration timeout, ListEnd end, long count, K... keys) {
+        return blmpop(timeout, end, count, Arrays.asList(keys));
+    }
+
+    /** Like {@code lmpop}, but waits for an element, and gives null after the timeout. Zero waits for ever. */
+    public Command<@Nullable KeyValue<K, List<V>>> blmpop(
+            Duration timeout, ListEnd end, long count, Collection<? extends K> keys) {
         return popMany(write("BLMPOP").arg(seconds(timeout)), end, count, keys);
     }
 
@@ -212,11 +251,17 @@ public final class ListCommands<K, V> extends Definitions<K, V> {
         return find(key, value).option("RANK", options.rank()).option("MAXLEN", options.maxLength());
     }
 
-    private Command<@Nullable KeyValue<K, List<V>>> popMany(Arguments<K, V> start, ListEnd end, long count, K[] keys) {
-        return start.arg(keys.length).keys(keys).arg(end).option("COUNT", count).returns(popped(list(value())));
+    private Command<@Nullable KeyValue<K, List<V>>> popMany(
+            Arguments<K, V> start, ListEnd end, long count, Collection<? extends K> keys) {
+        return start.arg(keys.size()).keys(keys).arg(end).option("COUNT", count).returns(popped(list(value())));
     }
 
     private <T> Decoder<@Nullable KeyValue<K, T>> popped(Decoder<T> elements) {
         return nullable(pair(key(), elements, KeyValue::new));
+    }
+
+    /** A push returns the list's length, which only the server knows, even if there is nothing to push. */
+    private Command<Long> push(Arguments<K, V> start, K key, Collection<? extends V> values) {
+        return values.isEmpty() ? llen(key) : start.key(key).values(values).returns(LONG);
     }
 }

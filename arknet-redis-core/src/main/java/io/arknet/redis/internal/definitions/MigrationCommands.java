@@ -1,5 +1,7 @@
 package io.arknet.redis.internal.definitions;
 
+import static io.arknet.redis.internal.command.Decoders.unsent;
+
 import io.arknet.redis.Command;
 import io.arknet.redis.ConnectOptions;
 import io.arknet.redis.internal.command.Arguments;
@@ -62,10 +64,8 @@ public final class MigrationCommands<K, V> extends Definitions<K, V> {
     }
 
     private Command<Boolean> send(Arguments<K, V> command, Collection<? extends K> keys) {
-        // With none, the server's key lookup takes the empty placeholder for a key.
-        if (keys.isEmpty()) {
-            throw new IllegalArgumentException("MIGRATE needs at least one key");
-        }
-        return command.arg("KEYS").keys(keys).returns(in -> !in.text().equals("NOKEY"));
+        return command.arg("KEYS")
+                .keys(keys)
+                .returns(keys.isEmpty() ? unsent(() -> false) : in -> !in.text().equals("NOKEY"));
     }
 }

@@ -3,9 +3,13 @@ package io.arknet.redis.internal.definitions;
 import static io.arknet.redis.internal.command.Decoders.LONG;
 import static io.arknet.redis.internal.command.Decoders.list;
 import static io.arknet.redis.internal.command.Decoders.map;
+import static io.arknet.redis.internal.command.Decoders.unsent;
 
 import io.arknet.redis.Command;
 import io.arknet.redis.internal.command.Codecs;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -38,13 +42,27 @@ public final class PubSubCommands<K, V> extends Definitions<K, V> {
     /** Returns how many connections subscribe to each channel, not counting patterns. */
     @SafeVarargs
     public final Command<Map<K, Long>> pubsubNumsub(K... channels) {
-        return write("PUBSUB", "NUMSUB").fields(channels).returns(map(key(), LONG));
+        return pubsubNumsub(Arrays.asList(channels));
+    }
+
+    /** Returns how many connections subscribe to each channel, not counting patterns. */
+    public Command<Map<K, Long>> pubsubNumsub(Collection<? extends K> channels) {
+        return write("PUBSUB", "NUMSUB")
+                .fields(channels)
+                .returns(channels.isEmpty() ? unsent(LinkedHashMap::new) : map(key(), LONG));
     }
 
     /** Returns how many connections subscribe to each shard channel. */
     @SafeVarargs
     public final Command<Map<K, Long>> pubsubShardnumsub(K... channels) {
-        return write("PUBSUB", "SHARDNUMSUB").fields(channels).returns(map(key(), LONG));
+        return pubsubShardnumsub(Arrays.asList(channels));
+    }
+
+    /** Returns how many connections subscribe to each shard channel. */
+    public Command<Map<K, Long>> pubsubShardnumsub(Collection<? extends K> channels) {
+        return write("PUBSUB", "SHARDNUMSUB")
+                .fields(channels)
+                .returns(channels.isEmpty() ? unsent(LinkedHashMap::new) : map(key(), LONG));
     }
 
     /** Returns how many distinct patterns have a subscriber. */

@@ -6,6 +6,7 @@ import static io.arknet.redis.internal.command.Decoders.OK;
 import static io.arknet.redis.internal.command.Decoders.REPLY;
 import static io.arknet.redis.internal.command.Decoders.TEXT;
 import static io.arknet.redis.internal.command.Decoders.list;
+import static io.arknet.redis.internal.command.Decoders.listFor;
 import static io.arknet.redis.internal.command.Decoders.map;
 import static io.arknet.redis.internal.command.Decoders.next;
 import static java.util.Objects.requireNonNull;
@@ -23,6 +24,8 @@ import io.arknet.redis.internal.resp.ReplyReader;
 import io.arknet.redis.result.FunctionLibrary;
 import io.arknet.redis.result.FunctionStats;
 import java.time.Duration;
+import java.util.Arrays;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -37,13 +40,17 @@ public final class ScriptCommands<K, V> extends Definitions<K, V> {
     /** Runs a script by its digest, loading it where needed, and returns its decoded result. */
     @SafeVarargs
     public final <T extends @Nullable Object> Command<T> eval(Script<T> script, List<K> keys, V... arguments) {
-        Arguments<K, V> command = script.isReadOnly() ? read("EVAL_RO") : write("EVAL");
-        invoke(command, script.source(), keys, arguments);
-        Decoder<T> result = Decoders.byUser(script::decode);
-        // By digest, a script's own NOSCRIPT could pass for the server's, and it would be run again.
-        return script.source().contains("NOSCRIPT")
-                ? command.returnsByUser(result)
-                : command.returnsFromScript(script.sha1(), result);
+        return run(script, invoke(start(script), script.source(), keys, arguments));
+    }
+
+    /**
+     * Runs a script with arguments that are not all of the view's value type. A number is sent as digits, a {@code
+     * String} as UTF-8 and a {@code byte[]} as it is. Only the others go through the view's codec, so pass {@code
+     * codec.encode(value)} for a number or text that needs a codec.
+     */
+    public <T extends @Nullable Object> Command<T> eval(
+            Script<T> script, Collection<? extends K> keys, Object... arguments) {
+        return run(script, invokeMixed(start(script), script.source(), keys, arguments));
     }
 
     /** Sends a script's source and runs it. For one that runs often, use a {@link Script}. */
@@ -52,10 +59,20 @@ public final class ScriptCommands<K, V> extends Definitions<K, V> {
         return invoke(write("EVAL"), source, keys, arguments).returns(REPLY);
     }
 
+    /** As the other {@code eval}, with arguments of different types. See {@link #eval(Script, Collection, Object...)}. */
+    public Command<Reply> eval(String source, Collection<? extends K> keys, Object... arguments) {
+        return invokeMixed(write("EVAL"), source, keys, arguments).returns(REPLY);
+    }
+
     /** As {@code eval}, with the server stopping the script from writing. */
     @SafeVarargs
     public final Command<Reply> evalRo(String source, List<K> keys, V... arguments) {
         return invoke(read("EVAL_RO"), source, keys, arguments).returns(REPLY);
+    }
+
+    /** As the other {@code evalRo}, with arguments of different types. See {@link #eval(Script, Collection, Object...)}. */
+    public Command<Reply> evalRo(String source, Collection<? extends K> keys, Object... arguments) {
+        return invokeMixed(read("EVAL_RO"), source, keys, arguments).returns(REPLY);
     }
 
     /** Runs a loaded script. If the server does not have it, this fails with {@code NOSCRIPT}. */
@@ -64,10 +81,20 @@ public final class ScriptCommands<K, V> extends Definitions<K, V> {
         return invoke(write("EVALSHA"), sha1, keys, arguments).returns(REPLY);
     }
 
+    /** As the other {@code evalsha}, with arguments of different types. See {@link #eval(Script, Collection, Object...)}. */
+    public Command<Reply> evalsha(String sha1, Collection<? extends K> keys, Object... arguments) {
+        return invokeMixed(write("EVALSHA"), sha1, keys, arguments).returns(REPLY);
+    }
+
     /** As {@code evalsha}, with the server stopping the script from writing. */
     @SafeVarargs
     public final Command<Reply> evalshaRo(String sha1, List<K> keys, V... arguments) {
         return invoke(read("EVALSHA_RO"), sha1, keys, arguments).returns(REPLY);
+    }
+
+    /** As the other {@code evalshaRo}, with arguments of different types. See {@link #eval(Script, Collection, Object...)}. */
+    public Command<Reply> evalshaRo(String sha1, Collection<? extends K> keys, Object... arguments) {
+        return invokeMixed(read("EVALSHA_RO"), sha1, keys, arguments).returns(REPLY);
     }
 
     /** Loads a script without running it, and returns its digest. */
@@ -77,7 +104,12 @@ public final class ScriptCommands<K, V> extends Definitions<K, V> {
 
     /** Returns, for each digest, whether the server has that script. */
     public Command<List<Boolean>> scriptExists(String... sha1s) {
-        return write("SCRIPT", "EXISTS").args(sha1s).returns(list(BOOLEAN));
+        return scriptExists(Arrays.asList(sha1s));
+    }
+
+    /** Returns, for each digest, whether the server has that script. */
+    public Command<List<Boolean>> scriptExists(Collection<String> sha1s) {
+        return write("SCRIPT", "EXISTS").args(sha1s.toArray(String[]::new)).returns(listFor(sha1s, list(BOOLEAN)));
     }
 
     /** Makes the server forget all scripts. */
@@ -101,10 +133,20 @@ public final class ScriptCommands<K, V> extends Definitions<K, V> {
         return invoke(write("FCALL"), function, keys, arguments).returns(REPLY);
     }
 
+    /** As the other {@code fcall}, with arguments of different types. See {@link #eval(Script, Collection, Object...)}. */
+    public Command<Reply> fcall(String function, Collection<? extends K> keys, Object... arguments) {
+        return invokeMixed(write("FCALL"), function, keys, arguments).returns(REPLY);
+    }
+
     /** Calls a function that is flagged {@code no-writes}. */
     @SafeVarargs
     public final Command<Reply> fcallRo(String function, List<K> keys, V... arguments) {
         return invoke(read("FCALL_RO"), function, keys, arguments).returns(REPLY);
+    }
+
+    /** As the other {@code fcallRo}, with arguments of different types. See {@link #eval(Script, Collection, Object...)}. */
+    public Command<Reply> fcallRo(String function, Collection<? extends K> keys, Object... arguments) {
+        return invokeMixed(read("FCALL_RO"), function, keys, arguments).returns(REPLY);
     }
 
     /** Loads a library of functions and returns its name. It fails if that name is taken. */
@@ -167,6 +209,30 @@ public final class ScriptCommands<K, V> extends Definitions<K, V> {
 
     private Arguments<K, V> invoke(Arguments<K, V> command, String what, List<K> keys, V[] arguments) {
         return command.arg(what).arg(keys.size()).keys(keys).values(arguments);
+    }
+
+    /** Its callers take a Collection of keys, so that the compiler prefers the typed overload wherever both apply. */
+    private Arguments<K, V> invokeMixed(
+            Arguments<K, V> command, String what, Collection<? extends K> keys, Object[] arguments) {
+        command.arg(what).arg(keys.size()).keys(keys);
+        // A typed array, such as a User[], is one value of the view, which the compiler has passed as the varargs.
+        if (arguments.getClass() != Object[].class) {
+            return command.mixed(arguments);
+        }
+        Arrays.stream(arguments).forEach(command::mixed);
+        return command;
+    }
+
+    private Arguments<K, V> start(Script<?> script) {
+        return script.isReadOnly() ? read("EVAL_RO") : write("EVAL");
+    }
+
+    private <T extends @Nullable Object> Command<T> run(Script<T> script, Arguments<K, V> command) {
+        Decoder<T> result = Decoders.byUser(script::decode);
+        // By digest, a script's own NOSCRIPT could pass for the server's, and it would be run again.
+        return script.source().contains("NOSCRIPT")
+                ? command.returnsByUser(result)
+                : command.returnsFromScript(script.sha1(), result);
     }
 
     private static FunctionStats stats(ReplyReader in) {

@@ -6,6 +6,7 @@ import static io.arknet.redis.internal.command.Decoders.TEXT;
 import static io.arknet.redis.internal.command.Decoders.list;
 import static io.arknet.redis.internal.command.Decoders.map;
 import static io.arknet.redis.internal.command.Decoders.nullable;
+import static io.arknet.redis.internal.command.Decoders.unsent;
 
 import io.arknet.redis.Command;
 import io.arknet.redis.args.FlushMode;
@@ -15,6 +16,7 @@ import io.arknet.redis.result.InfoReport;
 import io.arknet.redis.result.Role;
 import io.arknet.redis.result.SlowlogEntry;
 import java.time.Instant;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -75,7 +77,9 @@ public final class ServerCommands<K, V> extends Definitions<K, V> {
 
     /** Returns the settings whose names match one or more glob patterns. They can include the server's passwords. */
     public Command<Map<String, String>> configGet(String... patterns) {
-        return write("CONFIG", "GET").args(patterns).returns(map(TEXT, TEXT));
+        return write("CONFIG", "GET")
+                .args(patterns)
+                .returns(patterns.length == 0 ? unsent(LinkedHashMap::new) : map(TEXT, TEXT));
     }
 
     /** Changes a setting of the running server. */
@@ -87,7 +91,7 @@ public final class ServerCommands<K, V> extends Definitions<K, V> {
     public Command<Void> configSet(Map<String, String> settings) {
         Arguments<K, V> command = write("CONFIG", "SET");
         settings.forEach((name, value) -> command.arg(name).arg(value));
-        return command.returns(OK);
+        return command.returns(settings.isEmpty() ? unsent(() -> null) : OK);
     }
 
     /** Writes the current settings to the server's configuration file. Fails if it was started without one. */

@@ -2,8 +2,11 @@ package io.arknet.redis.internal.definitions;
 
 import static io.arknet.redis.internal.command.Decoders.BOOLEAN;
 import static io.arknet.redis.internal.command.Decoders.LONG;
+import static io.arknet.redis.internal.command.Decoders.countFor;
 import static io.arknet.redis.internal.command.Decoders.list;
+import static io.arknet.redis.internal.command.Decoders.listFor;
 import static io.arknet.redis.internal.command.Decoders.set;
+import static io.arknet.redis.internal.command.Decoders.setFor;
 
 import io.arknet.redis.Command;
 import io.arknet.redis.internal.command.Codecs;
@@ -27,7 +30,7 @@ public final class SetCommands<K, V> extends Definitions<K, V> {
 
     /** Adds one or more members to a set and returns how many were new. */
     public Command<Long> sadd(K key, Collection<? extends V> members) {
-        return write("SADD").key(key).values(members).returns(LONG);
+        return write("SADD").key(key).values(members).returns(countFor(members));
     }
 
     /** Removes members from a set and returns how many were there. */
@@ -38,7 +41,7 @@ public final class SetCommands<K, V> extends Definitions<K, V> {
 
     /** Removes one or more members from a set and returns how many were there. */
     public Command<Long> srem(K key, Collection<? extends V> members) {
-        return write("SREM").key(key).values(members).returns(LONG);
+        return write("SREM").key(key).values(members).returns(countFor(members));
     }
 
     /** Moves a member to another set, and tells whether the source had it. */
@@ -72,7 +75,7 @@ public final class SetCommands<K, V> extends Definitions<K, V> {
 
     /** Tells for each of one or more members, in the order given, whether a set has it. */
     public Command<List<Boolean>> smismember(K key, Collection<? extends V> members) {
-        return read("SMISMEMBER").key(key).values(members).returns(list(BOOLEAN));
+        return read("SMISMEMBER").key(key).values(members).returns(listFor(members, list(BOOLEAN)));
     }
 
     /** Removes and returns a random member, or null for a missing key. */
@@ -106,12 +109,17 @@ public final class SetCommands<K, V> extends Definitions<K, V> {
 
     /** Returns the members that are in any of one or more sets. A missing key counts as an empty set. */
     public Command<Set<V>> sunion(Collection<? extends K> keys) {
-        return read("SUNION").keys(keys).returns(set(value()));
+        return read("SUNION").keys(keys).returns(setFor(keys, set(value())));
     }
 
     /** Replaces the destination with the union of the sets and returns its size. */
     @SafeVarargs
     public final Command<Long> sunionstore(K destination, K... keys) {
+        return sunionstore(destination, Arrays.asList(keys));
+    }
+
+    /** Replaces the destination with the union of the sets and returns its size. */
+    public Command<Long> sunionstore(K destination, Collection<? extends K> keys) {
         return write("SUNIONSTORE").key(destination).keys(keys).returns(LONG);
     }
 
@@ -123,19 +131,29 @@ public final class SetCommands<K, V> extends Definitions<K, V> {
 
     /** Returns the members that are in all of one or more sets. A missing key counts as an empty set. */
     public Command<Set<V>> sinter(Collection<? extends K> keys) {
-        return read("SINTER").keys(keys).returns(set(value()));
+        return read("SINTER").keys(keys).returns(setFor(keys, set(value())));
     }
 
     /** Replaces the destination with the intersection of the sets and returns its size. */
     @SafeVarargs
     public final Command<Long> sinterstore(K destination, K... keys) {
+        return sinterstore(destination, Arrays.asList(keys));
+    }
+
+    /** Replaces the destination with the intersection of the sets and returns its size. */
+    public Command<Long> sinterstore(K destination, Collection<? extends K> keys) {
         return write("SINTERSTORE").key(destination).keys(keys).returns(LONG);
     }
 
     /** Counts the members that are in all of the sets. */
     @SafeVarargs
     public final Command<Long> sintercard(K... keys) {
-        return sintercard(Arrays.asList(keys), 0);
+        return sintercard(Arrays.asList(keys));
+    }
+
+    /** Counts the members that are in all of the sets. */
+    public Command<Long> sintercard(Collection<? extends K> keys) {
+        return sintercard(keys, 0);
     }
 
     /** Counts the members that are in all of the sets, and stops at the limit unless that is 0. */
@@ -144,7 +162,7 @@ public final class SetCommands<K, V> extends Definitions<K, V> {
                 .arg(keys.size())
                 .keys(keys)
                 .option("LIMIT", limit)
-                .returns(LONG);
+                .returns(countFor(keys));
     }
 
     /** Returns the members of the first set that are in none of the others. A missing key counts as an empty set. */
@@ -155,12 +173,17 @@ public final class SetCommands<K, V> extends Definitions<K, V> {
 
     /** Returns the members of the first of one or more sets that are in none of the others. */
     public Command<Set<V>> sdiff(Collection<? extends K> keys) {
-        return read("SDIFF").keys(keys).returns(set(value()));
+        return read("SDIFF").keys(keys).returns(setFor(keys, set(value())));
     }
 
     /** Replaces the destination with what the first set has and the others lack, and returns its size. */
     @SafeVarargs
     public final Command<Long> sdiffstore(K destination, K... keys) {
+        return sdiffstore(destination, Arrays.asList(keys));
+    }
+
+    /** Replaces the destination with what the first set has and the others lack, and returns its size. */
+    public Command<Long> sdiffstore(K destination, Collection<? extends K> keys) {
         return write("SDIFFSTORE").key(destination).keys(keys).returns(LONG);
     }
 }

@@ -1,7 +1,9 @@
 package io.arknet.redis.internal.definitions;
 
 import static io.arknet.redis.internal.command.Decoders.LONG;
+import static io.arknet.redis.internal.command.Decoders.countFor;
 import static io.arknet.redis.internal.command.Decoders.list;
+import static io.arknet.redis.internal.command.Decoders.listFor;
 import static io.arknet.redis.internal.definitions.Scores.scored;
 
 import io.arknet.redis.Command;
@@ -25,29 +27,47 @@ public final class SortedSetAlgebraCommands<K, V> extends Definitions<K, V> {
      */
     @SafeVarargs
     public final Command<List<V>> zunion(K... keys) {
-        return zunion(Aggregation.sum(), Arrays.asList(keys));
+        return zunion(Arrays.asList(keys));
+    }
+
+    /**
+     * Returns the members that are in any of the sorted sets, lowest sum of scores first. A missing key counts as
+     * empty, and a plain set as having scores of 1.
+     */
+    public Command<List<V>> zunion(Collection<? extends K> keys) {
+        return zunion(Aggregation.sum(), keys);
     }
 
     /** Returns the members that are in any of the sorted sets, lowest aggregated score first. */
     public Command<List<V>> zunion(Aggregation aggregation, Collection<? extends K> keys) {
-        return combine(read("ZUNION"), aggregation, keys).returns(list(value()));
+        return combine(read("ZUNION"), aggregation, keys).returns(listFor(keys, list(value())));
     }
 
     /** Like {@code zunion}, and gives the sum of each member's scores. */
     @SafeVarargs
     public final Command<List<ScoredValue<V>>> zunionWithScores(K... keys) {
-        return zunionWithScores(Aggregation.sum(), Arrays.asList(keys));
+        return zunionWithScores(Arrays.asList(keys));
+    }
+
+    /** Like {@code zunion}, and gives the sum of each member's scores. */
+    public Command<List<ScoredValue<V>>> zunionWithScores(Collection<? extends K> keys) {
+        return zunionWithScores(Aggregation.sum(), keys);
     }
 
     /** Like {@code zunion}, and gives each member's aggregated score. */
     public Command<List<ScoredValue<V>>> zunionWithScores(Aggregation aggregation, Collection<? extends K> keys) {
-        return combine(read("ZUNION"), aggregation, keys).arg("WITHSCORES").returns(scored(value()));
+        return combine(read("ZUNION"), aggregation, keys).arg("WITHSCORES").returns(listFor(keys, scored(value())));
     }
 
     /** Replaces the destination with the union of the sorted sets, scores summed, and returns its size. */
     @SafeVarargs
     public final Command<Long> zunionstore(K destination, K... keys) {
-        return zunionstore(destination, Aggregation.sum(), Arrays.asList(keys));
+        return zunionstore(destination, Arrays.asList(keys));
+    }
+
+    /** Replaces the destination with the union of the sorted sets, scores summed, and returns its size. */
+    public Command<Long> zunionstore(K destination, Collection<? extends K> keys) {
+        return zunionstore(destination, Aggregation.sum(), keys);
     }
 
     /** Replaces the destination with the union of the sorted sets, scores aggregated, and returns its size. */
@@ -61,29 +81,47 @@ public final class SortedSetAlgebraCommands<K, V> extends Definitions<K, V> {
      */
     @SafeVarargs
     public final Command<List<V>> zinter(K... keys) {
-        return zinter(Aggregation.sum(), Arrays.asList(keys));
+        return zinter(Arrays.asList(keys));
+    }
+
+    /**
+     * Returns the members that are in all of the sorted sets, lowest sum of scores first. A missing key counts as
+     * empty, and a plain set as having scores of 1.
+     */
+    public Command<List<V>> zinter(Collection<? extends K> keys) {
+        return zinter(Aggregation.sum(), keys);
     }
 
     /** Returns the members that are in all of the sorted sets, lowest aggregated score first. */
     public Command<List<V>> zinter(Aggregation aggregation, Collection<? extends K> keys) {
-        return combine(read("ZINTER"), aggregation, keys).returns(list(value()));
+        return combine(read("ZINTER"), aggregation, keys).returns(listFor(keys, list(value())));
     }
 
     /** Like {@code zinter}, and gives the sum of each member's scores. */
     @SafeVarargs
     public final Command<List<ScoredValue<V>>> zinterWithScores(K... keys) {
-        return zinterWithScores(Aggregation.sum(), Arrays.asList(keys));
+        return zinterWithScores(Arrays.asList(keys));
+    }
+
+    /** Like {@code zinter}, and gives the sum of each member's scores. */
+    public Command<List<ScoredValue<V>>> zinterWithScores(Collection<? extends K> keys) {
+        return zinterWithScores(Aggregation.sum(), keys);
     }
 
     /** Like {@code zinter}, and gives each member's aggregated score. */
     public Command<List<ScoredValue<V>>> zinterWithScores(Aggregation aggregation, Collection<? extends K> keys) {
-        return combine(read("ZINTER"), aggregation, keys).arg("WITHSCORES").returns(scored(value()));
+        return combine(read("ZINTER"), aggregation, keys).arg("WITHSCORES").returns(listFor(keys, scored(value())));
     }
 
     /** Replaces the destination with the intersection of the sorted sets, scores summed, and returns its size. */
     @SafeVarargs
     public final Command<Long> zinterstore(K destination, K... keys) {
-        return zinterstore(destination, Aggregation.sum(), Arrays.asList(keys));
+        return zinterstore(destination, Arrays.asList(keys));
+    }
+
+    /** Replaces the destination with the intersection of the sorted sets, scores summed, and returns its size. */
+    public Command<Long> zinterstore(K destination, Collection<? extends K> keys) {
+        return zinterstore(destination, Aggregation.sum(), keys);
     }
 
     /** Replaces the destination with the intersection of the sorted sets, scores aggregated, and returns its size. */
@@ -94,7 +132,12 @@ public final class SortedSetAlgebraCommands<K, V> extends Definitions<K, V> {
     /** Counts the members that are in all of the sorted sets. */
     @SafeVarargs
     public final Command<Long> zintercard(K... keys) {
-        return zintercard(Arrays.asList(keys), 0);
+        return zintercard(Arrays.asList(keys));
+    }
+
+    /** Counts the members that are in all of the sorted sets. */
+    public Command<Long> zintercard(Collection<? extends K> keys) {
+        return zintercard(keys, 0);
     }
 
     /** Counts the members that are in all of the sorted sets, and stops at the limit unless that is 0. */
@@ -103,25 +146,40 @@ public final class SortedSetAlgebraCommands<K, V> extends Definitions<K, V> {
                 .arg(keys.size())
                 .keys(keys)
                 .option("LIMIT", limit)
-                .returns(LONG);
+                .returns(countFor(keys));
     }
 
     /** Returns the members of the first sorted set that are in none of the others, lowest score first. */
     @SafeVarargs
     public final Command<List<V>> zdiff(K... keys) {
-        return read("ZDIFF").arg(keys.length).keys(keys).returns(list(value()));
+        return zdiff(Arrays.asList(keys));
+    }
+
+    /** Returns the members of the first sorted set that are in none of the others, lowest score first. */
+    public Command<List<V>> zdiff(Collection<? extends K> keys) {
+        return read("ZDIFF").arg(keys.size()).keys(keys).returns(listFor(keys, list(value())));
     }
 
     /** Like {@code zdiff}, and gives each member's score in the first set. */
     @SafeVarargs
     public final Command<List<ScoredValue<V>>> zdiffWithScores(K... keys) {
-        return read("ZDIFF").arg(keys.length).keys(keys).arg("WITHSCORES").returns(scored(value()));
+        return zdiffWithScores(Arrays.asList(keys));
+    }
+
+    /** Like {@code zdiff}, and gives each member's score in the first set. */
+    public Command<List<ScoredValue<V>>> zdiffWithScores(Collection<? extends K> keys) {
+        return read("ZDIFF").arg(keys.size()).keys(keys).arg("WITHSCORES").returns(listFor(keys, scored(value())));
     }
 
     /** Replaces the destination with what the first sorted set has and the others lack, and returns its size. */
     @SafeVarargs
     public final Command<Long> zdiffstore(K destination, K... keys) {
-        return write("ZDIFFSTORE").key(destination).arg(keys.length).keys(keys).returns(LONG);
+        return zdiffstore(destination, Arrays.asList(keys));
+    }
+
+    /** Replaces the destination with what the first sorted set has and the others lack, and returns its size. */
+    public Command<Long> zdiffstore(K destination, Collection<? extends K> keys) {
+        return write("ZDIFFSTORE").key(destination).arg(keys.size()).keys(keys).returns(LONG);
     }
 
     private Arguments<K, V> combine(Arguments<K, V> start, Aggregation aggregation, Collection<? extends K> keys) {

@@ -2,11 +2,14 @@ package io.arknet.redis.internal.definitions;
 
 import static io.arknet.redis.internal.command.Decoders.DOUBLE;
 import static io.arknet.redis.internal.command.Decoders.LONG;
+import static io.arknet.redis.internal.command.Decoders.countFor;
 import static io.arknet.redis.internal.command.Decoders.expect;
 import static io.arknet.redis.internal.command.Decoders.list;
+import static io.arknet.redis.internal.command.Decoders.listFor;
 import static io.arknet.redis.internal.command.Decoders.next;
 import static io.arknet.redis.internal.command.Decoders.nullable;
 import static io.arknet.redis.internal.command.Decoders.pair;
+import static io.arknet.redis.internal.command.Decoders.unsent;
 import static io.arknet.redis.internal.command.Times.seconds;
 import static io.arknet.redis.internal.definitions.Scores.scored;
 import static java.util.Objects.requireNonNull;
@@ -53,7 +56,7 @@ public final class SortedSetCommands<K, V> extends Definitions<K, V> {
         scores.forEach((member, score) -> arguments
                 .arg(requireNonNull(score, "A score is null").doubleValue())
                 .value(member));
-        return arguments.returns(LONG);
+        return arguments.returns(countFor(scores.keySet()));
     }
 
     /** Adds or updates one or more scored members, and returns how many were new. */
@@ -65,7 +68,7 @@ public final class SortedSetCommands<K, V> extends Definitions<K, V> {
     public Command<Long> zadd(K key, ZAddOptions options, Collection<ScoredValue<V>> members) {
         Arguments<K, V> arguments = add(key, options);
         members.forEach(member -> arguments.arg(member.score()).value(member.value()));
-        return arguments.returns(LONG);
+        return arguments.returns(countFor(members));
     }
 
     /** Adds to a member's score if the options allow. Returns the new score, or null if they did not. */
@@ -86,7 +89,7 @@ public final class SortedSetCommands<K, V> extends Definitions<K, V> {
 
     /** Removes one or more members from a sorted set and returns how many were there. */
     public Command<Long> zrem(K key, Collection<? extends V> members) {
-        return write("ZREM").key(key).values(members).returns(LONG);
+        return write("ZREM").key(key).values(members).returns(countFor(members));
     }
 
     /** Returns the size of a sorted set, or 0 for a missing key. */
@@ -107,7 +110,7 @@ public final class SortedSetCommands<K, V> extends Definitions<K, V> {
 
     /** Returns the scores of one or more members in the order given, with null for a missing one. */
     public Command<List<@Nullable Double>> zmscore(K key, Collection<? extends V> members) {
-        return read("ZMSCORE").key(key).values(members).returns(list(nullable(DOUBLE)));
+        return read("ZMSCORE").key(key).values(members).returns(listFor(members, list(nullable(DOUBLE))));
     }
 
     /** Returns a member's position, where the lowest score has 0, or null if it is missing. */
@@ -164,6 +167,14 @@ public final class SortedSetCommands<K, V> extends Definitions<K, V> {
      */
     @SafeVarargs
     public final Command<@Nullable KeyValue<K, ScoredValue<V>>> bzpopmin(Duration timeout, K... keys) {
+        return bzpopmin(timeout, Arrays.asList(keys));
+    }
+
+    /**
+     * Pops the lowest member of the first sorted set that exists, waiting for one if need be. Returns it with its key,
+     * or null once the timeout has passed. A zero timeout waits for ever.
+     */
+    public Command<@Nullable KeyValue<K, ScoredValue<V>>> bzpopmin(Duration timeout, Collection<? extends K> keys) {
         return write("BZPOPMIN").keys(keys).arg(seconds(timeout)).returns(keyAndMember());
     }
 
@@ -173,19 +184,39 @@ public final class SortedSetCommands<K, V> extends Definitions<K, V> {
      */
     @SafeVarargs
     public final Command<@Nullable KeyValue<K, ScoredValue<V>>> bzpopmax(Duration timeout, K... keys) {
+        return bzpopmax(timeout, Arrays.asList(keys));
+    }
+
+    /**
+     * Pops the highest member of the first sorted set that exists, waiting for one if need be. Returns it with its
+     * key, or null once the timeout has passed. A zero timeout waits for ever.
+     */
+    public Command<@Nullable KeyValue<K, ScoredValue<V>>> bzpopmax(Duration timeout, Collection<? extends K> keys) {
         return write("BZPOPMAX").keys(keys).arg(seconds(timeout)).returns(keyAndMember());
     }
 
     /** Pops up to {@code count} members from the first sorted set that exists. Returns them with its key, or null. */
     @SafeVarargs
     public final Command<@Nullable KeyValue<K, List<ScoredValue<V>>>> zmpop(ScoreEnd end, long count, K... keys) {
-        return popMany(write("ZMPOP"), end, count, keys);
+        return zmpop(end, count, Arrays.asList(keys));
+    }
+
+    /** Pops up to {@code count} members from the first sorted set that exists. Returns them with its key, or null. */
+    public Command<@Nullable KeyValue<K, List<ScoredValue<V>>>> zmpop(
+            ScoreEnd end, long count, Collection<? extends K> keys) {
+        return keys.isEmpty() ? write("ZMPOP").returns(unsent(() -> null)) : popMany(write("ZMPOP"), end, count, keys);
     }
 
     /** Like {@code zmpop}, but waits for a member, and gives null after the timeout. Zero waits for ever. */
     @SafeVarargs
     public final Command<@Nullable KeyValue<K, List<ScoredValue<V>>>> bzmpop(
             Duration timeout, ScoreEnd end, long count, K... keys) {
+        return bzmpop(timeout, end, count, Arrays.asList(keys));
+    }
+
+    /** Like {@code zmpop}, but waits for a member, and gives null after the timeout. Zero waits for ever. */
+    public Command<@Nullable KeyValue<K, List<ScoredValue<V>>>> bzmpop(
+            Duration timeout, ScoreEnd end, long count, Collection<? extends K> keys) {
         return popMany(write("BZMPOP").arg(seconds(timeout)), end, count, keys);
     }
 
@@ -194,8 +225,8 @@ public final class SortedSetCommands<K, V> extends Definitions<K, V> {
     }
 
     private Command<@Nullable KeyValue<K, List<ScoredValue<V>>>> popMany(
-            Arguments<K, V> start, ScoreEnd end, long count, K[] keys) {
-        start.arg(keys.length).keys(keys).arg(end).option("COUNT", count);
+            Arguments<K, V> start, ScoreEnd end, long count, Collection<? extends K> keys) {
+        start.arg(keys.size()).keys(keys).arg(end).option("COUNT", count);
         return start.returns(nullable(pair(key(), scored(value()), KeyValue::new)));
     }
 

@@ -2,6 +2,7 @@ package io.arknet.redis.internal.definitions;
 
 import static io.arknet.redis.internal.command.Decoders.LONG;
 import static io.arknet.redis.internal.command.Decoders.OK;
+import static io.arknet.redis.internal.command.Decoders.countFor;
 import static io.arknet.redis.internal.command.Decoders.list;
 import static io.arknet.redis.internal.command.Decoders.nullable;
 import static io.arknet.redis.internal.definitions.StreamArguments.END_OF_STREAM;
@@ -48,6 +49,23 @@ public final class StreamCommands<K, V> extends Definitions<K, V> {
         return add(key, options, fields).returns(nullable(ID));
     }
 
+    /**
+     * Appends an entry whose values are not all of the view's value type, and returns its ID. A number is sent as
+     * digits, a {@code String} as UTF-8 and a {@code byte[]} as it is. Only the others go through the view's codec. Read
+     * such an entry through a view of text or bytes.
+     */
+    public Command<StreamId> xaddMixed(K key, Map<? extends K, ?> fields) {
+        return addMixed(key, XAddOptions.generatedId(), fields).returns(ID);
+    }
+
+    /**
+     * Appends an entry whose values are not all of the view's value type, as {@link #xaddMixed(Object, Map)} does. Returns
+     * its ID, or null if the stream is missing and the options forbid creating it.
+     */
+    public Command<@Nullable StreamId> xaddMixed(K key, XAddOptions options, Map<? extends K, ?> fields) {
+        return addMixed(key, options, fields).returns(nullable(ID));
+    }
+
     /** Returns how many entries a stream has, or 0 for a missing key. */
     public Command<Long> xlen(K key) {
         return read("XLEN").key(key).returns(LONG);
@@ -60,7 +78,7 @@ public final class StreamCommands<K, V> extends Definitions<K, V> {
 
     /** Deletes one or more entries and returns how many existed. */
     public Command<Long> xdel(K key, Collection<StreamId> ids) {
-        return StreamArguments.ids(write("XDEL").key(key), ids).returns(LONG);
+        return StreamArguments.ids(write("XDEL").key(key), ids).returns(countFor(ids));
     }
 
     /** Removes a stream's oldest entries, whether or not its groups have read them, and returns how many. */
@@ -106,7 +124,7 @@ public final class StreamCommands<K, V> extends Definitions<K, V> {
             throw new IllegalArgumentException("XREAD has no acknowledgements; withNoAck is for xreadgroup");
         }
         return StreamArguments.streams(read("XREAD"), options, offsets, END_OF_STREAM)
-                .returns(entriesOfStreams(codecs));
+                .returns(entriesOfStreams(codecs, options, offsets));
     }
 
     /** Sets the ID that a stream's next entry must exceed. Fails for a missing key, or an ID below the last entry's. */
@@ -141,6 +159,12 @@ public final class StreamCommands<K, V> extends Definitions<K, V> {
     private Arguments<K, V> add(K key, XAddOptions options, Map<? extends K, ? extends V> fields) {
         Arguments<K, V> arguments = add(key, options);
         fields.forEach((field, value) -> arguments.field(field).value(value));
+        return arguments;
+    }
+
+    private Arguments<K, V> addMixed(K key, XAddOptions options, Map<? extends K, ?> fields) {
+        Arguments<K, V> arguments = add(key, options);
+        fields.forEach((field, value) -> arguments.field(field).mixed(value));
         return arguments;
     }
 

@@ -2,10 +2,12 @@ package io.arknet.redis.internal.definitions;
 
 import static io.arknet.redis.internal.command.Decoders.expect;
 import static io.arknet.redis.internal.command.Decoders.list;
+import static io.arknet.redis.internal.command.Decoders.listFor;
 import static io.arknet.redis.internal.command.Decoders.map;
 import static io.arknet.redis.internal.command.Decoders.next;
 import static io.arknet.redis.internal.command.Decoders.nullable;
 
+import io.arknet.redis.args.XReadOptions;
 import io.arknet.redis.internal.command.Codecs;
 import io.arknet.redis.internal.command.Decoder;
 import io.arknet.redis.internal.resp.ReplyReader;
@@ -16,6 +18,7 @@ import io.arknet.redis.result.StreamEntry;
 import io.arknet.redis.result.StreamId;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -56,8 +59,14 @@ final class StreamDecoders {
         return new StreamEntry<>(key, next(ID, in), next(fields, in));
     }
 
+    /** A blocking read of no streams is left to fail: returning at once would make its caller's loop spin. */
+    static <K, V> Decoder<List<StreamEntry<K, V>>> entriesOfStreams(
+            Codecs<K, V> codecs, XReadOptions options, Collection<?> offsets) {
+        return options.block() == null ? listFor(offsets, entriesOfStreams(codecs)) : entriesOfStreams(codecs);
+    }
+
     /** Streams and their entries, as a map or an array of pairs, or null for none. */
-    static <K, V> Decoder<List<StreamEntry<K, V>>> entriesOfStreams(Codecs<K, V> codecs) {
+    private static <K, V> Decoder<List<StreamEntry<K, V>>> entriesOfStreams(Codecs<K, V> codecs) {
         Decoder<Map<K, V>> fields = map(codecs.key(), codecs.value());
         return in -> {
             boolean isMap = in.isMap();

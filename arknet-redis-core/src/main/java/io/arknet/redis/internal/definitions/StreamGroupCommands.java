@@ -3,7 +3,9 @@ package io.arknet.redis.internal.definitions;
 import static io.arknet.redis.internal.command.Decoders.BOOLEAN;
 import static io.arknet.redis.internal.command.Decoders.LONG;
 import static io.arknet.redis.internal.command.Decoders.OK;
+import static io.arknet.redis.internal.command.Decoders.countFor;
 import static io.arknet.redis.internal.command.Decoders.list;
+import static io.arknet.redis.internal.command.Decoders.listFor;
 import static io.arknet.redis.internal.command.Times.millis;
 import static io.arknet.redis.internal.definitions.StreamArguments.END_OF_STREAM;
 import static io.arknet.redis.internal.definitions.StreamArguments.UNDELIVERED;
@@ -21,6 +23,7 @@ import io.arknet.redis.args.XClaimOptions;
 import io.arknet.redis.args.XReadOptions;
 import io.arknet.redis.internal.command.Arguments;
 import io.arknet.redis.internal.command.Codecs;
+import io.arknet.redis.internal.command.Decoder;
 import io.arknet.redis.result.AutoClaimed;
 import io.arknet.redis.result.PendingEntry;
 import io.arknet.redis.result.PendingSummary;
@@ -114,7 +117,7 @@ public final class StreamGroupCommands<K, V> extends Definitions<K, V> {
             String group, String consumer, XReadOptions options, Collection<StreamOffset<K>> offsets) {
         return StreamArguments.streams(
                         write("XREADGROUP").args("GROUP", group, consumer), options, offsets, UNDELIVERED)
-                .returns(entriesOfStreams(codecs));
+                .returns(entriesOfStreams(codecs, options, offsets));
     }
 
     /** Marks entries as processed by a group, and returns how many were pending. They stay in the stream. */
@@ -124,7 +127,7 @@ public final class StreamGroupCommands<K, V> extends Definitions<K, V> {
 
     /** Marks one or more entries as processed by a group, and returns how many were pending. */
     public Command<Long> xack(K key, String group, Collection<StreamId> ids) {
-        return StreamArguments.ids(write("XACK").key(key).arg(group), ids).returns(LONG);
+        return StreamArguments.ids(write("XACK").key(key).arg(group), ids).returns(countFor(ids));
     }
 
     /** Sums up a group's pending entries. Fails with {@code NOGROUP} for a missing key or group. */
@@ -161,25 +164,43 @@ public final class StreamGroupCommands<K, V> extends Definitions<K, V> {
      */
     public Command<List<StreamEntry<K, V>>> xclaim(
             K key, String group, String consumer, Duration minIdle, StreamId... ids) {
-        return xclaim(key, group, consumer, minIdle, XClaimOptions.defaults(), Arrays.asList(ids));
+        return xclaim(key, group, consumer, minIdle, Arrays.asList(ids));
+    }
+
+    /**
+     * Hands a consumer those of the pending entries that were last delivered at least {@code minIdle} ago, and returns
+     * them. Entries that have left the stream are not returned, and stop being pending.
+     */
+    public Command<List<StreamEntry<K, V>>> xclaim(
+            K key, String group, String consumer, Duration minIdle, Collection<StreamId> ids) {
+        return xclaim(key, group, consumer, minIdle, XClaimOptions.defaults(), ids);
     }
 
     /** Claims idle pending entries for a consumer, records what the options say, and returns the entries. */
     public Command<List<StreamEntry<K, V>>> xclaim(
             K key, String group, String consumer, Duration minIdle, XClaimOptions options, Collection<StreamId> ids) {
-        return claim(key, group, consumer, minIdle, options, ids).returns(list(entry(key, codecs)));
+        return claim(key, group, consumer, minIdle, options, ids)
+                .returns(claimed(options, ids, list(entry(key, codecs))));
     }
 
     /** Like {@code xclaim}, but returns only the IDs and does not count as a delivery. */
     public Command<List<StreamId>> xclaimJustId(
             K key, String group, String consumer, Duration minIdle, StreamId... ids) {
-        return xclaimJustId(key, group, consumer, minIdle, XClaimOptions.defaults(), Arrays.asList(ids));
+        return xclaimJustId(key, group, consumer, minIdle, Arrays.asList(ids));
+    }
+
+    /** Like {@code xclaim}, but returns only the IDs and does not count as a delivery. */
+    public Command<List<StreamId>> xclaimJustId(
+            K key, String group, String consumer, Duration minIdle, Collection<StreamId> ids) {
+        return xclaimJustId(key, group, consumer, minIdle, XClaimOptions.defaults(), ids);
     }
 
     /** Like {@code xclaim} with options, but returns only the IDs and does not count as a delivery. */
     public Command<List<StreamId>> xclaimJustId(
             K key, String group, String consumer, Duration minIdle, XClaimOptions options, Collection<StreamId> ids) {
-        return claim(key, group, consumer, minIdle, options, ids).arg("JUSTID").returns(list(ID));
+        return claim(key, group, consumer, minIdle, options, ids)
+                .arg("JUSTID")
+                .returns(claimed(options, ids, list(ID)));
     }
 
     /**
@@ -245,5 +266,11 @@ public final class StreamGroupCommands<K, V> extends Definitions<K, V> {
                 .arg(millis(minIdle))
                 .arg(start.toString())
                 .option("COUNT", count);
+    }
+
+    /** Even with no IDs, {@code LASTID} moves the group on. */
+    private static <T> Decoder<List<T>> claimed(
+            XClaimOptions options, Collection<StreamId> ids, Decoder<List<T>> list) {
+        return options.lastDeliveredId() == null ? listFor(ids, list) : list;
     }
 }

@@ -6,6 +6,8 @@ import static io.arknet.redis.internal.command.Decoders.LONG;
 import static io.arknet.redis.internal.command.Decoders.OK;
 import static io.arknet.redis.internal.command.Decoders.OK_OR_NULL;
 import static io.arknet.redis.internal.command.Decoders.list;
+import static io.arknet.redis.internal.command.Decoders.listFor;
+import static io.arknet.redis.internal.command.Decoders.unsent;
 
 import io.arknet.redis.Command;
 import io.arknet.redis.args.SetOptions;
@@ -63,7 +65,7 @@ public final class StringCommands<K, V> extends Definitions<K, V> {
 
     /** Returns the values of one or more keys in order, with null for each that does not exist or is not a string. */
     public Command<List<@Nullable V>> mget(Collection<? extends K> keys) {
-        return read("MGET").keys(keys).returns(list(nullableValue()));
+        return read("MGET").keys(keys).returns(listFor(keys, list(nullableValue())));
     }
 
     /** Sets a key, whatever it held, and removes its expiry. */
@@ -113,12 +115,12 @@ public final class StringCommands<K, V> extends Definitions<K, V> {
 
     /** Sets one or more keys at once and removes their expiry. */
     public Command<Void> mset(Map<? extends K, ? extends V> entries) {
-        return withEntries(write("MSET"), entries).returns(OK);
+        return withEntries(write("MSET"), entries).returns(entries.isEmpty() ? unsent(() -> null) : OK);
     }
 
     /** Sets one or more keys at once, or sets none and returns false if any of them exists. */
     public Command<Boolean> msetnx(Map<? extends K, ? extends V> entries) {
-        return withEntries(write("MSETNX"), entries).returns(BOOLEAN);
+        return withEntries(write("MSETNX"), entries).returns(entries.isEmpty() ? unsent(() -> true) : BOOLEAN);
     }
 
     /** Adds one to a counter, which starts at zero, and returns the new value. */
