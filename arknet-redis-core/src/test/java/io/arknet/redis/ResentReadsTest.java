@@ -43,8 +43,8 @@ class ResentReadsTest extends FaultScenario {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"GETDEL k", "SCAN 0", "BLPOP jobs 0.001", "SOME.MODULE k"})
-    void aWriteACursorABlockingOrAnUnknownCommandDoesNot(String line) {
+    @ValueSource(strings = {"GETDEL k", "BLPOP jobs 0.001", "SOME.MODULE k"})
+    void aWriteABlockingOrAnUnknownCommandDoesNot(String line) {
         RedisClient client = connectRelayed();
         client.call(command("BLPOP jobs 0.001")); // Opens the connection for blocking commands.
 

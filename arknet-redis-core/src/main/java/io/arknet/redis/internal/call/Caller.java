@@ -31,14 +31,25 @@ public record Caller(
         String endpoint,
         Venue venue,
         Telemetry telemetry,
-        long ownTimeout) {
+        long ownTimeout,
+        ScanRequest.Cursors cursors) {
+    public Caller(
+            RequestSink sink,
+            Loop loop,
+            ClientOptions options,
+            String endpoint,
+            Venue venue,
+            Telemetry telemetry,
+            long ownTimeout) {
+        this(sink, loop, options, endpoint, venue, telemetry, ownTimeout, new ScanRequest.Cursors());
+    }
 
     public Caller withSink(RequestSink other) {
-        return new Caller(other, loop, options, endpoint, venue, telemetry, ownTimeout);
+        return new Caller(other, loop, options, endpoint, venue, telemetry, ownTimeout, cursors);
     }
 
     public Caller withTimeout(Duration timeout) {
-        return new Caller(sink, loop, options, endpoint, venue, telemetry, Deadlines.positive(timeout));
+        return new Caller(sink, loop, options, endpoint, venue, telemetry, Deadlines.positive(timeout), cursors);
     }
 
     public <T extends @Nullable Object> RedisFuture<T> submit(Command<T> command) {
@@ -130,6 +141,9 @@ public record Caller(
     }
 
     private <T extends @Nullable Object> Request<T> requestFor(CommandSpec<T> command) {
+        if (venue == Venue.SERVER && ScanRequest.suits(command)) {
+            return new ScanRequest<>(command, endpoint, cursors);
+        }
         String digest = command.scriptDigest();
         return digest == null ? new SingleRequest<>(command, endpoint) : new ScriptRequest<>(command, digest, endpoint);
     }
