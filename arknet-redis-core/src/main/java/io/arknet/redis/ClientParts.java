@@ -24,7 +24,8 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** What a {@link RedisClient} is made of, put together for its topology. */
-record ClientParts(Caller caller, Router router, Subscribing subscriptions, Caches caches) {
+record ClientParts(
+        IoThread io, Topology topology, Caller caller, Router router, Subscribing subscriptions, Caches caches) {
     /** The TLS files are read before the thread is made, so that a bad one leaves nothing behind. */
     static ClientParts of(
             ConnectOptions target, ClientOptions options, Supplier<IoThread> thread, SocketDialer.Resolver resolver) {
@@ -63,7 +64,12 @@ record ClientParts(Caller caller, Router router, Subscribing subscriptions, Cach
         RequestSink servers = replicaReads == null ? router : divided(replicaReads, router);
         RequestSink sink = request -> caches.submit(request, servers);
         return new ClientParts(
-                new Caller(sink, io, options, target.endpoint(), venue, telemetry, 0), router, subscriptions, caches);
+                io,
+                topology,
+                new Caller(sink, io, options, target.endpoint(), venue, telemetry, 0),
+                router,
+                subscriptions,
+                caches);
     }
 
     private static RequestSink divided(RequestSink reads, RequestSink others) {

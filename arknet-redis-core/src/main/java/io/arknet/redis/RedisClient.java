@@ -51,8 +51,7 @@ public class RedisClient extends CommandRunner implements AutoCloseable {
         this.router = parts.router();
         this.subscriptions = parts.subscriptions();
         this.caches = parts.caches();
-        this.pools = new ClientPools(options ->
-                RedisPool.create(target, caller.options(), options, () -> new IoThread("pool"), caches::observing));
+        this.pools = new ClientPools(options -> RedisPool.create(target, parts, options));
     }
 
     /** Connects to a {@code redis://} or {@code rediss://} URL with default options. */
@@ -185,8 +184,9 @@ public class RedisClient extends CommandRunner implements AutoCloseable {
     }
 
     /**
-     * A new pool for this client's server and options. What its leases write shows at once in this client's local
-     * caches. Closing the client closes the pool in the same way; closing the pool leaves the client alone.
+     * A new pool for this client's server and options, on this client's IO thread. What its leases write shows at once
+     * in this client's local caches. Closing the client closes the pool in the same way; closing the pool leaves the
+     * client alone.
      *
      * @throws IllegalArgumentException if a TLS file does not load
      */

@@ -10,13 +10,10 @@ import io.arknet.redis.internal.loop.Callbacks;
 import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.loop.IoThread;
 import io.arknet.redis.internal.loop.Shutdown;
+import io.arknet.redis.internal.node.DialerFactory;
 import io.arknet.redis.internal.pool.Acquisition;
-import io.arknet.redis.internal.pool.ClusterPool;
-import io.arknet.redis.internal.pool.ConnectionPool;
 import io.arknet.redis.internal.pool.Lender;
 import io.arknet.redis.internal.pool.PoolSetup;
-import io.arknet.redis.internal.topology.ClusterTopology;
-import io.arknet.redis.internal.topology.SingleShardTopology;
 import io.arknet.redis.internal.topology.Topology;
 import java.net.InetAddress;
 import java.time.Duration;
@@ -33,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Lends connections, each to one borrower at a time, for commands that change a connection's state. Everything else is
- * faster on a {@link RedisClient}. Thread-safe; all its connections share one IO thread.
+ * faster on a {@link RedisClient}. Thread-safe; all its connections share one IO thread, which is its client's if it has one.
  *
  * <pre>{@code
  * try (Lease lease = pool.acquire()) {
@@ -86,7 +83,7 @@ public class RedisPool implements AutoCloseable {
     }
 
     /** A pool whose leases submit through what {@code leaseSinks} puts in front of their connection. */
-    static RedisPool create(
+    private static RedisPool create(
             ConnectOptions target,
             ClientOptions client,
             PoolOptions options,
@@ -97,15 +94,25 @@ public class RedisPool implements AutoCloseable {
         IoThread io = thread.get();
         PoolSetup setup = new PoolSetup(io, target.endpoint(), options, effective);
         Topology topology = topologies.apply(io);
-        Lender lender = topology instanceof SingleShardTopology shard
-                ? new ConnectionPool(setup, shard.primary().dialer())
-                : new ClusterPool(setup, (ClusterTopology) topology);
-        return new RedisPool(
-                new Shutdown(io, lender, () -> topology.terminate(Failure.CANCELLED)),
-                target,
-                setup,
-                lender,
-                leaseSinks);
+        Lender lender = Lender.on(topology, setup, topology.dialers());
+        Shutdown shutdown = new Shutdown(io, lender, () -> topology.terminate(Failure.CANCELLED));
+        return new RedisPool(shutdown, target, setup, lender, leaseSinks);
+    }
+
+    /** A pool on a client's topology and IO thread. */
+    static RedisPool create(ConnectOptions target, ClientParts client, PoolOptions options) {
+        ClientOptions own = client.caller().options();
+        UnaryOperator<RequestSink> leaseSinks = client.caches()::observing;
+        if (!own.reconnect()) {
+            // Such a client ends with its first connection, and its pool must outlive that.
+            return create(target, own, options, () -> new IoThread("pool"), leaseSinks);
+        }
+        ClientOptions effective = options.clientOptions(own);
+        DialerFactory dialers =
+                DialerFactory.load(target, effective, InetAddress::getAllByName).apply(client.io());
+        PoolSetup setup = new PoolSetup(client.io(), target.endpoint(), options, effective);
+        Lender lender = Lender.on(client.topology(), setup, dialers);
+        return new RedisPool(client.router().shutdown().share(lender), target, setup, lender, leaseSinks);
     }
 
     /**

@@ -153,6 +153,20 @@ class SentinelDiscoveryTest extends SentinelScenario {
     }
 
     @Test
+    void aClientsPoolUsesTheClientsConnectionsToTheSentinels() {
+        RedisClient client = connect(through(sentinels).password("data-secret").clientName("sharer"));
+
+        try (Lease lease = client.pool().acquire()) {
+            assertThat(lease.sync().ping()).isEqualTo("PONG");
+        }
+
+        await().until(() -> group.sentinels().stream().allMatch(one -> has(one, "name=sharer ")));
+        assertThat(group.sentinels())
+                .allSatisfy(one ->
+                        assertThat(one.command("CLIENT", "LIST").toString()).containsOnlyOnce("name=sharer "));
+    }
+
+    @Test
     void closingLeavesNoThreadOrConnection() {
         ConnectOptions target = primary().clientName("leaver").build();
         RedisClient client = clients.track(RedisClient.connect(target));

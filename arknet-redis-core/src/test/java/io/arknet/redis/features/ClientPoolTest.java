@@ -2,11 +2,18 @@ package io.arknet.redis.features;
 
 import static io.arknet.redis.ErrorCode.CLOSED;
 import static io.arknet.redis.support.Failures.notRun;
+import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
+import io.arknet.redis.ClientOptions;
+import io.arknet.redis.ConnectOptions;
+import io.arknet.redis.ErrorCode;
 import io.arknet.redis.Lease;
 import io.arknet.redis.PoolOptions;
 import io.arknet.redis.RedisClient;
+import io.arknet.redis.RedisException;
 import io.arknet.redis.RedisPool;
 import io.arknet.redis.testkit.FaultRelay;
 import java.util.List;
@@ -64,6 +71,69 @@ class ClientPoolTest extends FeatureTest {
         assertThat(redis.ping()).isEqualTo("PONG");
         other.acquire().release();
         client.pool().acquire().release();
+    }
+
+    @Test
+    void aPoolRunsOnItsClientsIoThreadWithItsOwnOptions() {
+        RedisPool pool = client.pool(PoolOptions.builder()
+                .clientConfiguration(own -> own.commandTimeout(ofMillis(50)))
+                .build());
+        try (Lease lease = pool.acquire()) {
+            server.freeze();
+            try {
+                var patient = client.async().ping();
+                assertThatThrownBy(lease.sync()::ping)
+                        .isInstanceOfSatisfying(
+                                RedisException.class,
+                                late -> assertThat(late.code()).isEqualTo(ErrorCode.TIMEOUT));
+                assertThat(patient).isNotDone();
+            } finally {
+                server.thaw();
+            }
+        }
+        assertThat(Thread.getAllStackTraces().keySet())
+                .noneMatch(thread -> thread.getName().startsWith("arknet-redis-pool"));
+    }
+
+    @Test
+    void aPoolsGracefulCloseFinishesItsCallsAndClosesOnlyItsConnections() {
+        RedisPool pool = client.pool(PoolOptions.defaults());
+        var accepted = pool.acquire().async().incr("n");
+
+        pool.closeAndWait();
+
+        assertThat(accepted).isCompletedWithValue(1L);
+        notRun(CLOSED, pool::acquire);
+        awaitConnections(1);
+    }
+
+    @Test
+    void closingAClientFailsItsPoolsWaiters() {
+        RedisPool pool = client.pool(PoolOptions.builder().maxConnections(1).build());
+        Lease only = pool.acquire();
+        var waiter = pool.acquireAsync();
+        await().until(() -> pool.diagnostics().waiters() == 1);
+
+        client.close();
+        pool.closeAndWait();
+
+        assertThat(waiter).isCompletedExceptionally();
+        notRun(CLOSED, () -> only.sync().ping());
+    }
+
+    @Test
+    void aPoolOutlivesAClientThatDoesNotReconnect() {
+        RedisClient once = clients.track(RedisClient.connect(
+                ConnectOptions.fromUrl(server.url()),
+                ClientOptions.builder().reconnect(false).build()));
+        RedisPool pool = once.pool();
+
+        server.command("CLIENT", "KILL", "TYPE", "normal");
+        await().until(() -> !once.status().connected());
+
+        try (Lease lease = pool.acquire()) {
+            assertThat(lease.sync().ping()).isEqualTo("PONG");
+        }
     }
 
     @Test

@@ -11,6 +11,7 @@ import io.netty.util.concurrent.FastThreadLocalThread;
 import io.netty.util.concurrent.ScheduledFuture;
 import java.time.Duration;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.Callable;
@@ -149,10 +150,12 @@ public class IoThread implements Loop {
         }
     }
 
-    /** Call it after {@link #join}, when no more can start. */
+    /** Waits for those that have been handed over so far. */
     void awaitCompletions(long deadline) {
-        while (!completions.isEmpty() && now() < deadline) {
-            LockSupport.parkNanos(MILLISECONDS.toNanos(1));
+        for (FutureTask<?> completion : List.copyOf(completions)) {
+            while (!completion.isDone() && now() < deadline) {
+                LockSupport.parkNanos(MILLISECONDS.toNanos(1));
+            }
         }
     }
 

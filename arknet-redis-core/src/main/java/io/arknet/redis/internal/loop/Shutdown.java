@@ -3,11 +3,15 @@ package io.arknet.redis.internal.loop;
 import io.arknet.redis.ErrorCode;
 import io.arknet.redis.RedisException;
 import java.time.Duration;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
-/** {@code close} and {@code closeAndWait} for whatever owns an {@link IoThread}. */
+/** {@code close} and {@code closeAndWait} for whatever owns an {@link IoThread}, or {@linkplain #share shares} it. */
 public final class Shutdown implements Recoverable {
     /** What is being shut down. */
     public interface Target {
@@ -30,7 +34,15 @@ public final class Shutdown implements Recoverable {
     private final IoThread io;
     private final Target target;
     private final Runnable afterwards;
+    /** The thread's owner, unless this is. */
+    private final @Nullable Shutdown owner;
+
+    private final Set<Shutdown> sharers = ConcurrentHashMap.newKeySet();
+    /** For a sharer: counted down once the target has ended, or never will because its thread is stopping. */
+    private final CountDownLatch ended = new CountDownLatch(1);
+
     private final AtomicReference<@Nullable CompletableFuture<@Nullable Throwable>> waited = new AtomicReference<>();
+    private final Alarm graceEnd;
     private volatile boolean closeDispatched;
     private volatile boolean terminated;
     private boolean draining;
@@ -41,10 +53,27 @@ public final class Shutdown implements Recoverable {
 
     /** @param afterwards ends what the target has used, once the target has ended */
     public Shutdown(IoThread io, Target target, Runnable afterwards) {
+        this(io, target, afterwards, null);
+    }
+
+    private Shutdown(IoThread io, Target target, Runnable afterwards, @Nullable Shutdown owner) {
+        this.owner = owner;
         this.afterwards = afterwards;
         this.io = io;
         this.target = target;
+        this.graceEnd = new Alarm(io, this::terminate);
         io.register(this);
+    }
+
+    /** For another target on the same thread. It can end first and leave the thread running, and ends when this does. */
+    public Shutdown share(Target other) {
+        Shutdown sharer = new Shutdown(io, other, () -> {}, this);
+        sharers.add(sharer);
+        if (terminated) {
+            other.shutAdmission();
+            sharer.markEnded();
+        }
+        return sharer;
     }
 
     public void close() {
@@ -87,15 +116,34 @@ public final class Shutdown implements Recoverable {
 
     /** Ends everything now, without changing the reason for which calls are refused. Call it on the IO thread. */
     public void terminate() {
-        if (!terminated) {
-            terminated = true;
-            try {
-                target.terminate();
-                afterwards.run();
-            } finally {
+        if (terminated) {
+            return;
+        }
+        terminated = true;
+        graceEnd.cancel();
+        try {
+            for (Shutdown sharer : sharers) {
+                sharer.target.shutAdmission();
+                sharer.terminate();
+            }
+            target.terminate();
+            afterwards.run();
+        } finally {
+            if (owner == null) {
+                sharers.forEach(Shutdown::markEnded);
                 io.stop();
             }
         }
+        if (owner != null) {
+            io.unregister(this);
+            owner.sharers.remove(this);
+            markEnded();
+        }
+    }
+
+    private void markEnded() {
+        terminated = true;
+        ended.countDown();
     }
 
     /** The connections have closed, so a grace period has nothing left to wait for. */
@@ -112,7 +160,7 @@ public final class Shutdown implements Recoverable {
         dispatch(() -> {
             if (!terminated) {
                 draining = true;
-                new Alarm(io, this::terminate).ringBy(deadline);
+                graceEnd.ringBy(deadline);
                 // As a task of its own, so that the callbacks of the last replies have returned.
                 target.drain(() -> dispatch(this::terminate));
             }
@@ -125,12 +173,33 @@ public final class Shutdown implements Recoverable {
     }
 
     private boolean join(long deadline) {
-        boolean ended = io.join(Deadlines.after(deadline, JOIN_ALLOWANCE));
-        if (ended) {
-            io.awaitCompletions(Math.max(deadline, Deadlines.after(io.now(), HELPER_ALLOWANCE)));
+        long latest = Deadlines.after(deadline, JOIN_ALLOWANCE);
+        if (!(owner == null ? io.join(latest) : awaitEnd(latest))) {
+            return false;
+        }
+        io.awaitCompletions(Math.max(deadline, Deadlines.after(io.now(), HELPER_ALLOWANCE)));
+        if (owner == null) {
             io.joinHelpers(Deadlines.after(io.now(), HELPER_ALLOWANCE));
         }
-        return ended;
+        return true;
+    }
+
+    /** As with joining a thread, an interrupt is kept for the caller and does not end the wait. */
+    private boolean awaitEnd(long deadline) {
+        boolean interrupted = false;
+        try {
+            while (true) {
+                try {
+                    return ended.await(deadline - io.now(), TimeUnit.NANOSECONDS);
+                } catch (InterruptedException e) {
+                    interrupted = true;
+                }
+            }
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
     }
 
     private void dispatch(Runnable task) {

@@ -19,6 +19,7 @@ import io.arknet.redis.internal.loop.Callbacks;
 import io.arknet.redis.internal.loop.IoThread;
 import io.arknet.redis.internal.loop.Loop;
 import io.arknet.redis.internal.loop.Recoverable;
+import io.arknet.redis.internal.node.DialerFactory;
 import io.arknet.redis.internal.node.Node;
 import io.arknet.redis.internal.status.DefaultPoolDiagnostics;
 import io.arknet.redis.internal.topology.ClusterTopology;
@@ -41,12 +42,13 @@ import org.jspecify.annotations.Nullable;
  * it serves the key, and goes on to another node, or waits out a migration or a failover, if it does not.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // The callbacks here act on every outcome.
-public final class ClusterPool implements Lender, TopologyListener, Recoverable {
+final class ClusterPool implements Lender, TopologyListener, Recoverable {
     private static final long RETRY_PAUSE = TimeUnit.MILLISECONDS.toNanos(20);
 
     private final PoolSetup setup;
     private final Loop loop;
     private final ClusterTopology topology;
+    private final DialerFactory dialers;
     private final Map<Node, ConnectionPool> pools = new ConcurrentHashMap<>();
     private final Set<Node> retired = new HashSet<>();
     private final Set<Search> searches = new LinkedHashSet<>();
@@ -54,7 +56,8 @@ public final class ClusterPool implements Lender, TopologyListener, Recoverable 
     private volatile boolean closed;
     private volatile @Nullable RedisException obstacle;
 
-    public ClusterPool(PoolSetup setup, ClusterTopology topology) {
+    ClusterPool(PoolSetup setup, ClusterTopology topology, DialerFactory dialers) {
+        this.dialers = dialers;
         this.setup = setup;
         this.loop = setup.loop();
         this.topology = topology;
@@ -138,7 +141,7 @@ public final class ClusterPool implements Lender, TopologyListener, Recoverable 
         for (Node node : List.copyOf(retired)) {
             if (requireNonNull(pools.get(node)).isEmpty()) {
                 retired.remove(node);
-                requireNonNull(pools.remove(node)).end();
+                requireNonNull(pools.remove(node)).terminate();
             }
         }
     }
@@ -166,6 +169,8 @@ public final class ClusterPool implements Lender, TopologyListener, Recoverable 
     public void terminate() {
         failSearches();
         pools.values().forEach(ConnectionPool::terminate);
+        topology.removeListener(this);
+        loop.unregister(this);
 
         waiting = 0;
     }
@@ -304,7 +309,7 @@ public final class ClusterPool implements Lender, TopologyListener, Recoverable 
                 return;
             }
             ConnectionPool pool = pools.computeIfAbsent(
-                    owner, same -> new ConnectionPool(setup.at(owner.endpoint()), owner.dialer()));
+                    owner, same -> new ConnectionPool(setup.at(owner.endpoint()), owner.dialer(dialers)));
             CompletableFuture<@Nullable Loan> place = pool.lend(waiter);
             queued = place;
             place.whenComplete(Callbacks.internal((loan, failure) -> {

@@ -380,11 +380,6 @@ public final class ConnectionPool implements Lender, Dialer.Outcome, Recoverable
         connections.forEach(PooledConnection::takeBackIfLeft);
     }
 
-    /** For a pool whose node has left the cluster, once it is empty. */
-    void end() {
-        loop.unregister(this);
-    }
-
     @Override
     public void shutAdmission() {
         closed = true;
@@ -404,7 +399,8 @@ public final class ConnectionPool implements Lender, Dialer.Outcome, Recoverable
         failWaiters();
         connections.forEach(PooledConnection::doom);
         pass();
-        opening = 0; // Stopping the loop closes their sockets.
+        opening = 0; // Each is closed when it arrives, or when the loop stops.
+        loop.unregister(this);
     }
 
     private void failWaiters() {

@@ -23,10 +23,12 @@ import io.arknet.redis.internal.loop.Recoverable;
 import io.arknet.redis.internal.node.DialerFactory;
 import io.arknet.redis.internal.node.OpenConnections;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.WeakHashMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -45,8 +47,8 @@ public final class SentinelDialer implements SentinelGroup.Observer, Recoverable
     private final SentinelGroup group;
     private final Set<Attempt> attempts = new LinkedHashSet<>();
     private final OpenConnections connections = new OpenConnections();
-    /** Those who may pause before their next attempt, for up to a second that a switch should not have to wait. */
-    private final Set<Outcome> pausing = new LinkedHashSet<>();
+    /** Those who may pause before their next attempt, for up to a second that a switch should not have to wait. Weak, because a pool may close. */
+    private final Set<Outcome> pausing = Collections.newSetFromMap(new WeakHashMap<>());
 
     private @Nullable Runnable replicaWatcher;
     private @Nullable Address primary;
@@ -138,7 +140,7 @@ public final class SentinelDialer implements SentinelGroup.Observer, Recoverable
             primary = group.primary();
             Failure moved = new Failure(ErrorCode.DISCONNECTED, "the sentinels have made " + primary + " the primary");
             connections.closeAll(moved);
-            pausing.forEach(Outcome::onTargetMoved);
+            List.copyOf(pausing).forEach(Outcome::onTargetMoved);
             pausing.clear();
         }
         // After the switch, so that nothing is released to the old primary.

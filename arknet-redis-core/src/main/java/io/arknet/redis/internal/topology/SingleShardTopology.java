@@ -59,10 +59,6 @@ public final class SingleShardTopology extends Topology {
         return sentinels;
     }
 
-    public DialerFactory dialers() {
-        return nodeSetup.dialers();
-    }
-
     @Override
     public void start(long since) {
         primary.start(since);

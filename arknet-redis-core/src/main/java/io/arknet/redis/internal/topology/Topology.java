@@ -43,6 +43,11 @@ public abstract sealed class Topology permits SingleShardTopology, ClusterTopolo
         return io -> new SingleShardTopology(io, target, options, dialers.apply(io), sentinels.apply(io));
     }
 
+    /** Those with which it reaches its nodes. For any thread. */
+    public final DialerFactory dialers() {
+        return nodeSetup.dialers();
+    }
+
     /** For any thread. */
     public final TopologySnapshot snapshot() {
         return snapshot;
