@@ -82,6 +82,9 @@ final class SocketConnection extends ChannelInboundHandlerAdapter
     @Override
     public void listen(Connection.Listener owner) {
         listener = owner;
+        if (open && owner.wantsCloseWatch()) {
+            watchdog.restart();
+        }
     }
 
     @Override
