@@ -24,7 +24,7 @@ public final class ArknetRedisAutoConfiguration {
 
     @Bean
     RedisConfiguration arknetRedisConfiguration(ConfigurableApplicationContext context) {
-        Settings settings = new Settings(context.getEnvironment(), Settings.PREFIX);
+        OptionGroup settings = new OptionGroup(context.getEnvironment(), OptionGroup.PREFIX);
         return new RedisConfiguration(settings, context, OptionBeans.in(context));
     }
 

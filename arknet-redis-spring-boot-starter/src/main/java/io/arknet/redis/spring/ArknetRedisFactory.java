@@ -5,7 +5,6 @@ import io.arknet.redis.ConnectOptions;
 import io.arknet.redis.PoolOptions;
 import io.arknet.redis.RedisClient;
 import io.arknet.redis.RedisPool;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -21,7 +20,6 @@ import org.springframework.context.ConfigurableApplicationContext;
  */
 public final class ArknetRedisFactory {
     private static final String OF_THE_APPLICATION = "enabled|shutdown_timeout|cache\\..*";
-    private static final List<String> ADDRESSES = List.of("url", "host", "sentinel.nodes", "cluster.nodes");
 
     private final ConfigurableApplicationContext context;
     private final RedisShutdown shutdown;
@@ -45,10 +43,11 @@ public final class ArknetRedisFactory {
     /** Like {@link #client(String)}, with a change to the connect options, such as a supplier of credentials. */
     public RedisClient client(String prefix, ConnectOptionsCustomizer customizer) {
         RedisConfiguration configuration = configuration(prefix, customizer);
-        Settings settings = configuration.settings();
+        OptionGroup settings = configuration.settings();
         // Or else a mistyped prefix would mean localhost.
-        if (ADDRESSES.stream().noneMatch(settings::has)) {
-            throw settings.invalid("Nothing under " + prefix + " names a server. Set one of " + ADDRESSES + " there.");
+        if (OptionGroup.ADDRESSES.stream().noneMatch(settings::has)) {
+            throw settings.invalid(
+                    "Nothing under " + prefix + " names a server. Set one of " + OptionGroup.ADDRESSES + " there.");
         }
         return client(configuration);
     }
@@ -88,14 +87,14 @@ public final class ArknetRedisFactory {
     }
 
     private RedisConfiguration configuration(String prefix, ConnectOptionsCustomizer customizer) {
-        Settings settings = new Settings(context.getEnvironment(), prefix);
+        OptionGroup settings = new OptionGroup(context.getEnvironment(), prefix);
         ConfigurationPropertyName name = settings.propertyName("");
-        ConfigurationPropertyName usual = ConfigurationPropertyName.of(Settings.PREFIX);
+        ConfigurationPropertyName usual = ConfigurationPropertyName.of(OptionGroup.PREFIX);
         if (name.equals(usual) || name.isAncestorOf(usual) || usual.isAncestorOf(name)) {
             throw new IllegalArgumentException("The prefix '" + prefix + "' overlaps " + usual
                     + ", whose keys are the starter's own client's. Choose one such as billing.redis");
         }
-        for (String option : PropertyReader.options()) {
+        for (String option : OptionNames.ALL) {
             if (option.matches(OF_THE_APPLICATION) && settings.mentions(option)) {
                 throw settings.invalid(settings.describe(option) + " is an option under " + usual + " only.");
             }

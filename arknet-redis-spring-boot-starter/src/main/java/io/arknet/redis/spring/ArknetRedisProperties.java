@@ -15,11 +15,11 @@ import org.springframework.core.type.AnnotatedTypeMetadata;
 import org.springframework.util.unit.DataSize;
 
 /**
- * Every option under {@code arknet.redis}; one that is not set is null. {@link PropertyReader} fills this in, because
- * Boot's binder would take a bare {@code 5} as milliseconds, refuse {@code 16 MiB} and print secrets when it fails.
+ * Every option under {@code arknet.redis}; one that is not set is null. {@link OptionBinding} binds it, because
+ * as a bean it would take a bare {@code 5} as milliseconds, refuse {@code 16 MiB} and print secrets when it fails.
  *
- * <p>The descriptions and each {@code @DefaultValue} become IDE metadata and nothing else: the defaults in force are
- * the core's, and a test holds these to them.
+ * <p>The descriptions become IDE metadata. The defaults in force are the core's; the additional metadata file repeats
+ * them for the IDE, and a test holds it to them.
  *
  * @param enabled Whether to provide the client, the pool and their health contributors.
  * @param url Server and login as one redis:// or rediss:// URL. Separate options fill in what it leaves out.
@@ -34,27 +34,27 @@ import org.springframework.util.unit.DataSize;
  * @param failFast Whether an unreachable server stops start-up. A refusal by the server always does.
  * @param shutdownTimeout Time that the pool and the client together get to finish accepted requests at shutdown.
  */
-@ConfigurationProperties(Settings.PREFIX)
+@ConfigurationProperties(OptionGroup.PREFIX)
 @Conditional(ArknetRedisProperties.NeverABean.class)
 record ArknetRedisProperties(
-        @DefaultValue("true") @Nullable Boolean enabled,
+        @Nullable Boolean enabled,
         @Nullable String url,
-        @DefaultValue("localhost") @Nullable String host,
-        @DefaultValue("6379") @Nullable Integer port,
+        @Nullable String host,
+        @Nullable Integer port,
         @Nullable String username,
         @Nullable String password,
         @Nullable String clientName,
-        @DefaultValue("0") @Nullable Integer database,
-        @DefaultValue("resp3") @Nullable Protocol protocol,
-        @DefaultValue("primary") @Nullable ReadFrom readFrom,
-        @DefaultValue("false") @Nullable Boolean failFast,
-        @DefaultValue("10s") @Nullable Duration shutdownTimeout,
-        Sentinel sentinel,
-        Cluster cluster,
-        Ssl ssl,
-        Client clientOptions,
-        Pool poolOptions,
-        Cache cache) {
+        @Nullable Integer database,
+        @Nullable Protocol protocol,
+        @Nullable ReadFrom readFrom,
+        @Nullable Boolean failFast,
+        @Nullable Duration shutdownTimeout,
+        @DefaultValue Sentinel sentinel,
+        @DefaultValue Cluster cluster,
+        @DefaultValue Ssl ssl,
+        @DefaultValue Client clientOptions,
+        @DefaultValue Pool poolOptions,
+        @DefaultValue Cache cache) {
 
     /**
      * The sentinels that say where the primary is, in place of url, host and port.
@@ -96,9 +96,7 @@ record ArknetRedisProperties(
      * @param nodes Nodes to ask for the others, each as host or host:port. One that answers is enough.
      * @param refreshInterval How often the slots are looked up when nothing suggests that they have moved.
      */
-    record Cluster(
-            @Nullable List<String> nodes,
-            @DefaultValue("10s") @Nullable Duration refreshInterval) {}
+    record Cluster(@Nullable List<String> nodes, @Nullable Duration refreshInterval) {}
 
     /**
      * TLS from Boot's SSL bundles.
@@ -127,22 +125,22 @@ record ArknetRedisProperties(
      * @param tlsServerName Name that the server's certificate must bear, if it is not the host.
      */
     record Client(
-            @DefaultValue("1024") @Nullable Integer maxPendingCommands,
-            @DefaultValue("16MB") @Nullable DataSize maxPendingBytes,
-            @DefaultValue("32MB") @Nullable DataSize maxQueuedBytes,
-            @DefaultValue("64MB") @Nullable DataSize maxPipelineResponseBytes,
-            @DefaultValue("5s") @Nullable Duration connectTimeout,
-            @DefaultValue("5s") @Nullable Duration commandTimeout,
-            @DefaultValue("5s") @Nullable Duration drainTimeout,
-            @DefaultValue("5s") @Nullable Duration heartbeatInterval,
-            @DefaultValue("true") @Nullable Boolean reconnect,
-            @DefaultValue("false") @Nullable Boolean tls,
+            @Nullable Integer maxPendingCommands,
+            @Nullable DataSize maxPendingBytes,
+            @Nullable DataSize maxQueuedBytes,
+            @Nullable DataSize maxPipelineResponseBytes,
+            @Nullable Duration connectTimeout,
+            @Nullable Duration commandTimeout,
+            @Nullable Duration drainTimeout,
+            @Nullable Duration heartbeatInterval,
+            @Nullable Boolean reconnect,
+            @Nullable Boolean tls,
             @Nullable String tlsCertificateAuthority,
             @Nullable String tlsCertificateFile,
             @Nullable String tlsPrivateKeyFile,
             @Nullable String tlsPrivateKeyPassword,
             @Nullable String tlsServerName,
-            Limits responseLimits) {
+            @DefaultValue Limits responseLimits) {
 
         @Override
         public String toString() {
@@ -161,12 +159,12 @@ record ArknetRedisProperties(
      * @param maxDepth Most levels of nesting, up to 128. More close the connection.
      */
     record Limits(
-            @DefaultValue("64MB") @Nullable DataSize maxBufferBytes,
-            @DefaultValue("64MB") @Nullable DataSize maxMessageBytes,
-            @DefaultValue("64MB") @Nullable DataSize maxBulkBytes,
-            @DefaultValue("64KB") @Nullable DataSize maxLineBytes,
-            @DefaultValue("1048576") @Nullable Integer maxValues,
-            @DefaultValue("64") @Nullable Integer maxDepth) {}
+            @Nullable DataSize maxBufferBytes,
+            @Nullable DataSize maxMessageBytes,
+            @Nullable DataSize maxBulkBytes,
+            @Nullable DataSize maxLineBytes,
+            @Nullable Integer maxValues,
+            @Nullable Integer maxDepth) {}
 
     /**
      * The pool's options.
@@ -181,16 +179,16 @@ record ArknetRedisProperties(
      *     place of any others.
      */
     record Pool(
-            @DefaultValue("8") @Nullable Integer maxConnections,
-            @DefaultValue("1024") @Nullable Integer maxWaiters,
-            @DefaultValue("5s") @Nullable Duration acquireTimeout,
-            @DefaultValue("5s") @Nullable Duration resetTimeout,
-            @DefaultValue("always") @Nullable ResetPolicy resetPolicy,
+            @Nullable Integer maxConnections,
+            @Nullable Integer maxWaiters,
+            @Nullable Duration acquireTimeout,
+            @Nullable Duration resetTimeout,
+            @Nullable ResetPolicy resetPolicy,
             @Nullable Duration leaseWarningAfter,
             @Nullable String certificateAuthority,
-            Client clientConfiguration) {}
+            @DefaultValue Client clientConfiguration) {}
 
-    record Cache(Local local) {}
+    record Cache(@DefaultValue Local local) {}
 
     /**
      * The local cache behind Spring's caches.
@@ -200,16 +198,16 @@ record ArknetRedisProperties(
      * @param maxAge Longest time that an entry is served without asking the server.
      */
     record Local(
-            @DefaultValue("false") @Nullable Boolean enabled,
-            @DefaultValue("32MB") @Nullable DataSize maxBytes,
-            @DefaultValue("1m") @Nullable Duration maxAge) {}
+            @Nullable Boolean enabled,
+            @Nullable DataSize maxBytes,
+            @Nullable Duration maxAge) {}
 
     @Override
     public String toString() {
         return "ArknetRedisProperties[may hold secrets]";
     }
 
-    /** Keeps an application's {@code @ConfigurationPropertiesScan} from handing this record to Boot's binder. */
+    /** Keeps an application's {@code @ConfigurationPropertiesScan} from handing this record to Boot's own converters. */
     static final class NeverABean implements Condition {
         @Override
         public boolean matches(ConditionContext context, AnnotatedTypeMetadata metadata) {

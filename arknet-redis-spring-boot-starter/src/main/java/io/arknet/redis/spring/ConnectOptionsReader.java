@@ -3,6 +3,7 @@ package io.arknet.redis.spring;
 import io.arknet.redis.ClusterOptions;
 import io.arknet.redis.ConnectOptions;
 import io.arknet.redis.Protocol;
+import io.arknet.redis.RedisUrl;
 import io.arknet.redis.SentinelOptions;
 import io.arknet.redis.spring.internal.BaseOptions;
 import io.arknet.redis.spring.internal.TlsRules;
@@ -10,7 +11,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -26,15 +26,11 @@ import org.springframework.util.StringUtils;
 final class ConnectOptionsReader {
     private static final Logger log = LoggerFactory.getLogger(ConnectOptionsReader.class);
 
-    // Parsed options cannot tell a default that the URL spells out from one that it leaves out.
-    private static final Pattern STATES_DATABASE = Pattern.compile("(?i)[^/]/\\d+/?(?![^?'\"`\\s])|[?&](db|database)=");
-    private static final Pattern STATES_PROTOCOL = Pattern.compile("(?i)[?&]protocol=");
-
-    private final Settings settings;
+    private final OptionGroup settings;
     private final ArknetRedisProperties given;
     private final SentinelOptionsReader sentinels;
 
-    ConnectOptionsReader(Settings settings, ArknetRedisProperties given, SentinelOptionsReader sentinels) {
+    ConnectOptionsReader(OptionGroup settings, ArknetRedisProperties given, SentinelOptionsReader sentinels) {
         this.settings = settings;
         this.given = given;
         this.sentinels = sentinels;
@@ -99,11 +95,11 @@ final class ConnectOptionsReader {
         if (url == null && given.host() == null && named == null && namedCluster == null) {
             refuseEmptyAddress();
         }
-        ConnectOptions base = url == null ? ConnectOptions.defaults() : ConnectOptions.fromUrl(url);
-        String address = url == null ? "" : url;
-        boolean hasDatabase =
-                base.database() != 0 || STATES_DATABASE.matcher(address).find();
-        Protocol protocol = STATES_PROTOCOL.matcher(address).find() ? base.protocol() : null;
+        RedisUrl parsed = url == null ? null : RedisUrl.parse(url);
+        ConnectOptions base = parsed == null ? ConnectOptions.defaults() : parsed.options();
+        boolean hasDatabase = parsed != null && parsed.gives("database");
+        Protocol protocol = parsed != null && parsed.gives("protocol") ? base.protocol() : null;
+
         ConnectOptions.Builder options = base.toBuilder();
         merge("host", given.host(), url == null ? null : base.host(), options::host);
         merge("port", given.port(), url == null ? null : base.port(), options::port);
@@ -195,9 +191,9 @@ final class ConnectOptionsReader {
     /** An address that a template left empty must not turn into localhost. */
     private void refuseEmptyAddress() {
         for (String option : List.of("url", "host", "sentinel.nodes", "sentinel.master", "cluster.nodes")) {
-            Setting empty = settings.find(option);
-            if (empty != null) {
-                throw empty.refusal("is empty. Give the server's address, or remove the key to use localhost");
+            if (settings.mentions(option)) {
+                throw settings.invalid(
+                        option, "is empty. Give the server's address, or remove the key to use localhost");
             }
         }
     }
@@ -209,12 +205,13 @@ final class ConnectOptionsReader {
     }
 
     private boolean beatsUrl(String option) {
-        Setting separate = Objects.requireNonNull(settings.find(option));
-        Setting url = Objects.requireNonNull(settings.find("url"));
-        if (separate.rank() == url.rank()) {
-            throw separate.refusal("disagrees with the " + option + " of " + url + ". Give it in the URL alone");
+        String separate = settings.describe(option);
+        String url = settings.describe("url");
+        if (settings.rank(option) == settings.rank("url")) {
+            throw settings.invalid(
+                    option, "disagrees with the " + option + " of " + url + ". Give it in the URL alone");
         }
-        boolean beatsUrl = separate.rank() < url.rank();
+        boolean beatsUrl = settings.rank(option) < settings.rank("url");
         log.info(
                 "The {} comes from {}, which overrides {}",
                 option,

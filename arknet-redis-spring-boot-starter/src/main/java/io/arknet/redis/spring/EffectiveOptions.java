@@ -54,7 +54,7 @@ final class EffectiveOptions implements FactoryBean<ArknetRedisProperties> {
                 ? null
                 : beans.getBean(ArknetRedisFactory.class).optionsOf(onlyPool);
         ArknetRedisProperties unset =
-                PropertyReader.read(configuration.settings().without(option -> true));
+                configuration.settings().without(option -> true).bind();
         SentinelOptions sentinels = connect.sentinel();
         ClusterOptions cluster = connect.cluster();
         boolean standalone = sentinels == null && cluster == null;
@@ -74,7 +74,7 @@ final class EffectiveOptions implements FactoryBean<ArknetRedisProperties> {
                 configuration.shutdownTimeout(),
                 sentinels == null ? unset.sentinel() : describe(sentinels, connect, client),
                 cluster == null ? unset.cluster() : new Cluster(cluster.nodes(), cluster.refreshInterval()),
-                PropertyReader.read(configuration.settings()).ssl(),
+                configuration.settings().bind().ssl(),
                 describe(client, connect),
                 pool == null ? unset.poolOptions() : describe(pool, connect, client),
                 new Cache(new Local(

@@ -13,11 +13,11 @@ final class OnEnabled extends SpringBootCondition {
     @Override
     public ConditionOutcome getMatchOutcome(ConditionContext context, AnnotatedTypeMetadata metadata) {
         boolean enabled = isEnabled(context.getEnvironment());
-        return new ConditionOutcome(enabled, Settings.PREFIX + ".enabled is " + enabled);
+        return new ConditionOutcome(enabled, OptionGroup.PREFIX + ".enabled is " + enabled);
     }
 
     static boolean isEnabled(Environment environment) {
-        Settings settings = new Settings((ConfigurableEnvironment) environment, Settings.PREFIX);
-        return Objects.requireNonNullElse(PropertyReader.value(settings, "enabled", Boolean.class), true);
+        OptionGroup settings = new OptionGroup((ConfigurableEnvironment) environment, OptionGroup.PREFIX);
+        return !Objects.equals(settings.value("enabled"), false);
     }
 }

@@ -12,6 +12,7 @@ record OptionBeans(
         @Nullable BaseOptions base,
         @Nullable ArknetRedisConnectionDetails details,
         @Nullable RedisCredentialsSupplier credentials,
+        boolean hasBootsDetails,
         SslBundles bundles,
         List<ConnectOptionsCustomizer> connect,
         List<ClientOptionsCustomizer> client,
@@ -22,6 +23,7 @@ record OptionBeans(
                 beans.getBeanProvider(BaseOptions.class).getIfAvailable(),
                 beans.getBeanProvider(ArknetRedisConnectionDetails.class).getIfAvailable(),
                 beans.getBeanProvider(RedisCredentialsSupplier.class).getIfAvailable(),
+                UnreadPrefixes.hasBootsDetails(beans),
                 beans.getBeanProvider(SslBundles.class).getIfAvailable(DefaultSslBundleRegistry::new),
                 beans.getBeanProvider(ConnectOptionsCustomizer.class)
                         .orderedStream()
@@ -36,6 +38,6 @@ record OptionBeans(
 
     /** Without the beans that name a server or a login, which were written for another server than this one. */
     OptionBeans forAnotherServer(ConnectOptionsCustomizer own) {
-        return new OptionBeans(null, null, null, bundles, List.of(own), client, pool);
+        return new OptionBeans(null, null, null, false, bundles, List.of(own), client, pool);
     }
 }

@@ -3,6 +3,7 @@ package io.arknet.redis.spring;
 import io.arknet.redis.CacheOptions;
 import io.arknet.redis.ClientOptions;
 import io.arknet.redis.ConnectOptions;
+import io.arknet.redis.InvalidOptionException;
 import io.arknet.redis.PoolOptions;
 import io.arknet.redis.RedisClient;
 import io.arknet.redis.ResponseLimits;
@@ -37,25 +38,25 @@ final class RedisConfiguration {
     private static final String POOLED_CLIENT = POOL + "client_configuration.";
     private static final String LOCAL_CACHE = "cache.local.";
 
-    private final Settings settings;
+    private final OptionGroup settings;
     private final ArknetRedisProperties properties;
     private final ResourceLoader resources;
     private final OptionBeans beans;
     private final @Nullable BaseOptions base;
     private final TlsSettings tls;
 
-    RedisConfiguration(Settings given, ResourceLoader resources, OptionBeans beans) {
+    RedisConfiguration(OptionGroup given, ResourceLoader resources, OptionBeans beans) {
         UnknownKeys.check(given);
         ArknetRedisConnectionDetails details = beans.details();
         this.settings = details == null ? given : ReplacedOptions.remove(given, details, beans.base());
-        this.properties = PropertyReader.read(settings);
+        this.properties = settings.bind();
         this.resources = ApplicationResourceLoader.get(resources, true);
         this.beans = beans;
         this.base = beans.base();
         this.tls = new TlsSettings(settings, beans);
     }
 
-    Settings settings() {
+    OptionGroup settings() {
         return settings;
     }
 
@@ -66,7 +67,7 @@ final class RedisConfiguration {
     Duration shutdownTimeout() {
         Duration timeout = Objects.requireNonNullElse(properties.shutdownTimeout(), RedisClient.DEFAULT_GRACE);
         if (timeout.isNegative() || timeout.isZero() || timeout.toDays() > 365) {
-            throw settings.invalid(settings.describe("shutdown_timeout") + " must be positive and at most a year.");
+            throw settings.invalid("shutdown_timeout", "must be positive and at most a year");
         }
         return timeout;
     }
@@ -80,7 +81,7 @@ final class RedisConfiguration {
         ConnectOptions options = builder.build();
         boolean namedByBean = beans.details() != null || !options.endpoint().equals(read.endpoint());
         if (!namedByBean) {
-            UnreadPrefixes.check(settings, base, options);
+            UnreadPrefixes.check(settings, beans, options);
         }
         return options;
     }
@@ -157,11 +158,11 @@ final class RedisConfiguration {
 
     /** Says which of the client's properties are set in vain because the application made its own client. */
     void warnOfUnusedClientOptions() {
-        List<String> unused = PropertyReader.options().stream()
+        List<String> unused = OptionNames.ALL.stream()
                 .filter(option -> !option.startsWith(POOL)
                         && !option.startsWith(LOCAL_CACHE)
                         && !option.matches("enabled|shutdown_timeout"))
-                .filter(option -> settings.find(option) != null)
+                .filter(settings::mentions)
                 .map(settings::fullName)
                 .toList();
         if (!unused.isEmpty()) {
@@ -191,22 +192,17 @@ final class RedisConfiguration {
                         : POOLED_CLIENT + name);
     }
 
-    /** Turns the core's refusal, which starts with an option's own name, into a report that names the property. */
+    /** Turns the core's refusal into a report that names the property. */
     private <T> T checked(Supplier<T> core, UnaryOperator<String> toOption) {
         try {
             return core.get();
-        } catch (IllegalArgumentException e) {
-            String message = String.valueOf(e.getMessage());
-            String name = message.split(" ", 2)[0];
-            boolean ofSentinels = name.startsWith(SENTINEL);
-            String option = ofSentinels ? name : toOption.apply(name);
-            if (!PropertyReader.options().contains(option)) {
+        } catch (InvalidOptionException e) {
+            String option = e.option().startsWith(SENTINEL) ? e.option() : toOption.apply(e.option());
+            if (!OptionNames.ALL.contains(option)) {
                 throw e;
             }
-            String keyPassword = "tls_private_key_password";
-            String keyOption = ofSentinels ? SENTINEL + keyPassword : toOption.apply(keyPassword);
-            String hint = message.contains(keyPassword) ? settings.hint(keyOption) : "";
-            throw settings.invalid(settings.describe(option) + message.substring(name.length()) + "." + hint);
+            String hint = option.endsWith("key_file") ? settings.hint(option.replace("key_file", "key_password")) : "";
+            throw settings.invalid(settings.describe(option) + " " + e.problem() + "." + hint);
         }
     }
 

@@ -1,5 +1,6 @@
 package io.arknet.redis.spring;
 
+import io.arknet.redis.RedisUrl;
 import io.arknet.redis.spring.internal.BaseOptions;
 import io.arknet.redis.spring.internal.TlsRules;
 import java.util.ArrayList;
@@ -16,7 +17,7 @@ final class ReplacedOptions {
 
     private ReplacedOptions() {}
 
-    static Settings remove(Settings settings, ArknetRedisConnectionDetails details, @Nullable BaseOptions base) {
+    static OptionGroup remove(OptionGroup settings, ArknetRedisConnectionDetails details, @Nullable BaseOptions base) {
         boolean hasBundle = details.getSslBundle() != null;
         boolean plain = turnsTlsOff(details);
         boolean keepsSentinelTls = details.getConnectOptions().sentinel() != null && !TlsRules.mayTurnTlsOff(details);
@@ -25,7 +26,7 @@ final class ReplacedOptions {
                 : option.matches(SERVER)
                         || (plain && TlsSettings.isAboutTls(option))
                         || (hasBundle && TlsSettings.isAboutFiles(option));
-        List<String> unused = PropertyReader.options().stream()
+        List<String> unused = OptionNames.ALL.stream()
                 .filter(replaced)
                 .filter(settings::mentions)
                 .toList();
@@ -50,8 +51,7 @@ final class ReplacedOptions {
     }
 
     /** Whether the replaced URL or the other source asks for TLS. */
-    static boolean serverAsksForTls(Settings settings, @Nullable BaseOptions base) {
-        Setting url = settings.findUnchecked("url");
-        return (url != null && TlsRules.isTlsUrl(url.text())) || (base != null && base.asksForTls());
+    static boolean serverAsksForTls(OptionGroup settings, @Nullable BaseOptions base) {
+        return RedisUrl.asksForTls(settings.text("url")) || (base != null && base.asksForTls());
     }
 }

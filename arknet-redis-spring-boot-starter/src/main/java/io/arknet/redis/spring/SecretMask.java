@@ -1,14 +1,12 @@
 package io.arknet.redis.spring;
 
+import static io.arknet.redis.spring.OptionNames.flatten;
 import static io.arknet.redis.spring.ResourceTlsFile.BARE_BASE64;
 import static io.arknet.redis.spring.ResourceTlsFile.INLINE;
-import static io.arknet.redis.spring.Spelling.flatten;
 
-import io.arknet.redis.ConnectOptions;
-import java.util.ArrayList;
+import io.arknet.redis.RedisUrl;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -16,13 +14,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.springframework.boot.actuate.endpoint.SanitizableData;
 import org.springframework.boot.actuate.endpoint.SanitizingFunction;
-import org.springframework.boot.context.properties.bind.PropertySourcesPlaceholdersResolver;
-import org.springframework.boot.context.properties.source.ConfigurationProperty;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
-import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
-import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
 import org.springframework.core.env.ConfigurableEnvironment;
-import org.springframework.util.PlaceholderResolutionException;
 
 /**
  * Masks Redis secrets by their key, and also by their text: the variable that a placeholder names, the command line and
@@ -37,7 +30,6 @@ final class SecretMask implements SanitizingFunction {
     private static final Pattern REDIS_PASSWORD = Pattern.compile("(?:redis|valkey).{0,60}password");
     private static final Pattern REDIS_URL = Pattern.compile("(?i)(?:redis|valkey)[\\w-]{0,12}:/");
     private static final Pattern LOGIN = Pattern.compile("(?i)@|pass|\\s-a\\s");
-    private static final Pattern PASSWORD_AS_TYPED = Pattern.compile("^[^/]*//(?:[^:]*:)?(.+)@");
     private static final List<String> BUNDLE_SECRETS = List.of(
             "key.password",
             "keystore.password",
@@ -55,12 +47,11 @@ final class SecretMask implements SanitizingFunction {
     SecretMask(ConfigurableEnvironment environment, Set<String> furtherPrefixes) {
         this.environment = environment;
         this.furtherPrefixes = furtherPrefixes;
-        secretOptions = PropertyReader.options().stream()
-                .filter(option -> option.matches("url|.*password|.*private_key_file"))
-                .toList();
-        openOptions = PropertyReader.options().stream()
+        secretOptions =
+                OptionNames.matching("url|.*password|.*private_key_file").toList();
+        openOptions = OptionNames.ALL.stream()
                 .filter(option -> !option.endsWith("password"))
-                .map(Spelling::flatten)
+                .map(OptionNames::flatten)
                 .collect(Collectors.toSet());
     }
 
@@ -78,7 +69,7 @@ final class SecretMask implements SanitizingFunction {
 
     /** A key that is not an option may be a misspelt password. */
     private boolean isSecretOption(String key, String text) {
-        return prefixes().map(Spelling::flatten).filter(key::startsWith).anyMatch(prefix -> {
+        return prefixes().map(OptionNames::flatten).filter(key::startsWith).anyMatch(prefix -> {
             String option = key.substring(prefix.length()).replaceFirst("(?<=nodes)\\d+$", "");
             return !openOptions.contains(option)
                     || text.contains(INLINE)
@@ -135,7 +126,7 @@ final class SecretMask implements SanitizingFunction {
             return List.of(value);
         }
         if (option.equals("url")) {
-            return passwordsIn(value);
+            return RedisUrl.secretsIn(value);
         }
         if (value.startsWith(INLINE)) {
             return List.of(value.substring(INLINE.length()));
@@ -143,42 +134,15 @@ final class SecretMask implements SanitizingFunction {
         return value.contains("PRIVATE KEY") || BARE_BASE64.matcher(value).matches() ? List.of(value) : List.of();
     }
 
-    /** As typed, which is what a placeholder's variable holds, and as parsed, which finds one in the query. */
-    private static List<String> passwordsIn(String url) {
-        Matcher typed = PASSWORD_AS_TYPED.matcher(url);
-        String parsed;
-        try {
-            parsed = ConnectOptions.fromUrl(url).password();
-        } catch (IllegalArgumentException unreadable) {
-            parsed = url;
-        }
-        return Stream.concat(Stream.ofNullable(parsed), typed.results().map(found -> found.group(1)))
-                .toList();
-    }
-
     /** The option's value in every source, since the endpoint shows those that are overridden too. */
     private List<String> values(String prefix, String option) {
-        String dashed = (prefix + "." + option).replace('_', '-').toLowerCase(Locale.ROOT);
-        ConfigurationPropertyName name = ConfigurationPropertyName.adapt(dashed, '.');
-        List<String> values = new ArrayList<>();
-        for (ConfigurationPropertySource source : ConfigurationPropertySources.get(environment)) {
-            ConfigurationProperty property = source.getConfigurationProperty(name);
-            if (property != null) {
-                values.add(resolved(property.getValue()));
-            }
-        }
-        return values;
-    }
-
-    private String resolved(Object value) {
-        try {
-            return String.valueOf(new PropertySourcesPlaceholdersResolver(environment).resolvePlaceholders(value));
-        } catch (PlaceholderResolutionException circular) {
-            return value.toString();
-        }
+        OptionGroup group = new OptionGroup(
+                environment,
+                ConfigurationPropertyName.adapt(prefix.replace('_', '-'), '.').toString());
+        return group.properties(option).map(group::text).toList();
     }
 
     private Stream<String> prefixes() {
-        return Stream.concat(Stream.of(Settings.PREFIX), furtherPrefixes.stream());
+        return Stream.concat(Stream.of(OptionGroup.PREFIX), furtherPrefixes.stream());
     }
 }

@@ -17,11 +17,11 @@ final class SentinelOptionsReader {
 
     private static final PropertyMapper ifSet = PropertyMapper.get();
 
-    private final Settings settings;
+    private final OptionGroup settings;
     private final Sentinel given;
     private final Function<String, TlsFile> files;
 
-    SentinelOptionsReader(Settings settings, Sentinel given, Function<String, TlsFile> files) {
+    SentinelOptionsReader(OptionGroup settings, Sentinel given, Function<String, TlsFile> files) {
         this.settings = settings;
         this.given = given;
         this.files = files;
@@ -61,8 +61,7 @@ final class SentinelOptionsReader {
                     .master(base.master())
                     .username(login.username())
                     .password(login.password());
-        } else if (PropertyReader.options().stream()
-                .noneMatch(option -> option.startsWith(GROUP) && settings.has(option))) {
+        } else if (OptionNames.matching(GROUP + ".*").noneMatch(settings::has)) {
             return null;
         }
         ifSet.from(given.nodes()).to(builder::nodes);

@@ -45,7 +45,7 @@ final class StartupCheck {
     private FailureAnalyzedException report(Throwable failure, String action, String hints) {
         return new FailureAnalyzedException(
                 String.valueOf(failure.getMessage()),
-                action.replace(Settings.PREFIX, configuration.settings().prefix())
+                action.replace(OptionGroup.PREFIX, configuration.settings().prefix())
                         + hints
                         + configuration.otherSource(),
                 failure);

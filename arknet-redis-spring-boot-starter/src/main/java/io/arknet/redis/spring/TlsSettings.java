@@ -17,10 +17,10 @@ final class TlsSettings {
     private static final String SWITCH = "client_options.tls";
     private static final String CLIENTS_FILES = "client_options.tls_(certificate|private_key)_.*";
 
-    private final Settings settings;
+    private final OptionGroup settings;
     private final OptionBeans beans;
 
-    TlsSettings(Settings settings, OptionBeans beans) {
+    TlsSettings(OptionGroup settings, OptionBeans beans) {
         this.settings = settings;
         this.beans = beans;
     }
@@ -38,7 +38,7 @@ final class TlsSettings {
         if (bundle == null) {
             return;
         }
-        for (String option : PropertyReader.options()) {
+        for (String option : OptionNames.ALL) {
             if (option.matches(CLIENTS_FILES) && settings.has(option)) {
                 String source = settings.has(BUNDLE) ? settings.describe(BUNDLE) : bundle.name();
                 throw settings.invalid(settings.describe(option) + " is set together with " + source
@@ -55,7 +55,7 @@ final class TlsSettings {
                     "the SSL bundle of the ArknetRedisConnectionDetails bean",
                     () -> Objects.requireNonNull(details.getSslBundle()));
         }
-        String name = PropertyReader.value(settings, BUNDLE, String.class);
+        String name = (String) settings.value(BUNDLE);
         if (name != null) {
             try {
                 beans.bundles().getBundle(name);
@@ -94,16 +94,17 @@ final class TlsSettings {
         if (isFalse(SWITCH)) {
             return;
         }
-        for (String option : PropertyReader.options()) {
-            Setting empty = aboutTls.test(option) ? settings.find(option) : null;
-            if (empty != null) {
-                throw empty.refusal("is empty, which would leave TLS off. Give it a value, or say that you mean this"
-                        + " with " + settings.fullName(SWITCH) + ": false");
+        for (String option : OptionNames.ALL) {
+            if (aboutTls.test(option) && settings.mentions(option)) {
+                throw settings.invalid(
+                        option,
+                        "is empty, which would leave TLS off. Give it a value, or say that you mean this" + " with "
+                                + settings.fullName(SWITCH) + ": false");
             }
         }
     }
 
     private boolean isFalse(String option) {
-        return Objects.equals(PropertyReader.value(settings, option, Boolean.class), false);
+        return Objects.equals(settings.value(option), false);
     }
 }

@@ -24,21 +24,21 @@ import org.springframework.core.env.SystemEnvironmentPropertySource;
 final class UnknownKeys {
     private static final Logger log = LoggerFactory.getLogger(UnknownKeys.class);
 
-    private final Settings settings;
+    private final OptionGroup settings;
     private final ConfigurationPropertyName prefix;
     private final String variablePrefix;
-    private final List<String> options = PropertyReader.options();
+
     private final Map<ConfigurationPropertyName, String> optionsByName = new LinkedHashMap<>();
     private final Set<String> problems = new LinkedHashSet<>();
 
-    private UnknownKeys(Settings settings) {
+    private UnknownKeys(OptionGroup settings) {
         this.settings = settings;
         prefix = settings.propertyName("");
         variablePrefix = variable("") + "_";
-        options.forEach(option -> optionsByName.put(settings.propertyName(option), option));
+        OptionNames.ALL.forEach(option -> optionsByName.put(settings.propertyName(option), option));
     }
 
-    static void check(Settings settings) {
+    static void check(OptionGroup settings) {
         UnknownKeys keys = new UnknownKeys(settings);
         for (PropertySource<?> source : settings.environment().getPropertySources()) {
             if (source instanceof SystemEnvironmentPropertySource variables) {
@@ -61,11 +61,15 @@ final class UnknownKeys {
                 if (twin != null) {
                     report(key, PropertySourceOrigin.get(source, key), "is also set as " + twin + ". Keep one.");
                 }
-            } else if ((prefix.equals(name) || prefix.isAncestorOf(name))
-                    && options.stream().noneMatch(option -> settings.isListEntry(option, name))) {
+            } else if ((prefix.equals(name) || prefix.isAncestorOf(name)) && !isListEntry(name)) {
                 checkOtherKey(source, key, name);
             }
         }
+    }
+
+    private boolean isListEntry(ConfigurationPropertyName name) {
+        String parent = optionsByName.get(name.getParent());
+        return parent != null && OptionNames.isList(parent) && name.isNumericIndex(name.getNumberOfElements() - 1);
     }
 
     private void checkOtherKey(PropertySource<?> source, String key, ConfigurationPropertyName name) {
@@ -84,7 +88,7 @@ final class UnknownKeys {
         // YAML turns an unquoted {secret} into a key below its option, so that key is not shown.
         for (var option : optionsByName.entrySet()) {
             if (option.getKey().isAncestorOf(name)) {
-                String takes = Settings.isList(option.getValue())
+                String takes = OptionNames.isList(option.getValue())
                         ? "takes a list of host:port, with no space after the ':' and no nested keys."
                         : "takes one value, not a list or nested keys.";
                 report(
@@ -96,25 +100,25 @@ final class UnknownKeys {
         }
         // Nor is what follows a mistyped separator, as in "password=secret".
         String shown = key.replaceFirst("(?s)(?<=\\w)[:=].*", "");
-        String advice = Spelling.suggest(
-                        name.subName(prefix.getNumberOfElements()).toString(), options)
+        String advice = OptionNames.suggest(
+                        name.subName(prefix.getNumberOfElements()).toString())
                 .map(option -> " Did you mean " + settings.fullName(option) + "?")
                 .orElse("");
         report(shown, origin, "is not an option." + advice);
     }
 
     private void report(String key, Origin origin, String problem) {
-        problems.add(Setting.describe(key, origin) + " " + problem);
+        problems.add(OptionGroup.describe(key, origin) + " " + problem);
     }
 
     private void checkVariable(String name) {
         String upper = name.toUpperCase(Locale.ROOT);
-        if (!upper.startsWith(variablePrefix) || options.stream().anyMatch(option -> binds(upper, option))) {
+        if (!upper.startsWith(variablePrefix) || OptionNames.ALL.stream().anyMatch(option -> binds(upper, option))) {
             return;
         }
         String key = upper.substring(variablePrefix.length());
-        Optional<String> meant = Spelling.suggest(key, options);
-        if (meant.isPresent() || Spelling.flatten(key).matches("(client|pool)options.*")) {
+        Optional<String> meant = OptionNames.suggest(key);
+        if (meant.isPresent() || OptionNames.flatten(key).matches("(client|pool)options.*")) {
             log.warn(
                     "The environment variable {} is not an option and has no effect.{}",
                     name,
@@ -124,7 +128,7 @@ final class UnknownKeys {
     }
 
     private boolean binds(String name, String option) {
-        String whole = Settings.isList(option) ? name.replaceFirst("_\\d+_?$", "") : name;
+        String whole = OptionNames.isList(option) ? name.replaceFirst("_\\d+_?$", "") : name;
         return whole.equals(variable(option)) || whole.equals(variable(option.replace("_", "")));
     }
 

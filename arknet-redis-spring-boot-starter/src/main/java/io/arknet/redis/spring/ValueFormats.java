@@ -1,19 +1,25 @@
 package io.arknet.redis.spring;
 
 import io.arknet.redis.Protocol;
+import io.arknet.redis.ReadFrom;
+import io.arknet.redis.ResetPolicy;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.format.DateTimeParseException;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import org.springframework.core.convert.ConversionService;
+import org.springframework.core.convert.support.GenericConversionService;
 import org.springframework.util.unit.DataSize;
 
-/** Reads values as people write them. These are not Spring converters, so no other property is affected. */
+/** Reads values as people write them. Only the starter's binder has these converters, so no other property is affected. */
 final class ValueFormats {
     private static final String AMOUNT = "(?<amount>[+-]?(?:\\d{1,20}(?:_\\d{3}){0,6}(?:\\.\\d{1,9})?|\\.\\d{1,9}))";
     private static final Pattern SIZE = Pattern.compile(AMOUNT + "\\h*(?:(?<scale>[kmgt])i?)?(?:b|bytes?)?");
@@ -21,96 +27,118 @@ final class ValueFormats {
     private static final Pattern WHOLE_NUMBER = Pattern.compile("[+-]?(\\d+|\\d{1,3}([,_\\h]\\d{3})+)");
     private static final Pattern OUTER_SPACE = Pattern.compile("^[\\s\\h]++|(?<![\\s\\h])[\\s\\h]++$");
 
+    private static final Pattern QUOTED = Pattern.compile("^(['\"])(.*)\\1$");
+
+    static final ConversionService CONVERTERS = converters();
+
+    /** What the binder converts. Given a String, it would try Spring's property editors first, which read 0x10 as 16. */
+    record Text(String value) {}
+
+    /** Says what is wrong with a value without quoting it. */
+    static final class BadValue extends RuntimeException {
+        private static final long serialVersionUID = 1L;
+
+        BadValue(String problem) {
+            super(problem);
+        }
+    }
+
     private ValueFormats() {}
 
-    /** The value as that type, or null if it is empty. */
-    static <T> @Nullable T parse(Setting setting, Class<T> type) {
-        // Spaces or quotes around a password may be part of it.
-        String text = setting.isPassword() ? setting.text() : unwrap(setting.text());
-        if (text.isEmpty()) {
-            return null;
-        }
-        if (type == List.class) {
-            List<String> entries = entries(setting.text());
-            return entries.isEmpty() ? null : type.cast(entries);
-        }
-        try {
-            return type.cast(type == String.class ? text : parse(setting, type, text.toLowerCase(Locale.ROOT)));
-        } catch (ArithmeticException | NumberFormatException overflow) {
-            throw setting.refusal("is too large");
-        }
+    private static ConversionService converters() {
+        GenericConversionService service = new GenericConversionService();
+        service.addConverter(Text.class, String.class, Text::value);
+        service.addConverter(Text.class, List.class, text -> List.of(text.value()));
+        add(service, Integer.class, ValueFormats::wholeNumber);
+        add(service, Boolean.class, ValueFormats::flag);
+        add(service, Duration.class, ValueFormats::time);
+        add(service, DataSize.class, ValueFormats::size);
+        add(service, ReadFrom.class, text -> constant(ReadFrom.values(), text));
+        add(service, ResetPolicy.class, text -> constant(ResetPolicy.values(), text));
+        // A URL's query and HELLO both give the protocol as its bare number.
+        add(service, Protocol.class, text -> constant(Protocol.values(), text.length() == 1 ? "resp" + text : text));
+        return service;
+    }
+
+    private static <T> void add(GenericConversionService service, Class<T> type, Function<String, T> parse) {
+        service.addConverter(Text.class, type, text -> {
+            try {
+                return text.value().isEmpty() ? null : parse.apply(text.value().toLowerCase(Locale.ROOT));
+            } catch (ArithmeticException | NumberFormatException overflow) {
+                throw new BadValue("is too large");
+            }
+        });
     }
 
     /** A properties file and Docker's --env-file both keep the quotes and trailing spaces that YAML would drop. */
     static String unwrap(String text) {
-        return Setting.QUOTED.matcher(OUTER_SPACE.matcher(text).replaceAll("")).replaceFirst("$2");
+        return QUOTED.matcher(OUTER_SPACE.matcher(text).replaceAll("")).replaceFirst("$2");
     }
 
-    /** The entries are addresses, so a quote is never part of one, whether it is around each or around all. */
-    private static List<String> entries(String text) {
-        return Arrays.stream(text.replaceAll("['\"]", "").split("[,\\n]"))
+    /** Null if there are none. A quote is never part of an address, whether it is around each or around all. */
+    static @Nullable List<String> addresses(Collection<?> entries) {
+        List<String> addresses = entries.stream()
+                .flatMap(entry ->
+                        Arrays.stream(entry.toString().replaceAll("['\"]", "").split("[,\\n]")))
                 .map(ValueFormats::unwrap)
                 .filter(entry -> !entry.isEmpty())
                 .toList();
+        return addresses.isEmpty() ? null : addresses;
     }
 
-    private static Object parse(Setting setting, Class<?> type, String text) {
-        if (type == Integer.class) {
-            return wholeNumber(setting, text);
+    /** How a credential may have come to differ from what its author meant, if there is a sign of that. */
+    static @Nullable String likelySlip(String option, Object raw, String text) {
+        if (raw instanceof Number || raw instanceof Boolean) {
+            return "arrived as a number or a boolean. YAML changes values such as 012345, 1e3 and yes: quote it.";
         }
-        if (type == Boolean.class) {
-            return flag(setting, text);
+        if (OptionNames.isPassword(option) && text.isEmpty()) {
+            return "is empty. YAML drops a value that starts with #: quote it.";
         }
-        if (type == Duration.class) {
-            return time(setting, text);
+        if (OptionNames.isPassword(option) && !text.equals(text.strip())) {
+            return "starts or ends with a space or a line break, which counts as part of it.";
         }
-        if (type == DataSize.class) {
-            return size(setting, text);
-        }
-        // A URL's query and HELLO both give the protocol as its bare number.
-        return constant(setting, type, type == Protocol.class && text.length() == 1 ? "resp" + text : text);
+        return QUOTED.matcher(text).matches() ? "is wrapped in quotes, which count as part of it outside YAML." : null;
     }
 
-    private static int wholeNumber(Setting setting, String text) {
+    private static int wholeNumber(String text) {
         if (text.length() > 40 || !WHOLE_NUMBER.matcher(text).matches()) {
-            throw setting.refusal("must be a whole number, such as 1024");
+            throw new BadValue("must be a whole number, such as 1024");
         }
         return Integer.parseInt(text.replaceAll("[,_\\h]", ""));
     }
 
-    private static boolean flag(Setting setting, String text) {
+    private static boolean flag(String text) {
         return switch (text) {
             case "true", "yes", "on", "1" -> true;
             case "false", "no", "off", "0" -> false;
-            default -> throw setting.refusal("must be true or false");
+            default -> throw new BadValue("must be true or false");
         };
     }
 
-    private static Object constant(Setting setting, Class<?> type, String text) {
-        Object[] constants = type.getEnumConstants();
-        for (Object constant : constants) {
+    private static <E> E constant(E[] constants, String text) {
+        for (E constant : constants) {
             if (constant.toString().replace("_", "").equalsIgnoreCase(text.replaceAll("[_\\h-]", ""))) {
                 return constant;
             }
         }
-        throw setting.refusal(Arrays.stream(constants)
+        throw new BadValue(Arrays.stream(constants)
                 .map(constant -> constant.toString().toLowerCase(Locale.ROOT))
                 .collect(Collectors.joining(" or ", "must be ", "")));
     }
 
-    private static DataSize size(Setting setting, String text) {
+    private static DataSize size(String text) {
         Matcher size = SIZE.matcher(text);
         // A fraction of a byte is a slip: 65.536 may mean 65,536, and 1.5 has lost its unit.
         if (!size.matches() || (size.group("scale") == null && text.contains("."))) {
-            throw setting.refusal("must be a size, such as 65536, 64 KiB, 16MB or 1.5 GiB");
+            throw new BadValue("must be a size, such as 65536, 64 KiB, 16MB or 1.5 GiB");
         }
         int power = size.group("scale") == null ? 0 : "kmgt".indexOf(size.group("scale")) + 1;
         return DataSize.ofBytes(scaled(size, 1L << (10 * power)));
     }
 
-    private static Duration time(Setting setting, String text) {
+    private static Duration time(String text) {
         if (text.matches("[+-]?[\\d.,_]+")) {
-            throw setting.refusal("needs a unit, such as 5s or 500ms");
+            throw new BadValue("needs a unit, such as 5s or 500ms");
         }
         Duration total = Duration.ZERO;
         int end = 0;
@@ -124,7 +152,7 @@ final class ValueFormats {
         try {
             return end == text.length() ? total : Duration.parse(text);
         } catch (DateTimeParseException notIso) {
-            throw setting.refusal("must be a time, such as 500ms, 5 s, 1.5s, 1m30s or PT5S");
+            throw new BadValue("must be a time, such as 500ms, 5 s, 1.5s, 1m30s or PT5S");
         }
     }
 

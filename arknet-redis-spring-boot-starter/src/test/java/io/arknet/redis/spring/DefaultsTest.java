@@ -66,10 +66,10 @@ class DefaultsTest {
 
     private static void assertAreTheCoresDefaults(Map<String, String> stated) {
         assertThat(stated.keySet())
-                .containsExactlyInAnyOrderElementsOf(PropertyReader.options().stream()
+                .containsExactlyInAnyOrderElementsOf(OptionNames.ALL.stream()
                         .map(option -> "arknet.redis." + option)
                         .toList());
-        for (String option : PropertyReader.options()) {
+        for (String option : OptionNames.ALL) {
             Object core = option.matches("url|ssl.bundle")
                     ? null
                     : Options.ofTheCore().get(option);

@@ -82,7 +82,7 @@ class OptionNamesTest {
     /** All the options that can be set together on one server. */
     static Map<String, Object> distinctValues() {
         Map<String, Object> given = new LinkedHashMap<>();
-        for (String option : PropertyReader.options()) {
+        for (String option : OptionNames.ALL) {
             if (!option.matches("url|ssl.bundle|pool_options.certificate_authority|sentinel.*|cluster.*|read_from")) {
                 given.put(option, distinctValue(option, 65 + given.size()));
             }
@@ -111,7 +111,7 @@ class OptionNamesTest {
     @EnumSource
     void everySentinelOptionReachesTheCoreInEverySpelling(Style style, CapturedOutput output) {
         Map<String, Object> given = new LinkedHashMap<>();
-        PropertyReader.options().stream()
+        OptionNames.ALL.stream()
                 .filter(option -> option.startsWith("sentinel."))
                 .forEach(option -> given.put(option, distinctValue(option, given.size())));
         given.put("sentinel.tls", true);
@@ -139,6 +139,34 @@ class OptionNamesTest {
         assertThat(output).doesNotContain("WARN");
     }
 
+    @ParameterizedTest
+    @EnumSource
+    void aNestedOptionIsFoundWhenNothingElseIsSet(Style style) {
+        distinctValues().forEach((option, value) -> {
+            if (option.contains(".") && !option.endsWith("_file")) {
+                assertThat(style.spell(Map.of(option, value)).read().get(option))
+                        .as(option)
+                        .isEqualTo(value);
+            }
+        });
+    }
+
+    @Test
+    void aGroupThatIsEmptyInOneSourceDoesNotHideItsOptionsInAnother() {
+        Options options = Sources.yaml("client_options:\nssl:")
+                .variables(Map.of(
+                        "ARKNET_REDIS_CLIENT_OPTIONS_TLS",
+                        "true",
+                        "ARKNET_REDIS_CLIENT_OPTIONS",
+                        "${OTHER}",
+                        "ARKNET_REDIS_PORT",
+                        "tcp://192.0.2.1:6379"))
+                .read();
+
+        assertThat(options.client().tls()).isTrue();
+        assertThat(options.connect().port()).isEqualTo(6379);
+    }
+
     @Test
     void everyOptionOfTheCoresBuildersIsAProperty() {
         Set<String> core = new HashSet<>(settersOf("", ConnectOptions.Builder.class));
@@ -154,7 +182,7 @@ class OptionNamesTest {
         core.addAll(Set.of("enabled", "url", "ssl.bundle", "failFast", "shutdownTimeout"));
         core.addAll(Set.of("cache.local.enabled", "cache.local.maxBytes", "cache.local.maxAge"));
 
-        assertThat(PropertyReader.options()).map(Sources::camelCase).containsExactlyInAnyOrderElementsOf(core);
+        assertThat(OptionNames.ALL).map(Sources::camelCase).containsExactlyInAnyOrderElementsOf(core);
     }
 
     /** A setter that takes a consumer of another builder stands for that builder's options. */
@@ -250,12 +278,20 @@ class OptionNamesTest {
     void otherSoftwaresVariablesAreLeftAlone(CapturedOutput output) {
         Options options = Sources.yaml("port: 7000")
                 .variables(Map.of(
-                        "ARKNET_REDIS", "anything",
-                        "ARKNET_REDIS_SERVER", "/usr/bin/redis-server",
-                        "ARKNET_REDIS_SERVICE_HOST", "192.0.2.1",
-                        "ARKNET_REDIS_SERVICE_PORT", "6379",
-                        "ARKNET_REDIS_PORT", "tcp://192.0.2.1:6379",
-                        "ARKNET_REDIS_PORT_6379_TCP_ADDR", "192.0.2.1"))
+                        "ARKNET_REDIS",
+                        "anything",
+                        "ARKNET_REDIS_CLUSTER",
+                        "anything",
+                        "ARKNET_REDIS_SERVER",
+                        "/usr/bin/redis-server",
+                        "ARKNET_REDIS_SERVICE_HOST",
+                        "192.0.2.1",
+                        "ARKNET_REDIS_SERVICE_PORT",
+                        "6379",
+                        "ARKNET_REDIS_PORT",
+                        "tcp://192.0.2.1:6379",
+                        "ARKNET_REDIS_PORT_6379_TCP_ADDR",
+                        "192.0.2.1"))
                 .read();
 
         assertThat(options.connect().endpoint()).isEqualTo("localhost:7000");

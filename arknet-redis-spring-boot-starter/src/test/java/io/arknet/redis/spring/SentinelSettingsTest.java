@@ -26,6 +26,7 @@ class SentinelSettingsTest {
                 "a:1 , b, [::1]:3,",
                 "|\n  a:1\n  b\n  [::1]:3",
                 "'\"a:1\",\"b\",\"[::1]:3\"'",
+                "\n  - ${NONE:}\n  - a:1\n  - b\n  - '[::1]:3'",
                 "\n  - ${FIRST:a:1}\n  - b, [::1]:3\n  - ${FOURTH:}",
             })
     void nodesBindAsPeopleWriteThem(String nodes) {

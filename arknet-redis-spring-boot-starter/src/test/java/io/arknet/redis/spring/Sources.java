@@ -66,7 +66,7 @@ final class Sources {
 
     Options read() {
         RedisConfiguration configuration = new RedisConfiguration(
-                new Settings(environment, Settings.PREFIX),
+                new OptionGroup(environment, OptionGroup.PREFIX),
                 new DefaultResourceLoader(),
                 OptionBeans.in(new DefaultListableBeanFactory()));
         ConnectOptions connect = configuration.connectOptions();

@@ -13,6 +13,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.springframework.beans.factory.support.DefaultListableBeanFactory;
 import org.springframework.boot.diagnostics.FailureAnalyzedException;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.core.NestedExceptionUtils;
@@ -55,10 +56,11 @@ class UnreadPrefixesTest {
 
     @Test
     void soDoesAnotherPortOfLocalhost() {
-        Settings settings =
-                new Settings(new MockEnvironment().withProperty("spring.redis.port", "6380"), Settings.PREFIX);
+        OptionGroup settings =
+                new OptionGroup(new MockEnvironment().withProperty("spring.redis.port", "6380"), OptionGroup.PREFIX);
 
-        assertThatThrownBy(() -> UnreadPrefixes.check(settings, null, ConnectOptions.defaults()))
+        assertThatThrownBy(() -> UnreadPrefixes.check(
+                        settings, OptionBeans.in(new DefaultListableBeanFactory()), ConnectOptions.defaults()))
                 .hasMessageContaining("spring.redis.port");
     }
 

@@ -1,9 +1,7 @@
 package io.arknet.redis.spring.internal;
 
-import io.arknet.redis.ConnectOptions;
 import java.util.Objects;
 import java.util.Set;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.springframework.boot.autoconfigure.service.connection.ConnectionDetails;
 
@@ -16,22 +14,11 @@ public final class TlsRules {
             "org.springframework.boot.docker.compose.service.connection"
                     + ".DockerComposeConnectionDetailsFactory$DockerComposeConnectionDetails");
 
-    private static final Pattern TLS_IN_URL = Pattern.compile("(?i)(redis|valkey)s:|\\s--tls\\b|[?&]tls=true");
-
     private TlsRules() {}
 
     /** Only a test container or a Compose service may: it stands in for the server that the properties describe. */
     public static boolean mayTurnTlsOff(ConnectionDetails details) {
         return Stream.<Class<?>>iterate(details.getClass(), Objects::nonNull, Class::getSuperclass)
                 .anyMatch(type -> CONTAINER_DETAILS.contains(type.getName()));
-    }
-
-    /** A URL that a bean replaces need not be valid, and still says whether TLS is meant. */
-    public static boolean isTlsUrl(String url) {
-        try {
-            return ConnectOptions.fromUrl(url).tls();
-        } catch (IllegalArgumentException unreadable) {
-            return TLS_IN_URL.matcher(url).find();
-        }
     }
 }

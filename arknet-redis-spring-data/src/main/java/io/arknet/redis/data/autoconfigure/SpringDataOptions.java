@@ -5,6 +5,7 @@ import io.arknet.redis.ClusterOptions;
 import io.arknet.redis.ConnectOptions;
 import io.arknet.redis.PoolOptions;
 import io.arknet.redis.ReadFrom;
+import io.arknet.redis.RedisUrl;
 import io.arknet.redis.SentinelOptions;
 import io.arknet.redis.spring.internal.BaseOptions;
 import io.arknet.redis.spring.internal.TlsRules;
@@ -200,7 +201,7 @@ final class SpringDataOptions implements BaseOptions {
     }
 
     private boolean hasTlsUrl() {
-        return TlsRules.isTlsUrl(Objects.requireNonNullElse(properties.getUrl(), ""));
+        return RedisUrl.asksForTls(Objects.requireNonNullElse(properties.getUrl(), ""));
     }
 
     private void logIgnoredTuning(boolean onCluster, boolean withOtherReplicas) {

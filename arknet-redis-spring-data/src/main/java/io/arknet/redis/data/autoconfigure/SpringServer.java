@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.arknet.redis.ClusterOptions;
 import io.arknet.redis.ConnectOptions;
+import io.arknet.redis.InvalidOptionException;
 import io.arknet.redis.SentinelOptions;
 import java.util.Collections;
 import java.util.Set;
@@ -125,15 +126,14 @@ record SpringServer(String source, ConnectOptions options, boolean namesHost) {
                 && Set.copyOf(own.nodes()).equals(Set.copyOf(sentinels.nodes()));
     }
 
-    /** The core's refusal starts with the option's name, which Boot's property shares. */
+    /** Boot's properties have the same names as the core's options. */
     private static SpringServer of(String source, boolean namesHost, Supplier<ConnectOptions> options) {
         try {
             return new SpringServer(source, options.get(), namesHost);
-        } catch (IllegalArgumentException e) {
-            String[] optionAndProblem = String.valueOf(e.getMessage()).split(" ", 2);
-            String option = optionAndProblem[0];
+        } catch (InvalidOptionException e) {
+            String option = e.option();
             String setting = source.equals(PREFIX) ? PREFIX + "." + option : "The " + option + " of " + source;
-            throw Refusals.invalid(option.equals("url") ? source : setting, optionAndProblem[1]);
+            throw Refusals.invalid(option.equals("url") ? source : setting, e.problem());
         }
     }
 

@@ -1,15 +1,26 @@
 package io.arknet.redis.spring;
 
+import java.lang.reflect.RecordComponent;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.ToIntFunction;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.springframework.boot.context.properties.bind.DataObjectPropertyName;
+import org.springframework.core.ResolvableType;
 
-/** Guesses which option a misspelt or misplaced key was meant to be. */
-final class Spelling {
+/** The options that exist, as {@link ArknetRedisProperties} lists them, and which of them a wrong key was meant to be. */
+final class OptionNames {
+    private static final Map<String, ResolvableType> TYPES = typesIn("", ArknetRedisProperties.class);
+
+    /** Below the prefix, in snake case. */
+    static final List<String> ALL = List.copyOf(TYPES.keySet());
+
     private static final int LONGEST_KEY = 200;
 
     /** What other clients call the same thing. */
@@ -25,10 +36,39 @@ final class Spelling {
             "hostname", "host",
             "sentinelmastername", "sentinel.master");
 
-    private Spelling() {}
+    private OptionNames() {}
+
+    static Stream<String> matching(String regex) {
+        return ALL.stream().filter(option -> option.matches(regex));
+    }
+
+    static ResolvableType typeOf(String option) {
+        return Objects.requireNonNull(TYPES.get(option), option);
+    }
+
+    static boolean isList(String option) {
+        return typeOf(option).toClass() == List.class;
+    }
+
+    static boolean isPassword(String option) {
+        return option.endsWith("password");
+    }
+
+    private static Map<String, ResolvableType> typesIn(String path, Class<?> group) {
+        Map<String, ResolvableType> types = new LinkedHashMap<>();
+        for (RecordComponent part : group.getRecordComponents()) {
+            String name =
+                    path + DataObjectPropertyName.toDashedForm(part.getName()).replace('-', '_');
+            types.putAll(
+                    part.getType().isRecord()
+                            ? typesIn(name + ".", part.getType())
+                            : Map.of(name, ResolvableType.forType(part.getGenericType())));
+        }
+        return types;
+    }
 
     /** The option nearest to a key below the prefix, judged by its whole path or by its last part alone. */
-    static Optional<String> suggest(String key, List<String> options) {
+    static Optional<String> suggest(String key) {
         if (key.length() > LONGEST_KEY) {
             return Optional.empty();
         }
@@ -40,7 +80,7 @@ final class Spelling {
                 .thenComparing(option -> option.startsWith("sentinel") != key.startsWith("sentinel"))
                 .thenComparingInt(byPath);
         return Optional.ofNullable(SYNONYMS.get(flatten(key)))
-                .or(() -> options.stream()
+                .or(() -> ALL.stream()
                         .filter(option ->
                                 Math.min(byPath.applyAsInt(option), byLastPart.applyAsInt(option)) <= tolerance)
                         .min(nearest));
