@@ -11,12 +11,11 @@ import io.arknet.redis.internal.loop.IoThread;
 import io.arknet.redis.internal.pubsub.ClusterSubscriptions;
 import io.arknet.redis.internal.pubsub.Subscribing;
 import io.arknet.redis.internal.pubsub.Subscriptions;
+import io.arknet.redis.internal.routing.ReplicaReads;
 import io.arknet.redis.internal.routing.Router;
 import io.arknet.redis.internal.routing.Service;
 import io.arknet.redis.internal.routing.Services;
 import io.arknet.redis.internal.routing.Standalone;
-import io.arknet.redis.internal.sentinel.ReplicaReads;
-import io.arknet.redis.internal.sentinel.SentinelDialer;
 import io.arknet.redis.internal.topology.ClusterTopology;
 import io.arknet.redis.internal.topology.SingleShardTopology;
 import io.arknet.redis.internal.topology.Topology;
@@ -46,9 +45,8 @@ record ClientParts(
             topology.addListener(own);
             subscriptions = own;
             Service services = new Services(caches, subscriptions);
-            SentinelDialer sentinels = shard.sentinels();
-            if (sentinels != null && target.readFrom() != ReadFrom.PRIMARY) {
-                replicaReads = new ReplicaReads(io, sentinels, shard.dialers(), target, options);
+            if (target.sentinel() != null && target.readFrom() != ReadFrom.PRIMARY) {
+                replicaReads = new ReplicaReads(io, shard, target, options);
                 services = new Services(services, replicaReads);
             }
             router = new Standalone(io, shard, target, options, services);

@@ -74,11 +74,10 @@ class ArchitectureTest {
         layers = add(layers, "call", internal("call"), "values loop resp command connection");
         layers = add(layers, "node", internal("node"), "values loop tls resp command connection");
         String belowTopology = "values loop resp command connection call node";
-        layers = layers.layer("sentinel").definedBy(internal("sentinel"));
+        layers = add(layers, "sentinel", internal("sentinel"), "values loop resp command connection node");
         layers = add(layers, "topology", internal("topology"), belowTopology + " sentinel");
-        layers = add(layers, "routing", internal("routing"), belowTopology + " topology");
-        layers = layers.whereLayer("sentinel")
-                .mayOnlyAccessLayers("values loop resp command connection node routing".split(" "));
+        layers = add(layers, "routing", internal("routing"), belowTopology + " sentinel topology");
+
         layers = add(layers, "cluster", internal("cluster"), belowTopology + " topology routing");
         layers = add(layers, "pool", internal("pool"), belowTopology + " topology definitions");
         layers = add(layers, "pubsub", internal("pubsub"), belowTopology + " topology routing");

@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.Map;
 
 /** What a sentinel thinks of a replica, from worst to best. */
-enum Health {
+public enum Health {
     /** It has not answered for {@code down-after-milliseconds}. */
     DOWN,
     /** It may be answering, but is not known to follow the primary. */

@@ -4,6 +4,7 @@ import io.arknet.redis.ClientOptions;
 import io.arknet.redis.ConnectOptions;
 import io.arknet.redis.ErrorCode;
 import io.arknet.redis.InvalidOptionException;
+import io.arknet.redis.Protocol;
 import io.arknet.redis.RedisException;
 import io.arknet.redis.SentinelOptions;
 import io.arknet.redis.internal.connection.Address;
@@ -12,6 +13,7 @@ import io.arknet.redis.internal.connection.Dialer;
 import io.arknet.redis.internal.connection.Dialer.Outcome;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.connection.Role;
+import io.arknet.redis.internal.connection.RoleQuery;
 import io.arknet.redis.internal.connection.ServerInfo;
 import io.arknet.redis.internal.connection.SocketDialer;
 import io.arknet.redis.internal.loop.Alarm;
@@ -26,6 +28,7 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.WeakHashMap;
@@ -43,6 +46,7 @@ import org.jspecify.annotations.Nullable;
 public final class SentinelDialer implements SentinelGroup.Observer, Recoverable {
     private final Loop loop;
     private final String endpoint;
+    private final Protocol protocol;
     private final Duration connectTimeout;
     private final SentinelGroup group;
     private final Set<Attempt> attempts = new LinkedHashSet<>();
@@ -63,6 +67,7 @@ public final class SentinelDialer implements SentinelGroup.Observer, Recoverable
                 .toList();
         this.loop = loop;
         this.endpoint = target.endpoint();
+        this.protocol = target.protocol();
         this.connectTimeout = options.connectTimeout();
         this.group = new SentinelGroup(
                 loop, sentinels.master(), listed, sentinels.clientOptions(options), sentinelDialers, this);
@@ -108,13 +113,26 @@ public final class SentinelDialer implements SentinelGroup.Observer, Recoverable
     }
 
     /** Has the sentinels asked for the replicas too, and runs this after any news. Call it before the first dial. */
-    void watchReplicas(Runnable watcher) {
+    public void watchReplicas(Runnable watcher) {
         replicaWatcher = watcher;
         group.watchReplicas();
     }
 
-    SentinelGroup group() {
-        return group;
+    /** Null until a sentinel has named one. */
+    public @Nullable Address primary() {
+        return primary;
+    }
+
+    /** Empty unless they are watched. */
+    public Map<Address, Health> replicas() {
+        return group.replicas();
+    }
+
+    /** Why no replica is in sync, as part of a sentence. */
+    public String whyNoReplica() {
+        return group.replicas().isEmpty()
+                ? Objects.requireNonNullElse(group.replicasRefusal(), "the sentinels list none")
+                : "the sentinels see none that is up and linked to the primary";
     }
 
     /** Nothing is left of the attempts under way. Whoever made them dials again, and that asks the sentinels. */
@@ -227,8 +245,13 @@ public final class SentinelDialer implements SentinelGroup.Observer, Recoverable
             @Override
             public void onReady(Connection connection, ServerInfo server) {
                 connections.add(connection);
-                RoleCheck.run(
-                        loop, connection, server, deadline, role -> confirm(connection, server, role == Role.PRIMARY));
+                RoleQuery.askUnlessKnown(
+                        loop,
+                        connection,
+                        server,
+                        protocol,
+                        deadline,
+                        role -> confirm(connection, server, role == Role.PRIMARY));
             }
 
             private void confirm(Connection connection, ServerInfo server, boolean isPrimary) {

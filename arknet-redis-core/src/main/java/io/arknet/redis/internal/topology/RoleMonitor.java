@@ -7,7 +7,6 @@ import io.arknet.redis.internal.connection.Connection;
 import io.arknet.redis.internal.connection.Request;
 import io.arknet.redis.internal.connection.Role;
 import io.arknet.redis.internal.connection.RoleQuery;
-import io.arknet.redis.internal.loop.Callbacks;
 import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.loop.Loop;
 import io.arknet.redis.internal.loop.Recoverable;
@@ -15,7 +14,6 @@ import io.arknet.redis.internal.node.Node;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Notices that the server has been demoted when no command says so: a replica answers reads, accepts {@code PUBLISH}
@@ -35,7 +33,7 @@ public final class RoleMonitor implements TopologyListener, Recoverable {
     private volatile boolean used;
     private volatile boolean published;
 
-    private @Nullable RoleQuery query;
+    private boolean asking;
     private long askedAt;
     private long nextLook;
     private boolean seenPrimary;
@@ -76,22 +74,19 @@ public final class RoleMonitor implements TopologyListener, Recoverable {
 
     @Override
     public void recover() {
-        query = null;
+        asking = false;
     }
 
     @Override
-    @SuppressWarnings("FutureReturnValueIgnored") // The callback takes every outcome.
     public void poll() {
         Connection asked = node.connection();
-        if (asked == null || !asked.isOpen() || (query != null && !query.isDone()) || !isDue()) {
+        if (asked == null || !asked.isOpen() || asking || !isDue()) {
             return;
         }
         used = published = false;
         askedAt = loop.now();
-        RoleQuery sent = new RoleQuery(protocol);
-        query = sent;
-        sent.whenComplete(Callbacks.internal((done, lost) -> loop.executeUnlessStopped(() -> onRole(sent.role()))));
-        sent.sendOn(asked, Deadlines.NEVER);
+        asking = true;
+        RoleQuery.ask(loop, asked, protocol, Deadlines.NEVER, this::onRole);
     }
 
     private boolean isDue() {
@@ -107,6 +102,7 @@ public final class RoleMonitor implements TopologyListener, Recoverable {
     }
 
     private void onRole(Role role) {
+        asking = false;
         if (role == Role.PRIMARY) {
             onPrimary();
         } else if (role == Role.REPLICA && (seenPrimary || loop.now() >= nextLook)) {

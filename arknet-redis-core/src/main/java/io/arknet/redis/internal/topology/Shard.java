@@ -25,7 +25,7 @@ public record Shard(Node primary, List<Node> replicas, BitSet slots) {
      * The node for reads that may go to a replica: a usable replica that is not resting, or else the primary under
      * {@code replica_preferred}, or else null.
      *
-     * @param turn not negative; the same turn gets the same replica for as long as that is usable
+     * @param turn the same turn gets the same replica for as long as that is usable
      */
     public @Nullable Node readerFor(ReadFrom readFrom, int turn, Predicate<Node> usable) {
         for (int i = 0; i < replicas.size(); i++) {

@@ -1,5 +1,7 @@
 package io.arknet.redis.internal.topology;
 
+import static java.util.Objects.requireNonNull;
+
 import io.arknet.redis.ClientOptions;
 import io.arknet.redis.ConnectOptions;
 import io.arknet.redis.internal.command.HashSlots;
@@ -8,17 +10,26 @@ import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.loop.Loop;
 import io.arknet.redis.internal.node.DialerFactory;
 import io.arknet.redis.internal.node.Node;
+import io.arknet.redis.internal.sentinel.Health;
 import io.arknet.redis.internal.sentinel.SentinelDialer;
 import java.util.BitSet;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One primary with all the slots, at a fixed address or wherever sentinels name it. Its node never changes. */
+/**
+ * One primary with all the slots, at a fixed address or wherever sentinels name it. Its node never changes.
+ *
+ * <p>Replicas are listed only on request, and only those that the sentinels see in sync. Their nodes are not started.
+ */
 public final class SingleShardTopology extends Topology {
     private final Node primary;
     private final RoleMonitor roles;
     private final @Nullable SentinelDialer sentinels;
+    private final Map<Address, Node> replicas = new HashMap<>();
 
     SingleShardTopology(
             Loop loop,
@@ -39,10 +50,52 @@ public final class SingleShardTopology extends Topology {
         setReplicas(List.of());
     }
 
-    private void setReplicas(List<Node> replicas) {
+    private void setReplicas(List<Node> inSync) {
         BitSet all = new BitSet();
         all.set(0, HashSlots.COUNT);
-        setSnapshot(snapshot().with(Stream.of(new Shard(primary, replicas, all))));
+        setSnapshot(snapshot().with(Stream.of(new Shard(primary, inSync, all))));
+    }
+
+    /** Has the snapshot list the replicas, and returns the sentinels that tell of them. Call it before it starts. */
+    public SentinelDialer watchReplicas() {
+        SentinelDialer source = requireNonNull(sentinels);
+        source.watchReplicas(() -> reviewReplicas(source.replicas(), source.primary()));
+        return source;
+    }
+
+    private void reviewReplicas(Map<Address, Health> listed, @Nullable Address promoted) {
+        for (Node replica : List.copyOf(replicas.values())) {
+            Health health = listed.get(replica.address());
+            if (health == Health.DOWN) {
+                replica.sever("the sentinels say that the replica " + replica.endpoint() + " is down");
+            } else if (health == null && !replica.address().equals(promoted)) {
+                replica.terminate(Failure.CANCELLED);
+                replicas.remove(replica.address());
+            }
+        }
+        List<Node> inSync = listed.keySet().stream()
+                .filter(address -> listed.get(address) == Health.IN_SYNC)
+                .flatMap(this::replicaAt)
+                .sorted(Comparator.comparing(Node::endpoint))
+                .toList();
+        if (!inSync.equals(shard().replicas())) {
+            setReplicas(inSync);
+            listeners.forEach(TopologyListener::onChanged);
+        }
+        listeners.forEach(TopologyListener::onTick);
+    }
+
+    private Stream<Node> replicaAt(Address address) {
+        try {
+            return Stream.of(replicas.computeIfAbsent(address, same -> new Node(nodeSetup, address)));
+        } catch (IllegalArgumentException notAnAddress) {
+            return Stream.empty();
+        }
+    }
+
+    /** For any thread. */
+    public Shard shard() {
+        return snapshot().shards().get(0);
     }
 
     /** For any thread. */
@@ -53,10 +106,6 @@ public final class SingleShardTopology extends Topology {
     /** For any thread. */
     public RoleMonitor roles() {
         return roles;
-    }
-
-    public @Nullable SentinelDialer sentinels() {
-        return sentinels;
     }
 
     @Override
