@@ -78,7 +78,7 @@ class SentinelStartupTest {
             for (RedisServer sentinel : group.sentinels()) {
                 await().untilAsserted(() -> assertThat(sentinel.command("CLIENT", "LIST"))
                         .asString()
-                        .containsPattern(" sub=2 .* user=app "));
+                        .containsPattern(" sub=3 .* user=app "));
             }
         }
     }

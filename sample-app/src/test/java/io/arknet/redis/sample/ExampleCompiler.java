@@ -6,6 +6,9 @@ import com.sun.source.util.JavacTask;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -18,10 +21,14 @@ import javax.tools.JavaCompiler;
 import javax.tools.JavaFileObject;
 import javax.tools.SimpleJavaFileObject;
 import javax.tools.StandardJavaFileManager;
+import javax.tools.StandardLocation;
 import javax.tools.ToolProvider;
 
 /** Compiles examples against the test class path. Each stands alone, and may start with imports of its own. */
 final class ExampleCompiler implements AutoCloseable {
+    /** Each example's package is numbered, and this is the first. */
+    static final String PACKAGE = "example0";
+
     private static final String IMPORTS = Stream.of("""
             io.arknet.redis.* io.arknet.redis.args.* io.arknet.redis.result.* io.arknet.redis.spring.*
             io.arknet.redis.testkit.* java.nio.file.* java.time.* java.util.* java.util.concurrent.*
@@ -94,6 +101,16 @@ final class ExampleCompiler implements AutoCloseable {
         return run(sources, JavacTask::analyze).stream()
                 .map(ExampleCompiler::describe)
                 .toList();
+    }
+
+    /** Compiles an example that declares classes, and returns a loader for them in {@link #PACKAGE}. */
+    URLClassLoader load(Example example, Path output) throws IOException {
+        files.setLocationFromPaths(StandardLocation.CLASS_OUTPUT, List.of(output));
+        var errors = run(List.of(new Source(example, Shape.CLASSES, 0)), JavacTask::generate);
+        if (!errors.isEmpty()) {
+            throw new AssertionError(describe(errors.get(0)));
+        }
+        return new URLClassLoader(new URL[] {output.toUri().toURL()}, getClass().getClassLoader());
     }
 
     /** The first shape that parses, or else the one that gets furthest, whose errors are the ones worth reading. */

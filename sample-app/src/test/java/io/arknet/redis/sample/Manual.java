@@ -12,11 +12,24 @@ final class Manual {
 
     private Manual() {}
 
+    /** Those for users and those for contributors. */
     static List<Path> pages() throws IOException {
-        try (Stream<Path> docs = Files.list(ROOT.resolve("docs"))) {
-            return Stream.concat(
-                            Stream.of(ROOT.resolve("README.md"), ROOT.resolve("CHANGELOG.md")),
-                            docs.filter(page -> page.toString().endsWith(".md")).sorted())
+        List<Path> top = Stream.of("README.md", "CHANGELOG.md", "CONTRIBUTING.md")
+                .map(ROOT::resolve)
+                .toList();
+        return Stream.of(top, userPages(), pagesIn(ROOT.resolve("docs/internals")))
+                .flatMap(List::stream)
+                .toList();
+    }
+
+    static List<Path> userPages() throws IOException {
+        return pagesIn(ROOT.resolve("docs"));
+    }
+
+    private static List<Path> pagesIn(Path folder) throws IOException {
+        try (Stream<Path> files = Files.list(folder)) {
+            return files.filter(file -> file.toString().endsWith(".md"))
+                    .sorted()
                     .toList();
         }
     }
