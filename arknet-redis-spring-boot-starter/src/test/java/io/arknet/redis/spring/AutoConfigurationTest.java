@@ -5,8 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.arknet.redis.ClientOptions;
 import io.arknet.redis.ConnectOptions;
+import io.arknet.redis.ErrorCode;
+import io.arknet.redis.Lease;
 import io.arknet.redis.PoolOptions;
 import io.arknet.redis.RedisClient;
+import io.arknet.redis.RedisException;
 import io.arknet.redis.RedisPool;
 import io.arknet.redis.testkit.RedisServer;
 import io.arknet.redis.testkit.TestCertificates;
@@ -16,6 +19,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Base64;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -166,5 +170,34 @@ class AutoConfigurationTest {
                 .run(context -> assertThat(
                                 context.getBean(RedisClient.class).options().commandTimeout())
                         .hasSeconds(2));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void thePoolHasItsOwnQueueForAsyncCalls(boolean poolQueues) {
+        Applications.runner(redis)
+                .withPropertyValues(
+                        "arknet.redis.client_options.max_pending_commands=1",
+                        "arknet.redis.client_options.max_queued_bytes=" + (poolQueues ? "0" : "1 MiB"),
+                        "arknet.redis.pool_options.client_configuration.max_queued_bytes="
+                                + (poolQueues ? "1 MiB" : "0"))
+                .run(context -> {
+                    try (Lease lease = context.getBean(RedisPool.class).acquire()) {
+                        CompletableFuture<?> first;
+                        CompletableFuture<?> second;
+                        redis.freeze();
+                        try {
+                            first = lease.async().ping();
+                            second = lease.async().ping();
+                        } finally {
+                            redis.thaw();
+                        }
+                        first.join();
+                        assertThat(second.handle((pong, failure) ->
+                                                failure instanceof RedisException e ? e.code() : pong)
+                                        .join())
+                                .isEqualTo(poolQueues ? "PONG" : ErrorCode.QUEUE_FULL);
+                    }
+                });
     }
 }

@@ -13,15 +13,20 @@ import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnSingleCandidate;
+import org.springframework.boot.cache.autoconfigure.RedisCacheManagerBuilderCustomizer;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.boot.data.redis.autoconfigure.DataRedisAutoConfiguration;
 import org.springframework.boot.data.redis.autoconfigure.DataRedisProperties;
 import org.springframework.boot.diagnostics.FailureAnalyzedException;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Fallback;
 import org.springframework.context.annotation.ImportRuntimeHints;
+import org.springframework.core.Ordered;
+import org.springframework.core.annotation.Order;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
 
 /**
@@ -71,5 +76,22 @@ public final class ArknetDataRedisAutoConfiguration {
     @ConditionalOnSingleCandidate(ArknetCacheWriter.class)
     static CacheManagerPostProcessor arknetRedisCacheManagerPostProcessor(ObjectProvider<ArknetCacheWriter> writer) {
         return new CacheManagerPostProcessor(writer::getObject);
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(RedisCacheManagerBuilderCustomizer.class)
+    static final class BootsCacheManager {
+        /** First, so that the application's own customizers can choose another writer. */
+        @Bean
+        @Order(Ordered.HIGHEST_PRECEDENCE)
+        RedisCacheManagerBuilderCustomizer arknetRedisCacheWriterCustomizer(
+                ObjectProvider<ArknetCacheWriter> writers, ObjectProvider<RedisConnectionFactory> factories) {
+            return builder -> writers.ifUnique(writer -> {
+                // Boot's manager is meant for the primary factory, which may be another server's.
+                if (writer.factory().equals(factories.getIfUnique())) {
+                    builder.cacheWriter(writer);
+                }
+            });
+        }
     }
 }

@@ -2,6 +2,7 @@ package io.arknet.redis.data.cache;
 
 import java.util.Collection;
 import java.util.Objects;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.springframework.cache.Cache;
 import org.springframework.cache.transaction.TransactionAwareCacheDecorator;
@@ -12,12 +13,12 @@ import org.springframework.data.redis.cache.RedisCacheManager;
 /** Stands in for a manager from Spring's builder, which cannot make a subclass. That one still configures each cache. */
 final class ArknetCacheManager extends RedisCacheManager {
     private final RedisCacheManager built;
-    private final ArknetCacheWriter writer;
+    private final UnaryOperator<Cache> adapt;
 
-    ArknetCacheManager(RedisCacheManager built, ArknetCacheWriter writer) {
-        super(writer, RedisCacheConfiguration.defaultCacheConfig(), built.isAllowRuntimeCacheCreation());
+    ArknetCacheManager(RedisCacheManager built, ArknetCacheWriter unused, UnaryOperator<Cache> adapt) {
+        super(unused, RedisCacheConfiguration.defaultCacheConfig(), built.isAllowRuntimeCacheCreation());
         this.built = built;
-        this.writer = writer;
+        this.adapt = adapt;
         setTransactionAware(built.isTransactionAware());
         initializeCaches();
     }
@@ -35,7 +36,7 @@ final class ArknetCacheManager extends RedisCacheManager {
         if (cache instanceof TransactionAwareCacheDecorator decorator) {
             cache = decorator.getTargetCache();
         }
-        return cache instanceof RedisCache model ? new ArknetCache(name, writer, model.getCacheConfiguration()) : null;
+        return cache == null ? null : (RedisCache) adapt.apply(cache);
     }
 
     @Override

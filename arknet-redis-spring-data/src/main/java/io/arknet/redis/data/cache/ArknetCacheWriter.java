@@ -16,8 +16,8 @@ import org.springframework.data.redis.connection.RedisConnection;
 
 /**
  * Keeps a {@code RedisCacheManager}'s entries on the client's shared connection, in the form that Spring's own writer
- * gives them. A write is done when it returns, except on a client's IO thread, where it cannot be waited for. Futures
- * never complete on that thread.
+ * gives them. A write is done when it returns, except on a client's IO thread or one of Reactor's
+ * non-blocking threads, where it cannot be waited for. Futures never complete on the IO thread.
  */
 public final class ArknetCacheWriter implements RedisCacheWriter, AutoCloseable {
     private final ArknetConnectionFactory factory;
@@ -178,8 +178,18 @@ public final class ArknetCacheWriter implements RedisCacheWriter, AutoCloseable 
         entries.close();
     }
 
-    ArknetConnectionFactory factory() {
+    /** The factory whose server it writes to. */
+    public ArknetConnectionFactory factory() {
         return factory;
+    }
+
+    boolean hasLocalCache() {
+        return entries.hasLocalCache();
+    }
+
+    /** Gives a writer that can only block the async methods, on this writer's threads. */
+    RedisCacheWriter offloading(RedisCacheWriter blocking) {
+        return new OffloadingWriter(blocking, entries);
     }
 
     private boolean removeMatching(String name, byte[] glob) {

@@ -1,28 +1,35 @@
 package io.arknet.redis.data.cache;
 
-import java.time.Duration;
+import java.lang.reflect.Modifier;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
+import org.aopalliance.intercept.MethodInterceptor;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.springframework.beans.DirectFieldAccessor;
+import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.beans.factory.config.BeanPostProcessor;
-import org.springframework.data.redis.cache.BatchStrategies;
-import org.springframework.data.redis.cache.CacheStatisticsCollector;
+import org.springframework.cache.Cache;
+import org.springframework.cache.support.CompositeCacheManager;
+import org.springframework.cache.transaction.TransactionAwareCacheDecorator;
+import org.springframework.core.NativeDetector;
+import org.springframework.data.redis.cache.RedisCache;
 import org.springframework.data.redis.cache.RedisCacheManager;
 import org.springframework.data.redis.cache.RedisCacheWriter;
 
 /**
- * Puts each {@code RedisCacheManager} bean on an {@link ArknetCacheWriter}, unless the application chose another kind of
- * writer. Many applications build their own manager from the connection factory. Spring's writer would then refuse
- * methods that return futures, which it supports only on a reactive driver.
+ * Makes the caches of each Redis or composite cache manager serve methods that return a future, a {@code Mono} or a
+ * {@code Flux}. Spring's own writer refuses those unless the driver is a reactive one. A manager keeps its writer, so
+ * that it locks, clears and counts as the application chose.
  *
  * <p>Not API: it is public only so that the auto-configuration can reach it.
  */
 public final class CacheManagerPostProcessor implements BeanPostProcessor {
     private static final Logger log = LoggerFactory.getLogger(CacheManagerPostProcessor.class);
+    private static final String ADVICE = "Build its manager from the ArknetCacheWriter bean";
 
     private final Supplier<ArknetCacheWriter> writer;
+    private final Set<Object> warnedOf = ConcurrentHashMap.newKeySet();
 
     /** The writer is asked for only once there is a manager. */
     public CacheManagerPostProcessor(Supplier<ArknetCacheWriter> writer) {
@@ -31,50 +38,61 @@ public final class CacheManagerPostProcessor implements BeanPostProcessor {
 
     @Override
     public Object postProcessAfterInitialization(Object bean, String name) {
-        if (!(bean instanceof RedisCacheManager manager)) {
+        if (!(bean instanceof RedisCacheManager || bean instanceof CompositeCacheManager)) {
             return bean;
         }
-        ArknetCacheWriter ours = manager.getClass() == RedisCacheManager.class ? writerFor(manager) : null;
-        if (ours != null) {
-            return new ArknetCacheManager(manager, ours);
-        }
-        if (!(field(manager, "cacheWriter") instanceof ArknetCacheWriter)) {
-            log.warn(
-                    "The cache manager '{}' keeps its own RedisCacheWriter, so it has no local cache and may refuse"
-                            + " methods that return a future. Build it from the ArknetCacheWriter bean to get both.",
-                    name);
-        }
-        return bean;
-    }
-
-    private @Nullable ArknetCacheWriter writerFor(RedisCacheManager manager) {
-        Object present = field(manager, "cacheWriter");
-        if (present instanceof ArknetCacheWriter ours) {
-            return ours;
-        }
-        if (present == null
-                || !isSpringsPlainWriter(present)
-                || !(field(present, "statistics") instanceof CacheStatisticsCollector statistics)) {
-            return null;
-        }
         ArknetCacheWriter ours = writer.get();
-        return ours.factory().equals(field(present, "connectionFactory"))
-                ? ours.withStatisticsCollector(statistics)
-                : null;
+        if (bean.getClass() == RedisCacheManager.class) {
+            return new ArknetCacheManager((RedisCacheManager) bean, ours, cache -> adapt(cache, ours));
+        }
+        if (Modifier.isFinal(bean.getClass().getModifiers()) || NativeDetector.inNativeImage()) {
+            log.warn(
+                    "The cache manager '{}' cannot be proxied, so it serves futures only on the ArknetCacheWriter bean",
+                    name);
+            return bean;
+        }
+        // The bean may be injected by its own class, so only a subclass can stand in for it.
+        ProxyFactory proxy = new ProxyFactory(bean);
+        proxy.setProxyTargetClass(true);
+        proxy.addAdvice((MethodInterceptor) call -> {
+            Object result = call.proceed();
+            return result instanceof Cache cache && call.getMethod().getReturnType() == Cache.class
+                    ? adapt(cache, ours)
+                    : result;
+        });
+        return proxy.getProxy(bean.getClass().getClassLoader());
     }
 
-    /** Whether it neither locks nor clears in a way of the application's own. */
-    private static boolean isSpringsPlainWriter(Object writer) {
-        Object clearing = field(writer, "batchStrategy");
-        return writer.getClass().getPackage().equals(RedisCacheWriter.class.getPackage())
-                && Duration.ZERO.equals(field(writer, "sleepTime"))
-                && clearing != null
-                && clearing.getClass().getEnclosingClass() == BatchStrategies.class;
-    }
-
-    /** Spring has no getters for these. If a later version renames one, the manager is left as it is. */
-    private static @Nullable Object field(Object owner, String name) {
-        DirectFieldAccessor fields = new DirectFieldAccessor(owner);
-        return fields.isReadableProperty(name) ? fields.getPropertyValue(name) : null;
+    private Cache adapt(Cache cache, ArknetCacheWriter ours) {
+        if (cache.getClass() == TransactionAwareCacheDecorator.class) {
+            return new TransactionAwareCacheDecorator(
+                    adapt(((TransactionAwareCacheDecorator) cache).getTargetCache(), ours));
+        }
+        if (!(cache instanceof RedisCache model)) {
+            return cache;
+        }
+        RedisCacheWriter present = model.getNativeCache();
+        if (model.getClass() != RedisCache.class) {
+            // A subclass may make its own keys and values, so no copy of it would find its entries.
+            if (!present.supportsAsyncRetrieve() && warnedOf.add(model.getClass())) {
+                log.warn(
+                        "{} refuses methods that return a future. {}.",
+                        model.getClass().getName(),
+                        ADVICE);
+            }
+            return model;
+        }
+        if (present instanceof ArknetCacheWriter own) {
+            return new ArknetCache(model.getName(), own, model.getCacheConfiguration());
+        }
+        if (ours.hasLocalCache() && warnedOf.add(present.getClass())) {
+            log.warn(
+                    "The cache '{}' has its own RedisCacheWriter, so it has no local cache. {}.",
+                    model.getName(),
+                    ADVICE);
+        }
+        return present.supportsAsyncRetrieve()
+                ? model
+                : new RedisCache(model.getName(), ours.offloading(present), model.getCacheConfiguration()) {};
     }
 }

@@ -28,17 +28,23 @@ import org.springframework.core.NestedExceptionUtils;
 import org.springframework.dao.support.DataAccessUtils;
 import org.springframework.dao.support.PersistenceExceptionTranslator;
 import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
+import org.springframework.util.ClassUtils;
+import reactor.core.scheduler.Schedulers;
 
 /** The commands behind a cache, with Spring's exceptions and with futures that complete off the IO thread. */
 final class Entries {
     private static final Logger log = LoggerFactory.getLogger(Entries.class);
     private static final String FIRST_AND_LAST_CURSOR = "0";
     private static final String KEYS_PER_SCAN = "1000";
+    private static final boolean HAS_REACTOR =
+            ClassUtils.isPresent("reactor.core.scheduler.Schedulers", Entries.class.getClassLoader());
 
     private final RedisCommands<byte[], byte[]> redis;
     private final RedisAsyncCommands<byte[], byte[]> async;
     private final PersistenceExceptionTranslator translator;
     private final ExecutorService continuations;
+    private final BlockingCalls blockingCalls = new BlockingCalls();
+    private final boolean hasLocalCache;
 
     Entries(ArknetConnectionFactory factory, @Nullable CacheOptions local) {
         CommandRunner client =
@@ -46,6 +52,7 @@ final class Entries {
         redis = client.sync(Codec.bytes(), Codec.bytes());
         async = client.async(Codec.bytes(), Codec.bytes());
         translator = factory;
+        hasLocalCache = local != null;
         CustomizableThreadFactory threads = new CustomizableThreadFactory("arknet-redis-cache-");
         threads.setDaemon(true);
         // Spring runs the cached method itself in a continuation. That may wait for another cached method, so a fixed
@@ -125,10 +132,14 @@ final class Entries {
 
     /**
      * Spring stores a future's result on whichever thread completes it. If a cached method returns one of the client's
-     * own futures, that is the IO thread, which refuses to wait before it sends anything.
+     * own futures, that is the IO thread, which refuses to wait before it sends anything. For a {@code Mono} it is often
+     * one of Reactor's, which must not be made to wait.
      */
-    @SuppressWarnings("FutureReturnValueIgnored") // Nobody can wait for it; its failure is logged.
     void waitingIfAllowed(Runnable waiting, Supplier<CompletableFuture<?>> notWaiting) {
+        if (HAS_REACTOR && Schedulers.isInNonBlockingThread()) {
+            logFailureOf(notWaiting.get());
+            return;
+        }
         try {
             waiting.run();
         } catch (RuntimeException e) {
@@ -136,12 +147,25 @@ final class Entries {
                     || refusal.code() != ErrorCode.OPERATION_NOT_SUPPORTED) {
                 throw e;
             }
-            notWaiting.get().whenComplete((result, failure) -> {
-                if (failure != null) {
-                    log.warn("A cache write that was made on the IO thread failed", failure);
-                }
-            });
+            logFailureOf(notWaiting.get());
         }
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // Nobody can wait for it.
+    static void logFailureOf(CompletableFuture<?> write) {
+        write.whenComplete((result, failure) -> {
+            if (failure != null) {
+                log.warn("A cache write that its caller could not wait for failed", failure);
+            }
+        });
+    }
+
+    boolean hasLocalCache() {
+        return hasLocalCache;
+    }
+
+    BlockingCalls blockingCalls() {
+        return blockingCalls;
     }
 
     CompletableFuture<?> inBackground(Runnable work) {
@@ -150,10 +174,11 @@ final class Entries {
 
     void close() {
         continuations.shutdown();
+        blockingCalls.close();
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // The outcome goes to the result.
-    private <T extends @Nullable Object> CompletableFuture<T> offIoThread(CompletableFuture<T> reply) {
+    <T extends @Nullable Object> CompletableFuture<T> offIoThread(CompletableFuture<T> reply) {
         CompletableFuture<T> result = new CompletableFuture<>();
         BiConsumer<T, Throwable> deliver = (value, failure) -> {
             if (failure == null) {

@@ -1,6 +1,5 @@
 package io.arknet.redis.data.autoconfigure;
 
-import static io.arknet.redis.data.autoconfigure.Applications.swapped;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.springframework.aot.hint.predicate.RuntimeHintsPredicates.proxies;
 import static org.springframework.aot.hint.predicate.RuntimeHintsPredicates.reflection;
@@ -13,7 +12,6 @@ import com.tngtech.archunit.core.importer.ImportOption;
 import io.arknet.redis.CacheOptions;
 import io.arknet.redis.CachedClient;
 import io.arknet.redis.RedisClient;
-import io.arknet.redis.data.ArknetConnectionFactory;
 import io.arknet.redis.spring.ArknetRedisAutoConfiguration;
 import io.arknet.redis.testkit.RedisServer;
 import java.lang.reflect.RecordComponent;
@@ -34,7 +32,6 @@ import org.springframework.aot.hint.RuntimeHints;
 import org.springframework.boot.test.util.TestPropertyValues;
 import org.springframework.context.annotation.AnnotationConfigApplicationContext;
 import org.springframework.context.aot.ApplicationContextAotGenerator;
-import org.springframework.data.redis.cache.RedisCacheManager;
 import org.springframework.javapoet.ClassName;
 import org.springframework.util.ClassUtils;
 
@@ -82,7 +79,13 @@ class RuntimeHintsTest {
                 .filteredOn(type -> !coveredBelow.contains(type))
                 .map(Class::getSimpleName)
                 .containsExactlyInAnyOrder(
-                        "ArknetRedisHints", "CacheManagerPostProcessor", "Nodes", "PropertyReader", "ResourceTlsFile");
+                        "ArknetRedisHints",
+                        "CacheManagerPostProcessor",
+                        "Entries",
+                        "Nodes",
+                        "OptionNames",
+                        "ResourceTlsFile",
+                        "UnreadPrefixes");
     }
 
     @Test
@@ -122,16 +125,6 @@ class RuntimeHintsTest {
                 }
             }
         }
-    }
-
-    @Test
-    void theFieldsOfSpringsCacheManagerAndWriterHaveHints() {
-        swapped(redis).run(context -> {
-            RedisCacheManager manager = RedisCacheManager.create(context.getBean(ArknetConnectionFactory.class));
-
-            assertFieldsAreHinted(manager.getClass());
-            assertFieldsAreHinted(getField(manager, "cacheWriter").getClass());
-        });
     }
 
     @Test

@@ -11,6 +11,7 @@ import io.arknet.redis.RedisClient;
 import io.arknet.redis.RedisPool;
 import io.arknet.redis.data.ArknetConnectionFactory;
 import io.arknet.redis.data.cache.ArknetCacheWriter;
+import io.arknet.redis.spring.ArknetRedisAutoConfiguration;
 import io.arknet.redis.spring.ArknetRedisConnectionDetails;
 import io.arknet.redis.testkit.RedisServer;
 import java.time.Duration;
@@ -24,6 +25,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
+import org.springframework.boot.data.redis.autoconfigure.DataRedisAutoConfiguration;
 import org.springframework.boot.data.redis.autoconfigure.DataRedisConnectionDetails;
 import org.springframework.boot.data.redis.autoconfigure.LettuceClientConfigurationBuilderCustomizer;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
@@ -326,5 +328,27 @@ class SettingsTest {
             options[0] = client.connectOptions();
         });
         return options[0];
+    }
+
+    @Test
+    void withoutTheDriverAServerThatOnlyBootsDetailsNameStopsStartUp() {
+        // Should the check miss, the client goes to this test's server.
+        ApplicationContextRunner starterAlone = new ApplicationContextRunner()
+                .withConfiguration(
+                        AutoConfigurations.of(ArknetRedisAutoConfiguration.class, DataRedisAutoConfiguration.class))
+                .withPropertyValues("arknet.redis.port=" + open.port());
+        ApplicationContextRunner withDetails =
+                starterAlone.withBean(DataRedisConnectionDetails.class, () -> new DataRedisConnectionDetails() {
+                    @Override
+                    public Standalone getStandalone() {
+                        return Standalone.of("cache.invalid", 6379);
+                    }
+                });
+
+        assertThat(refusal(withDetails)).contains("The DataRedisConnectionDetails bean is not read");
+        starterAlone.run(context -> assertThat(context).hasNotFailed());
+        withDetails
+                .withPropertyValues("arknet.redis.host=" + open.host())
+                .run(context -> assertThat(context).hasNotFailed());
     }
 }

@@ -195,7 +195,7 @@ class CacheManagerTest extends CachingTest {
     }
 
     @Test
-    void theApplicationsOwnManagerGetsOurWriterAndSoKeepsItsFutures() {
+    void theApplicationsOwnManagerKeepsItsFutures() {
         application().withUserConfiguration(OwnManager.class).run(context -> {
             Items items = context.getBean(Items.class);
             items.put("k", "v");

@@ -1,0 +1,174 @@
+package io.arknet.redis.data.cache;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import io.arknet.redis.RedisClient;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.cache.Cache;
+import org.springframework.cache.CacheManager;
+import org.springframework.cache.support.CompositeCacheManager;
+import org.springframework.context.support.GenericApplicationContext;
+import org.springframework.data.redis.RedisSystemException;
+import org.springframework.data.redis.cache.RedisCache;
+import org.springframework.data.redis.cache.RedisCacheConfiguration;
+import org.springframework.data.redis.cache.RedisCacheManager;
+import org.springframework.data.redis.cache.RedisCacheWriter;
+import org.springframework.data.redis.connection.RedisConnectionFactory;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
+
+/** Futures and Monos on the cache managers that applications build for themselves. */
+class OwnManagersTest extends CachingTest {
+    private static final ThreadLocal<String> TENANT = ThreadLocal.withInitial(() -> "");
+    private static final RedisCacheConfiguration BY_TENANT =
+            RedisCacheConfiguration.defaultCacheConfig().computePrefixWith(name -> TENANT.get() + name + "::");
+
+    static class HourlyManager extends RedisCacheManager {
+        HourlyManager(RedisConnectionFactory factory) {
+            super(RedisCacheWriter.nonLockingRedisCacheWriter(factory), BY_TENANT);
+        }
+
+        @Override
+        protected RedisCache createRedisCache(String name, RedisCacheConfiguration configuration) {
+            return super.createRedisCache(name, configuration.entryTtl(Duration.ofHours(1)));
+        }
+    }
+
+    enum Kind {
+        BOOTS,
+        PLAIN,
+        TRANSACTION_AWARE,
+        LOCKING,
+        SUBCLASS,
+        COMPOSITE;
+
+        CacheManager build(RedisConnectionFactory factory) {
+            var plain = RedisCacheManager.builder(factory).cacheDefaults(BY_TENANT);
+            return switch (this) {
+                case TRANSACTION_AWARE -> plain.transactionAware().build();
+                case LOCKING ->
+                    plain.cacheWriter(RedisCacheWriter.lockingRedisCacheWriter(factory))
+                            .build();
+                case SUBCLASS -> new HourlyManager(factory);
+                case COMPOSITE -> new CompositeCacheManager(plain.build());
+                default -> plain.build();
+            };
+        }
+
+        ApplicationContextRunner runner() {
+            if (this == BOOTS) {
+                return application().withBean(RedisCacheConfiguration.class, () -> BY_TENANT);
+            }
+            return application()
+                    .withInitializer(context -> ((GenericApplicationContext) context)
+                            .registerBean(
+                                    CacheManager.class, () -> build(context.getBean(RedisConnectionFactory.class))));
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void everyKindOfMethodIsCachedUnderSpringsKey(Kind kind) {
+        kind.runner().run(context -> {
+            Items items = context.getBean(Items.class);
+            var onIoThread = context.getBean(RedisClient.class).async();
+
+            items.future("a", () -> onIoThread.ping().thenApply(pong -> "a")).join();
+            items.futureOnce("b", () -> CompletableFuture.completedFuture("b")).join();
+            items.mono("c", Mono.just("c").publishOn(Schedulers.parallel())).block();
+            items.monoOnce("d", Mono.just("d")).block();
+
+            for (String key : new String[] {"a", "b", "c", "d"}) {
+                assertThat(items.future(key, notLoaded()).join()).isEqualTo(key);
+                assertThat(items.get(key, notLoaded())).isEqualTo(key);
+                assertThat(redis.command("EXISTS", "items::" + key)).isEqualTo(1L);
+            }
+        });
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aReactorThreadDoesNotWaitForAFrozenServerAndItsWritesKeepTheirOrder(Kind kind) {
+        kind.runner().run(context -> {
+            Cache cache = cache(context, "items");
+            redis.freeze();
+            try {
+                Mono.fromRunnable(() -> {
+                            for (int i = 0; i < 50; i++) {
+                                cache.put("kept", i);
+                                cache.put("evicted", i);
+                                cache.evict("evicted");
+                            }
+                        })
+                        .subscribeOn(Schedulers.parallel())
+                        .block();
+            } finally {
+                redis.thaw();
+            }
+
+            assertThat(cache.retrieve("kept").join()).extracting("value").isEqualTo(49);
+            assertThat(cache.get("evicted")).isNull();
+        });
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aKeysPrefixIsWorkedOutOnTheCallersThread(Kind kind) {
+        kind.runner().run(context -> {
+            Items items = context.getBean(Items.class);
+            items.put("k", "nobody's");
+            TENANT.set("acme:");
+            try {
+                items.put("k", "acme's");
+                assertThat(items.future("k", notLoaded()).join()).isEqualTo("acme's");
+            } finally {
+                TENANT.remove();
+            }
+        });
+    }
+
+    @Test
+    void aSubclassKeepsItsTypeAndItsOwnSettings() {
+        Kind.SUBCLASS.runner().run(context -> {
+            assertThat(context.getBean(CacheManager.class)).isInstanceOf(HourlyManager.class);
+
+            context.getBean(Items.class).monoOnce("k", Mono.just("v")).block();
+
+            assertThat((Long) redis.command("TTL", "items::k")).isBetween(3000L, 3600L);
+        });
+    }
+
+    @Test
+    void aLockingWritersAsyncReadWaitsForTheLock() {
+        Kind.LOCKING.runner().run(context -> {
+            Items items = context.getBean(Items.class);
+            items.put("k", "v");
+            redis.command("SET", "items~lock", "");
+            redis.command("CONFIG", "RESETSTAT");
+
+            CompletableFuture<String> read = items.future("k", notLoaded());
+            await().until(() -> commandStats().contains("cmdstat_exists"));
+            assertThat(read).isNotDone();
+
+            redis.command("DEL", "items~lock");
+            assertThat(read.join()).isEqualTo("v");
+        });
+    }
+
+    @Test
+    void aFailureIsSpringsException() {
+        redis.command("RPUSH", "items::list", "v");
+        Kind.PLAIN
+                .runner()
+                .run(context -> assertThatThrownBy(
+                                () -> cache(context, "items").retrieve("list").join())
+                        .hasCauseInstanceOf(RedisSystemException.class));
+    }
+}
