@@ -4,6 +4,8 @@ import static io.arknet.redis.data.CustomCommand.write;
 
 import io.arknet.redis.Command;
 import io.arknet.redis.Reply;
+import java.time.Duration;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** A key's value and expiry, as {@code DUMP} and {@code PTTL} gave them. */
@@ -28,8 +30,21 @@ final class KeySnapshot {
         return write("PTTL").key(key).returns(Reply::asLong);
     }
 
+    KeySnapshot withPayload(byte @Nullable [] other) {
+        return new KeySnapshot(other, ttlMillis);
+    }
+
+    boolean hasPayload(byte[] other) {
+        return Arrays.equals(payload, other);
+    }
+
     boolean exists() {
         return payload != null;
+    }
+
+    /** Whether a copy that was written this long ago can have expired. Servers round their clocks to milliseconds. */
+    boolean mayExpireWithin(Duration age) {
+        return ttlMillis != NO_EXPIRY && ttlMillis <= age.toMillis() + 2;
     }
 
     /** The command that makes a key what this one was, which may be missing. */

@@ -11,7 +11,6 @@ import io.arknet.redis.RedisPool;
 import io.arknet.redis.Reply;
 import io.arknet.redis.internal.definitions.ConnectionCommands;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +23,8 @@ final class UndoableCopy {
     /** Outlasts a long pause of the JVM. Only a crash leaves the key to expire. */
     private static final Duration WRITER_TTL = Duration.ofMinutes(10);
 
+    private static final int UNDO_ATTEMPTS = 3;
+
     private static final ConnectionCommands<byte[], byte[]> CONNECTION = new ConnectionCommands<>(CommandGroup.BYTES);
 
     private final RedisClient client;
@@ -33,7 +34,8 @@ final class UndoableCopy {
     private final String id = UUID.randomUUID().toString();
 
     private @Nullable KeySnapshot replaced;
-    private byte @Nullable [] written;
+    private @Nullable KeySnapshot written;
+    private long writtenAt;
 
     UndoableCopy(RedisClient client, RedisPool pool, byte[] key) {
         this.client = client;
@@ -55,12 +57,14 @@ final class UndoableCopy {
                 .arg(id)
                 .option("PX", WRITER_TTL.toMillis())
                 .returns(Reply::asString));
+        long sentAt = System.nanoTime();
         batch.execute();
         restored.get();
         if (!isOwnCopy(writer.get(), before.get())) {
             replaced = new KeySnapshot(before.get(), ttlBefore.get());
         }
-        written = after.get();
+        written = value.withPayload(after.get());
+        writtenAt = sentAt;
     }
 
     /** Puts the earlier value back, unless someone else has written the key since. */
@@ -69,11 +73,15 @@ final class UndoableCopy {
             return;
         }
         try (Lease lease = pool.acquire(key)) {
-            lease.call(CONNECTION.watch(key, writerKey));
-            if (isOwnCopy(lease.call(readWriter()), lease.call(KeySnapshot.dump(key)))) {
-                Transaction restore = new Transaction();
-                restore.add(new Call<>(replaced.writeTo(key), null));
-                restore.run(lease);
+            Transaction restore = new Transaction();
+            restore.add(new Call<>(replaced.writeTo(key), null));
+            // The copy's expiry aborts the transaction as another's write does, so look again.
+            for (int attempt = 0; attempt < UNDO_ATTEMPTS; attempt++) {
+                lease.call(CONNECTION.watch(key, writerKey));
+                if (!isOwnCopy(lease.call(readWriter()), lease.call(KeySnapshot.dump(key)))
+                        || restore.run(lease) != null) {
+                    return;
+                }
             }
         }
     }
@@ -86,7 +94,13 @@ final class UndoableCopy {
     }
 
     private boolean isOwnCopy(@Nullable String writer, byte @Nullable [] payload) {
-        return id.equals(writer) && Arrays.equals(payload, written);
+        if (written == null || !id.equals(writer)) {
+            return false;
+        }
+        // The copy has the old key's time to live, so it is missing when that key's expiry failed the rename.
+        return payload == null
+                ? written.mayExpireWithin(Duration.ofNanos(System.nanoTime() - writtenAt))
+                : written.hasPayload(payload);
     }
 
     private Command<@Nullable String> readWriter() {

@@ -3,6 +3,7 @@ package io.arknet.redis.data;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.awaitility.Awaitility.await;
 
 import io.arknet.redis.ClientOptions;
 import io.arknet.redis.RedisListener;
@@ -122,6 +123,40 @@ class CrossSlotRenameTest {
 
         assertThat(everything()).isEqualTo(Map.of("{a}won", "moved", "b", "earlier"));
         assertThat(template.getExpire("b")).isBetween(1L, 60L);
+    }
+
+    @Test
+    void oneWhoseKeyExpiresPartWayRestoresItsTarget() {
+        template.expire("a", Duration.ofSeconds(1));
+
+        assertNoSuchKey(() ->
+                renameAToB(DELETE, () -> await().until(() -> !template.hasKey("a") && !template.hasKey("b"))));
+
+        assertThat(everything()).isEqualTo(Map.of("b", "earlier"));
+    }
+
+    @Test
+    void oneWhoseCopyExpiresWhileItIsUndoneRestoresItsTarget() {
+        template.expire("a", Duration.ofSeconds(1));
+
+        assertNoSuchKey(() -> renameAToB(step -> {
+            if (step == DELETE) {
+                template.delete("a");
+            } else if (step == DELETE + 1) {
+                await().until(() -> !template.hasKey("b"));
+            }
+        }));
+
+        assertThat(everything()).isEqualTo(Map.of("b", "earlier"));
+    }
+
+    @Test
+    void oneThatLosesKeepsALaterDeletionOfItsTarget() {
+        template.expire("a", Duration.ofMinutes(1));
+
+        assertNoSuchKey(() -> renameAToB(DELETE, () -> template.delete(List.of("a", "b"))));
+
+        assertThat(everything()).isEmpty();
     }
 
     @Test
