@@ -7,6 +7,7 @@ import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.connection.Request;
 import io.arknet.redis.internal.loop.Alarm;
 import io.arknet.redis.internal.loop.IoThread;
+import io.arknet.redis.internal.loop.Recoverable;
 import io.arknet.redis.internal.node.Node;
 import io.arknet.redis.internal.topology.Topology;
 import io.arknet.redis.internal.topology.TopologyListener;
@@ -19,7 +20,7 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** A cluster client's subscriptions: each node's own {@link Subscriptions}, and {@link Follower}s that move among them. */
-public final class ClusterSubscriptions implements Subscribing, TopologyListener {
+public final class ClusterSubscriptions implements Subscribing, TopologyListener, Recoverable {
     private static final long RETRY_PAUSE = TimeUnit.MILLISECONDS.toNanos(50);
 
     final IoThread io;
@@ -40,6 +41,7 @@ public final class ClusterSubscriptions implements Subscribing, TopologyListener
         this.options = options;
         this.listeners = new Listeners(io);
         this.review = new Alarm(io, this::review);
+        io.register(this);
     }
 
     @Override
@@ -57,8 +59,13 @@ public final class ClusterSubscriptions implements Subscribing, TopologyListener
         Follower follower = ((Follower.Joining) request).follower();
         io.executeUnlessStopped(() -> {
             if (refusal == null && !request.isSettled()) {
-                followers.add(follower);
-                follower.takeSeats();
+                try {
+                    followers.add(follower);
+                    follower.takeSeats();
+                } catch (Throwable thrown) {
+                    IoThread.noteError(thrown, request);
+                    throw thrown;
+                }
             } else {
                 failIfRefused(request);
             }
@@ -97,6 +104,12 @@ public final class ClusterSubscriptions implements Subscribing, TopologyListener
         List<Follower> due = List.copyOf(unsettled);
         unsettled.clear();
         due.forEach(Follower::takeSeats);
+    }
+
+    @Override
+    public void recover() {
+        review.cancel();
+        List.copyOf(followers).forEach(Follower::recover);
     }
 
     @Override

@@ -85,6 +85,14 @@ final class Follower implements Subscription {
         finishIfSeated();
     }
 
+    /** A seat that is not confirmed may never have been asked for. */
+    void recover() {
+        List.copyOf(seats.values()).stream().filter(seat -> seat.taken == null).forEach(Seat::leave);
+        seats.values().removeIf(seat -> seat.taken == null);
+        unconfirmed = 0;
+        owner.retry(this);
+    }
+
     private void failIfLate() {
         if (!request.isSettled() && request.deadline() <= owner.io.now()) {
             request.fail(new Failure(ErrorCode.TIMEOUT, "not every node confirmed in time", lastFailure));

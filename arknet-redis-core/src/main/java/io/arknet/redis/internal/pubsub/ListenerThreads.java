@@ -1,19 +1,22 @@
 package io.arknet.redis.internal.pubsub;
 
-import java.util.ArrayDeque;
+import io.arknet.redis.internal.loop.Callbacks;
+import java.util.LinkedList;
 import java.util.Queue;
 import java.util.concurrent.Executor;
-import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /** Takes a bounded number of threads from an unbounded pool, and queues the tasks that find them all busy. */
+@SuppressWarnings("JdkObsolete") // An ArrayDeque loses its contents if the heap is too full for it to grow.
 final class ListenerThreads implements Executor {
     /** Listeners often wait on a database, so this is far more than there are processors. */
     static final int MOST_THREADS = 128;
 
     private final Executor pool;
-    private final ReentrantLock lock = new ReentrantLock();
-    private final Queue<Runnable> waiting = new ArrayDeque<>();
+    /** A monitor, because waiting for one needs no heap. */
+    private final Object lock = new Object();
+
+    private final Queue<Runnable> waiting = new LinkedList<>();
     private int threads;
 
     ListenerThreads(Executor pool) {
@@ -22,16 +25,13 @@ final class ListenerThreads implements Executor {
 
     @Override
     public void execute(Runnable task) {
-        lock.lock();
-        try {
+        synchronized (lock) {
             if (threads == MOST_THREADS) {
                 waiting.add(task);
             } else {
                 pool.execute(() -> runFrom(task));
                 threads++;
             }
-        } finally {
-            lock.unlock();
         }
     }
 
@@ -41,21 +41,18 @@ final class ListenerThreads implements Executor {
                 task.run();
             } catch (Throwable thrown) {
                 // This thread still counts as busy, and the waiting tasks rely on it.
-                Thread.currentThread().getUncaughtExceptionHandler().uncaughtException(Thread.currentThread(), thrown);
+                Callbacks.logThrown(thrown);
             }
         }
     }
 
     private @Nullable Runnable nextOrLeave() {
-        lock.lock();
-        try {
+        synchronized (lock) {
             Runnable task = waiting.poll();
             if (task == null) {
                 threads--;
             }
             return task;
-        } finally {
-            lock.unlock();
         }
     }
 }

@@ -4,7 +4,7 @@ import io.arknet.redis.internal.loop.Alarm;
 import io.arknet.redis.internal.loop.Callbacks;
 import io.arknet.redis.internal.loop.IoThread;
 import io.arknet.redis.internal.loop.Recoverable;
-import java.util.ArrayDeque;
+import java.util.LinkedList;
 import java.util.Queue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
@@ -20,6 +20,7 @@ import org.slf4j.LoggerFactory;
  * Gives each {@link Mailbox} that has messages turns on its executor, one at a time, and counts those mailboxes so that
  * a graceful shutdown can wait.
  */
+@SuppressWarnings("JdkObsolete") // An ArrayDeque loses its contents if the heap is too full for it to grow.
 public final class Listeners implements Recoverable {
     /** After this a listener with more messages goes to the back of its executor's queue. */
     private static final long TURN = TimeUnit.MILLISECONDS.toNanos(10);
@@ -30,7 +31,7 @@ public final class Listeners implements Recoverable {
     private final IoThread io;
     private final Executor ownThreads;
     private final AtomicInteger busy = new AtomicInteger();
-    private final Queue<Mailbox<?, ?>> rejected = new ArrayDeque<>();
+    private final Queue<Mailbox<?, ?>> rejected = new LinkedList<>();
     private final Alarm retry;
     /** Counted as busy, but neither with its executor nor among the rejected yet. */
     private @Nullable Mailbox<?, ?> inHand;
@@ -101,6 +102,12 @@ public final class Listeners implements Recoverable {
         }
         retry.cancel();
         retry.ringBy(io.now() + RETRY_PAUSE);
+        check();
+    }
+
+    /** The last listener may have had no heap with which to report. */
+    @Override
+    public void poll() {
         check();
     }
 

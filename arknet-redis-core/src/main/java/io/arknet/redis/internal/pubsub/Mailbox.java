@@ -7,16 +7,15 @@ import io.arknet.redis.MessageListener;
 import io.arknet.redis.internal.command.Codecs;
 import io.arknet.redis.internal.loop.Callbacks;
 import io.arknet.redis.internal.status.DefaultGap;
-import java.util.ArrayDeque;
-import java.util.Deque;
+import java.util.LinkedList;
 import java.util.concurrent.Executor;
-import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 
 /**
  * The bounded buffer between the IO thread and one listener. It borrows a thread while it has something to deliver,
  * so an idle listener costs none.
  */
+@SuppressWarnings("JdkObsolete") // An ArrayDeque loses its contents if the heap is too full for it to grow.
 public final class Mailbox<K, V> implements Recipient {
     private static final int OVERHEAD_PER_MESSAGE = 100;
 
@@ -27,9 +26,11 @@ public final class Mailbox<K, V> implements Recipient {
     private final Executor executor;
     private final Consumer<Object> delivery = this::deliver;
 
-    private final ReentrantLock lock = new ReentrantLock();
+    /** A monitor, because waiting for one needs no heap. */
+    private final Object lock = new Object();
+
     /** Messages, still as bytes, and gaps. */
-    private final Deque<Object> items = new ArrayDeque<>();
+    private final LinkedList<Object> items = new LinkedList<>();
 
     private long used;
     private volatile boolean delivering;
@@ -51,40 +52,31 @@ public final class Mailbox<K, V> implements Recipient {
     /** A message larger than the whole buffer is still taken when the buffer is empty. */
     @Override
     public void offer(Message<byte[], byte[]> message) {
-        lock.lock();
-        try {
+        synchronized (lock) {
             if (used > 0 && used + sizeOf(message) > capacity) {
                 add(new DefaultGap(Gap.Reason.OVERFLOW, 1, null));
             } else if (!closed) {
                 items.add(message);
                 used += sizeOf(message);
             }
-        } finally {
-            lock.unlock();
         }
         startDelivery();
     }
 
     @Override
     public void offer(Gap gap) {
-        lock.lock();
-        try {
+        synchronized (lock) {
             add(gap);
-        } finally {
-            lock.unlock();
         }
         startDelivery();
     }
 
     /** Gaps of one kind in a row merge, so that they too are bounded. */
     private void add(Gap gap) {
-        Gap merged = gap;
         if (items.peekLast() instanceof Gap last && last.reason() == gap.reason()) {
-            merged = new DefaultGap(gap.reason(), gap.dropped() + last.dropped(), gap.cause());
-            items.removeLast();
-        }
-        if (!closed) {
-            items.add(merged);
+            items.set(items.size() - 1, new DefaultGap(gap.reason(), gap.dropped() + last.dropped(), gap.cause()));
+        } else if (!closed) {
+            items.add(gap);
         }
     }
 
@@ -99,11 +91,8 @@ public final class Mailbox<K, V> implements Recipient {
     @Override
     public void close() {
         closed = true;
-        lock.lock();
-        try {
+        synchronized (lock) {
             items.clear();
-        } finally {
-            lock.unlock();
         }
     }
 
@@ -120,13 +109,10 @@ public final class Mailbox<K, V> implements Recipient {
     }
 
     boolean endDeliveryIfEmpty() {
-        lock.lock();
-        try {
+        synchronized (lock) {
             boolean empty = items.isEmpty();
             delivering = !empty;
             return empty;
-        } finally {
-            lock.unlock();
         }
     }
 
@@ -134,15 +120,12 @@ public final class Mailbox<K, V> implements Recipient {
     boolean deliverNext() {
         Object item;
         boolean more;
-        lock.lock();
-        try {
+        synchronized (lock) {
             item = items.poll();
             more = !items.isEmpty();
             if (item instanceof Message<?, ?> message) {
                 used -= sizeOf(asBytes(message));
             }
-        } finally {
-            lock.unlock();
         }
         if (item != null) {
             Callbacks.deliver(delivery, item);
