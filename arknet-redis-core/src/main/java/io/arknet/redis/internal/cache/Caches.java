@@ -26,16 +26,21 @@ public final class Caches implements Service {
 
     private final Map<CacheOptions, LocalCache> caches = new ConcurrentHashMap<>();
     private final Freshness freshness;
-    private final WriteCounts writes = new WriteCounts();
+
+    @SuppressWarnings("ThreadLocalUsage") // A thread's calls on one client say nothing about another client.
+    private final ThreadLocal<ThreadCalls> threads = ThreadLocal.withInitial(ThreadCalls::new);
+
+    private final Loop loop;
     private volatile boolean closed;
 
     public Caches(Loop loop, boolean onCluster) {
+        this.loop = loop;
         freshness = new Freshness(loop, !onCluster);
     }
 
     public LocalCache get(CacheOptions options, Caller client, Router router) {
         return caches.computeIfAbsent(options, same -> {
-            LocalCache cache = new LocalCache(options, client, router, freshness, writes, () -> closed);
+            LocalCache cache = new LocalCache(options, client, router, freshness, threads, () -> closed);
             client.loop().register(cache);
             return cache;
         });
@@ -56,17 +61,21 @@ public final class Caches implements Service {
 
     /** Passes any request of the client on, and makes what it writes show at once. */
     public void submit(Request<?> request, RequestSink server) {
-        if ((caches.isEmpty() && !request.blocks()) || !mayWrite(request)) {
+        if (caches.isEmpty() && !request.blocks()) {
             server.submit(request);
-        } else {
+        } else if (request.mayWrite()) {
             submitWrite(request, server, barrierFor(request));
+        } else if (request.runsInParts() || request.blocks()) {
+            submitTracked(request, server);
+        } else {
+            server.submit(request);
         }
     }
 
     /** As {@link #submit}, for a lease or a chosen node. Its writes can land after the first cache has been made. */
     public RequestSink observing(RequestSink connection) {
         return request -> {
-            if (mayWrite(request)) {
+            if (request.mayWrite()) {
                 submitWrite(request, connection, null);
             } else {
                 connection.submit(request);
@@ -80,13 +89,30 @@ public final class Caches implements Service {
      * in between.
      */
     private void submitWrite(Request<?> request, RequestSink server, @Nullable Request<?> barrier) {
-        writes.noteWrite();
+        if (!caches.isEmpty()) {
+            threads.get().noteWrite();
+        }
         request.beforeCompletion((value, thrown) -> onWriteEnded(request, barrier));
-        server.submit(request);
+        submitTracked(request, server);
         if (barrier != null) {
             server.submit(barrier);
         }
         forgetKeysOf(request);
+    }
+
+    /** Has the thread's cached reads stay behind the request, as its other calls do unless that is a lone blocking one. */
+    private void submitTracked(Request<?> request, RequestSink server) {
+        if (caches.isEmpty() || request.isAwaited() || (request.blocks() && request.size() == 1)) {
+            server.submit(request);
+            return;
+        }
+        ThreadCalls.OpenCall call = threads.get().track(request, loop.now());
+        try {
+            server.submit(request);
+        } catch (Throwable exhausted) {
+            call.ended = true;
+            throw exhausted;
+        }
     }
 
     private void onWriteEnded(Request<?> request, @Nullable Request<?> barrier) {
@@ -115,8 +141,14 @@ public final class Caches implements Service {
         if (key < 0) {
             return null;
         }
-        var barrier = new SingleRequest<>(
-                CommandSpec.raw(List.of(EXISTS, script.argument(key)), Codec.bytes()), "the server");
+        var barrier =
+                new SingleRequest<>(
+                        CommandSpec.raw(List.of(EXISTS, script.argument(key)), Codec.bytes()), "the server") {
+                    @Override
+                    public boolean isUnordered() {
+                        return true;
+                    }
+                };
         barrier.prepare(request.deadline(), null);
         barrier.beforeCompletion((value, thrown) -> {
             if (thrown != null) {
@@ -124,15 +156,6 @@ public final class Caches implements Service {
             }
         });
         return barrier;
-    }
-
-    private static boolean mayWrite(Request<?> request) {
-        for (int i = 0; i < request.size(); i++) {
-            if (!request.command(i).changesNothing()) {
-                return true;
-            }
-        }
-        return false;
     }
 
     /** An {@code EXEC} runs what earlier requests have queued, unless this one has the {@code MULTI}. */

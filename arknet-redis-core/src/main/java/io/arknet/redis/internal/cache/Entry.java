@@ -1,6 +1,7 @@
 package io.arknet.redis.internal.cache;
 
 import io.arknet.redis.internal.call.SingleRequest;
+import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.resp.ReplyReader;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -19,35 +20,41 @@ final class Entry {
     record Value(ReplyReader reply, Source source, long expiry, long bytes) {}
 
     /** The waiters, newest first. */
-    private static final class ReconnectingConnection {
+    private static final class Link {
         final Waiter waiter;
-        final @Nullable ReconnectingConnection earlier;
+        final @Nullable Link earlier;
         final boolean closed;
 
-        ReconnectingConnection(Waiter waiter, @Nullable ReconnectingConnection earlier, boolean closed) {
+        Link(Waiter waiter, @Nullable Link earlier, boolean closed) {
             this.waiter = waiter;
             this.earlier = earlier;
             this.closed = closed;
         }
     }
 
+    private final ThreadCalls madeBy;
     private final long askedAt;
     private final long fetchDeadline;
     private final long generation;
-    private final AtomicReference<@Nullable ReconnectingConnection> waiting;
+    private final AtomicReference<@Nullable Link> waiting;
     private volatile @Nullable Value value;
 
-    /** Its request has a place in the client's order. */
-    volatile boolean queued;
+    /** When its request had been given a place in the client's order. */
+    volatile long queuedAt = Deadlines.NEVER;
 
     /** An error cut its fetching short. A field, because the thread that sets it may have no stack for a call. */
     volatile boolean broken;
 
-    Entry(Waiter first, long askedAt, long fetchDeadline, long generation) {
+    Entry(Waiter first, ThreadCalls madeBy, long askedAt, long fetchDeadline, long generation) {
+        this.madeBy = madeBy;
         this.askedAt = askedAt;
         this.fetchDeadline = fetchDeadline;
         this.generation = generation;
-        this.waiting = new AtomicReference<>(new ReconnectingConnection(first, null, false));
+        this.waiting = new AtomicReference<>(new Link(first, null, false));
+    }
+
+    ThreadCalls madeBy() {
+        return madeBy;
     }
 
     long askedAt() {
@@ -65,11 +72,13 @@ final class Entry {
     /** False if the wait is over, or if an async caller's next command could overtake the request. */
     boolean join(Waiter waiter) {
         while (true) {
-            ReconnectingConnection latest = waiting.get();
-            if (latest == null || latest.closed || !(queued || waiter.read().isAwaited())) {
+            Link latest = waiting.get();
+            if (latest == null
+                    || latest.closed
+                    || !(queuedAt != Deadlines.NEVER || waiter.read().isAwaited())) {
                 return false;
             }
-            if (waiting.compareAndSet(latest, new ReconnectingConnection(waiter, latest, false))) {
+            if (waiting.compareAndSet(latest, new Link(waiter, latest, false))) {
                 return true;
             }
         }
@@ -77,10 +86,9 @@ final class Entry {
 
     /** Lets no more join, and returns the waiters in their order. They can be had again until {@link #dropWaiters}. */
     Deque<Waiter> close() {
-        ReconnectingConnection latest = waiting.updateAndGet(
-                last -> last == null ? null : new ReconnectingConnection(last.waiter, last.earlier, true));
+        Link latest = waiting.updateAndGet(last -> last == null ? null : new Link(last.waiter, last.earlier, true));
         Deque<Waiter> all = new ArrayDeque<>();
-        for (ReconnectingConnection link = latest; link != null; link = link.earlier) {
+        for (Link link = latest; link != null; link = link.earlier) {
             all.addFirst(link.waiter);
         }
         return all;

@@ -65,7 +65,7 @@ public final class LocalCache implements RequestSink, Recoverable {
     private final Caller client;
     private final Router router;
     private final Freshness freshness;
-    private final WriteCounts writes;
+    private final ThreadLocal<ThreadCalls> threads;
     private final BooleanSupplier closed;
     private final Nodes nodes;
     private final LongAdder hits = new LongAdder();
@@ -81,13 +81,13 @@ public final class LocalCache implements RequestSink, Recoverable {
             Caller client,
             Router router,
             Freshness freshness,
-            WriteCounts writes,
+            ThreadLocal<ThreadCalls> threads,
             BooleanSupplier closed) {
         this.options = options;
         this.client = client;
         this.router = router;
         this.freshness = freshness;
-        this.writes = writes;
+        this.threads = threads;
         this.closed = closed;
         this.nodes = new Nodes(options);
     }
@@ -111,7 +111,9 @@ public final class LocalCache implements RequestSink, Recoverable {
             return false;
         }
         Entry entry = node.entries.get(argumentsOf(read.command(0)));
-        return entry != null && answerFrom(node, entry, read, client.loop().now());
+        return entry != null
+                && threads.get().mayUse(entry)
+                && answerFrom(node, entry, read, client.loop().now());
     }
 
     private static boolean isCacheable(CommandSpec<?> command) {
@@ -122,12 +124,18 @@ public final class LocalCache implements RequestSink, Recoverable {
         return ByteBuffer.wrap(command.argument(command.onlyKey()));
     }
 
+    /** False if the read must go to the server by itself. */
     private boolean serve(SingleRequest<?> read) {
+        ThreadCalls thread = threads.get();
+        if (thread.isBehindPipeline()) {
+            misses.increment();
+            return false; // Other threads would join its fetch, and wait for the pipeline too.
+        }
         CommandSpec<?> command = read.command(0);
         Node node = nodes.findOrAdd(keyOf(command));
         Place place = new Place(node, argumentsOf(command));
         long now = client.loop().now();
-        Waiter waiter = new Waiter(read, writes.writesFromNow());
+        Waiter waiter = new Waiter(read, thread.writesFromNow());
         Entry entry = node.entries.get(place.question());
         if (entry != null && !isUsable(entry, now)) {
             remove(place, entry);
@@ -137,10 +145,14 @@ public final class LocalCache implements RequestSink, Recoverable {
             // Others will share the request, so one caller's haste must not cut it short.
             long deadline = Math.max(
                     read.deadline(), Deadlines.after(now, client.options().commandTimeout()));
-            entry = fetchUnlessPresent(place, new Entry(waiter, now, deadline, freshness.generation()), read);
+            entry = fetchUnlessPresent(place, new Entry(waiter, thread, now, deadline, freshness.generation()), read);
             if (entry == null) {
                 return true;
             }
+        }
+        if (!thread.mayUse(entry)) {
+            misses.increment();
+            return false;
         }
         return answerFrom(node, entry, read, now) || join(entry, waiter, now) || answerFrom(node, entry, read, now);
     }
@@ -162,7 +174,8 @@ public final class LocalCache implements RequestSink, Recoverable {
 
     private boolean answerFrom(Node node, Entry entry, SingleRequest<?> read, long now) {
         Entry.Value value = entry.value();
-        if (value == null || !isUsable(entry, now)) {
+        // In this order: the reply that vouches for the entry may have come behind a notice that removed it.
+        if (value == null || !isUsable(entry, now) || nodes.find(node.key) != node) {
             return false;
         }
         hits.increment();
@@ -221,7 +234,7 @@ public final class LocalCache implements RequestSink, Recoverable {
             }
             noteMiss(read, fresh);
             router.submitToPrimary(fetch);
-            fresh.queued = true;
+            fresh.queuedAt = client.loop().now();
             return null;
         } catch (Throwable exhausted) {
             fresh.broken = true;

@@ -37,7 +37,7 @@ final class PipelineFeeder<T> extends PipelineRequest<T> {
     }
 
     @Override
-    protected boolean runsInParts() {
+    public boolean runsInParts() {
         return true;
     }
 

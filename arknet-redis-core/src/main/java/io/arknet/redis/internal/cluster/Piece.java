@@ -150,6 +150,7 @@ abstract class Piece {
         return slot >= 0
                 && node == null
                 && !wantsReplica
+                && !dispatch.request().isUnordered()
                 && (!blocks() || dispatch.request().size() > 1);
     }
 

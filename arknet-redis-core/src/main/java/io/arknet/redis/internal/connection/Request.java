@@ -125,11 +125,16 @@ public abstract class Request<T extends @Nullable Object> extends GuardedFuture<
     }
 
     /** Whether it is never written itself, but submits parts of itself once it is {@linkplain #start started}. */
-    protected boolean runsInParts() {
+    public boolean runsInParts() {
         return false;
     }
 
     protected void start() {}
+
+    /** Whether it may pass its thread's earlier calls, so that a refused one can still be tried again behind it. */
+    public boolean isUnordered() {
+        return false;
+    }
 
     /** Whether nothing else may be pending on its connection: the server does not answer a failed login otherwise. */
     protected boolean goesAlone() {
@@ -375,7 +380,7 @@ public abstract class Request<T extends @Nullable Object> extends GuardedFuture<
     /** It has left its connection for good, having run for all we know. */
     final void leaveWire() {
         releaseBudget();
-        if (outbox != null) {
+        if (outbox != null && !isUnordered()) {
             outbox.noteOvertaken();
         }
     }
