@@ -39,6 +39,45 @@ class ClusterOrdinaryWorkTest extends ClusterScenario {
     }
 
     @Test
+    void fanOutsThatNearlyFillOneServersQueueSucceed() {
+        RedisClient client =
+                connect(options -> options.commandTimeout(Duration.ofMinutes(1)).maxQueuedBytes(8 << 20));
+        String[] names = IntStream.range(0, 100).mapToObj(i -> "key:" + i).toArray(String[]::new);
+
+        var reads = IntStream.range(0, 1750)
+                .mapToObj(i -> client.async().mget(names))
+                .toList();
+        reads.forEach(read -> assertThat(read.join()).hasSize(100));
+        var writes = IntStream.range(0, 17_500)
+                .mapToObj(i -> client.async().set("key:" + i, "v"))
+                .toList();
+        writes.forEach(RedisFuture::join);
+
+        assertThat(client.sync().dbsize()).isEqualTo(17_500);
+        awaitEmptyBudget(client);
+    }
+
+    @Test
+    void aRedirectedWriteDoesNotSurviveItsPipelinesFlush() {
+        RedisClient client = connect();
+        var move = cluster.beginMove(RedisCluster.slot("b"), primaries.get(1));
+        try {
+            var pipeline = client.pipeline();
+            pipeline.set("{b}before", "v");
+            pipeline.flushall();
+            pipeline.set("{b}after", "v");
+
+            pipeline.execute().throwFirstError();
+
+            assertThat(client.sync().get("{b}before")).isNull();
+            assertThat(client.sync().get("{b}after")).isEqualTo("v");
+        } finally {
+            move.finish();
+            cluster.moveSlot(RedisCluster.slot("b"), primaries.get(0));
+        }
+    }
+
+    @Test
     void anAsyncPipelineLargerThanTheBudgetRunsBeforeItsThreadsNextCallAndBesideOthers() {
         RedisClient client = connect();
         var pipeline = client.pipeline();
@@ -144,7 +183,8 @@ class ClusterOrdinaryWorkTest extends ClusterScenario {
                 .nodeTimeout(Duration.ofMinutes(1))
                 .start()) {
             ConnectOptions target = SharedClusters.target(own).build();
-            RedisClient client = clients.connect(target, options -> options.commandTimeout(Duration.ofSeconds(8)));
+            // Long enough that no call is timing out while the heap is measured.
+            RedisClient client = clients.connect(target, options -> options.commandTimeout(Duration.ofSeconds(14)));
             List<RedisServer> stopped = List.of(own.primaryOf("a"), own.primaryOf("b"));
             stopped.forEach(RedisServer::stop);
             await().until(() -> !client.status().connected());

@@ -115,6 +115,7 @@ public record Caller(
                 ? !fits || batch.anyCommandIs(Trait.LOGS_IN)
                 // In parts, its writes and the wait for them could go on different connections.
                 : !fits && !batch.anyCommandIs(Trait.AWAITS_DURABILITY);
+        inParts |= venue == Venue.CLUSTER && !whole.blocks() && batch.anyCommandIs(Trait.FLUSHES_EVERYTHING);
         return inParts ? new PipelineFeeder<>(this, batch, result) : whole;
     }
 

@@ -1,6 +1,7 @@
 package io.arknet.redis.internal.call;
 
 import io.arknet.redis.RedisException;
+import io.arknet.redis.internal.command.CommandSpec;
 import io.arknet.redis.internal.command.Trait;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.loop.IoThread;
@@ -8,7 +9,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A pipeline that runs in parts, one after another, because it is larger than the budget or has a login in it. A part
+ * A pipeline that runs in parts, one after another, because it is larger than the budget, has a login in it, or flushes
+ * a cluster. A part
  * is sent only when the one before has been answered, so a failure leaves no hole, and other callers go in between.
  *
  * <p>Each part is sized by how fast the last was answered. On a long round trip parts grow until the link is full, and
@@ -51,7 +53,7 @@ final class PipelineFeeder<T> extends PipelineRequest<T> {
     private void submit(int from, long commands) {
         Part part = new Part(from, endOfPart(from, commands));
         renewDeadline(part.submittedAt);
-        part.prepareFor(this, true);
+        part.prepareFor(this);
         current = part;
         // Looked at after the store above, so that a caller who cancels meanwhile finds the part or is seen here.
         if (!isSettled()) {
@@ -71,13 +73,18 @@ final class PipelineFeeder<T> extends PipelineRequest<T> {
         long bytesLeft =
                 caller.options().maxPendingBytes() / 4 - batch.command(from).encodedSize();
         int end = from + 1;
-        for (; end < limit && !batch.command(end).is(Trait.LOGS_IN); end++) {
+        for (; end < limit && !beginsPart(batch.command(end)); end++) {
             bytesLeft -= batch.command(end).encodedSize();
             if (bytesLeft < 0) {
                 break;
             }
         }
         return end;
+    }
+
+    /** An earlier write that a cluster redirects would land after a flush in the same part, and survive it. */
+    private static boolean beginsPart(CommandSpec<?> command) {
+        return command.is(Trait.LOGS_IN) || command.is(Trait.FLUSHES_EVERYTHING);
     }
 
     private long sizeAfter(Part part) {

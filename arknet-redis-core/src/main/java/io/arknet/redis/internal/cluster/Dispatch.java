@@ -56,6 +56,8 @@ final class Dispatch extends Courier {
     /** How many of its pieces are at the gates. */
     int parked;
 
+    long parkedHeap;
+
     private int unfinished;
     private int exposed;
     private @Nullable Failure failure;

@@ -15,7 +15,10 @@ import java.util.stream.Stream;
 /** The pieces that wait for one slot. */
 final class Gate {
     /** What a piece counts as meanwhile, against which node's limits. */
-    private record Charge(Node member, int commands) {}
+    private record Charge(Node member, int commands, long heap) {}
+
+    /** What a waiting command holds on the heap, beside its bytes. */
+    private static final long HEAP_PER_COMMAND = 800;
 
     private final Map<Piece, Charge> parked = new LinkedHashMap<>();
 
@@ -32,9 +35,15 @@ final class Gate {
     void add(Piece piece, Node charged) {
         // A command that was split counts no more than it did whole.
         int commands = piece.dispatch.parked++ < piece.dispatch.request().size() ? piece.size() : 0;
-        parked.put(piece, new Charge(charged, commands));
-        charged.parked().overdraw(commands, piece.bytes());
-        if (piece.refusal != null && piece.isOrdered()) {
+        long heap = Math.min(
+                piece.bytes() + HEAP_PER_COMMAND * commands,
+                charged.parked().mostHeapFor(piece.dispatch.request()) - piece.dispatch.parkedHeap);
+        parked.put(piece, new Charge(charged, commands, heap));
+        charged.parked().overdraw(commands, piece.bytes(), heap);
+        piece.dispatch.parkedHeap += heap;
+        piece.hasWaited = true;
+        // A lone pop may be waiting for its thread's next call, so that may pass it.
+        if (piece.refusal != null && piece.isOrdered() && !piece.isLoneBlocking()) {
             piece.keys()
                     .forEach(key -> refusedByKey
                             .computeIfAbsent(key, same -> new ArrayList<>())
@@ -47,7 +56,8 @@ final class Gate {
         Charge charge = parked.remove(piece);
         if (charge != null) {
             piece.dispatch.parked--;
-            charge.member.parked().release(charge.commands, piece.bytes());
+            piece.dispatch.parkedHeap -= charge.heap;
+            charge.member.parked().release(charge.commands, piece.bytes(), charge.heap);
         }
         return charge != null;
     }

@@ -21,8 +21,8 @@ final class Leg extends Request<Void> {
     private static final RedisException UNSEEN = Node.RECALLED.toException("Part of a call", "a node", true);
 
     // What a cluster adds to the heap that a call holds.
-    private static final int HEAP_PER_LEG = 400;
-    private static final int HEAP_PER_PIECE = 100;
+    private static final int HEAP_PER_LEG = 300;
+    private static final int HEAP_PER_PIECE = 200;
 
     final Node member;
 
@@ -41,6 +41,9 @@ final class Leg extends Request<Void> {
     private int current;
 
     private int answered;
+    /** Which of the call's commands the latest reply was for, or -1 if the call did not get it. */
+    private int lastIndexInCall = -1;
+
     private boolean written;
     private boolean anyRan;
     private volatile boolean recalled;
@@ -66,13 +69,13 @@ final class Leg extends Request<Void> {
         size = count;
         commands = pieces.size() == 1 && count == pieces.get(0).size() ? null : commandsOnWire();
         Request<?> call = dispatch.request();
-        heapBytes = call.isAwaited()
+        heapBytes = call.hasNothingBehindIt()
                 ? 0
-                : call.heapBytes() * Math.min(count, call.size()) / call.size()
+                : (long) ((double) call.heapBytes() * bytes() / Math.max(1, call.bytes()))
                         + HEAP_PER_LEG
                         + (long) HEAP_PER_PIECE * pieces.size();
         blockTime = blocked || dispatch.closingWait != null ? dispatch.blockTime() : BlockTime.NONE;
-        prepareFor(dispatch.request(), dispatch.request().isAwaited());
+        prepareFor(call);
     }
 
     private List<CommandSpec<?>> commandsOnWire() {
@@ -124,7 +127,7 @@ final class Leg extends Request<Void> {
     /** What is left of a leg that was partly answered is routed afresh, which could let later calls pass it. */
     @Override
     protected boolean isRepeatable(int replies) {
-        return (replies == 0 || isAwaited())
+        return (replies == 0 || hasNothingBehindIt())
                 && current < pieces.size()
                 && readsOnly()
                 && pieces.get(current).losses++ < MOST_RESENDS;
@@ -132,7 +135,19 @@ final class Leg extends Request<Void> {
 
     @Override
     protected boolean hasDropped(int index) {
-        return isAbandoned() || dispatch.request().isAbandoned();
+        return lastIndexInCall < 0 || dispatch.hasDropped(lastIndexInCall);
+    }
+
+    /** As a call of its own, because the slot may be moving. */
+    @Override
+    protected boolean putBack(CommandSpec<?> undo) {
+        dispatch.traffic.putBack(undo);
+        return true;
+    }
+
+    @Override
+    public boolean hasNothingBehindIt() {
+        return dispatch.request().hasNothingBehindIt();
     }
 
     @Override
@@ -150,7 +165,7 @@ final class Leg extends Request<Void> {
 
     @Override
     protected boolean claim() {
-        if (current > 0 || answered > 0) {
+        if (current > 0 || answered > 0 || (blocks() && dispatch.traffic.wouldOvertake(pieces.get(0)))) {
             fail(Node.RECALLED);
         } else if (!isSettled() && !dispatch.expose(pieces.size())) {
             fail(Failure.CANCELLED);
@@ -171,6 +186,7 @@ final class Leg extends Request<Void> {
 
     @Override
     protected void accept(int index, ReplyReader reply) {
+        lastIndexInCall = -1;
         if (isSettled()) {
             // A transaction must still see its EXEC fail, which can mean that the connection has to go.
             if (pieces.get(0) instanceof Piece.Whole whole && current == 0) {
@@ -180,6 +196,7 @@ final class Leg extends Request<Void> {
             requireNonNull(dispatch.closingWait).accept(reply, anyRan);
         } else {
             Piece piece = pieces.get(current);
+            lastIndexInCall = piece.indexInCall + piece.ownIndex(answered);
             piece.acceptFromWire(answered++, reply);
             if (answered == piece.sizeOnWire()) {
                 answered = 0;

@@ -68,6 +68,11 @@ abstract class Piece {
     @Nullable
     Redirect refusal;
 
+    boolean hasWaited;
+
+    /** Which of its call's commands it begins with. */
+    int indexInCall;
+
     int refusals;
     /** How often it has been lost with a connection. */
     int losses;
@@ -147,11 +152,11 @@ abstract class Piece {
 
     /** Whether it keeps its place among the other pieces of its slot. */
     final boolean isOrdered() {
-        return slot >= 0
-                && node == null
-                && !wantsReplica
-                && !dispatch.request().isUnordered()
-                && (!blocks() || dispatch.request().size() > 1);
+        return slot >= 0 && node == null && !wantsReplica && !dispatch.request().isUnordered();
+    }
+
+    final boolean isLoneBlocking() {
+        return blocks() && dispatch.request().size() == 1;
     }
 
     final int sizeOnWire() {
@@ -170,7 +175,7 @@ abstract class Piece {
         }
     }
 
-    private int ownIndex(int onWire) {
+    final int ownIndex(int onWire) {
         return asking && onWire > askingAt() ? onWire - 1 : onWire;
     }
 

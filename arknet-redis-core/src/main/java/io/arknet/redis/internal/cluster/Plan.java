@@ -88,12 +88,16 @@ final class Plan {
         }
         for (int i = 0; i < count; i++) {
             int index = i;
+            int first = pieces.size();
             Consumer<ReplyReader> receiver = reply -> call.accept(index, reply);
             Node rejecter = call.rejecterOf(i);
             if (rejecter == null) {
                 add(call.command(i), receiver);
             } else {
                 addFor(rejecter, false, call.command(i), receiver);
+            }
+            for (int added = first; added < pieces.size(); added++) {
+                pieces.get(added).indexInCall = index;
             }
         }
     }

@@ -8,11 +8,11 @@ import io.arknet.redis.internal.loop.Alarm;
 import io.arknet.redis.internal.loop.Loop;
 import io.arknet.redis.internal.topology.ClusterTopology;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedList;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -20,11 +20,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * Holds a call that cannot be routed until the cluster has answered a question: which keys an unknown command has, or
  * which nodes a broadcast must reach. Its thread's later calls wait behind it, and other threads' calls go by. A call
- * keeps its share of the front's budget while it is here.
+ * counts as queued in the front outbox while it is here.
  */
 final class Preflight {
     /** How often waiting calls are looked at, for deadlines and for nodes that have been connected or lost. */
     private static final long INTERVAL = TimeUnit.MILLISECONDS.toNanos(10);
+
+    /** A thread's further calls stay in the front outbox, where they cost less. */
+    private static final int MOST_PER_THREAD = 128;
 
     private record Waiting(Dispatch call, List<KeyLookup.Task> lookups) {}
 
@@ -39,7 +42,7 @@ final class Preflight {
     @SuppressWarnings("JdkObsolete") // Calls leave from the middle.
     private final List<Waiting> waiting = new LinkedList<>();
 
-    private Set<Object> waitingOrigins = new HashSet<>();
+    private Map<Thread, Integer> waitingOrigins = new HashMap<>();
     private @Nullable PrimarySearch latestSearch;
     private boolean reviewRequested;
 
@@ -54,6 +57,10 @@ final class Preflight {
         this.alarm = new Alarm(loop, this::review);
     }
 
+    boolean isFullFor(Thread origin) {
+        return !waiting.isEmpty() && waitingOrigins.getOrDefault(origin, 0) >= MOST_PER_THREAD;
+    }
+
     /** Takes a new call, unless it can be sent at once. */
     boolean holds(Dispatch call) {
         List<KeyLookup.Task> lookups = call.node == null ? prepare(call) : List.of();
@@ -61,12 +68,12 @@ final class Preflight {
             call.noteObstacle("no node said in time which of its arguments are keys");
         } else if (call.search != null) {
             call.noteObstacle("the primaries could not be asked in time");
-        } else if (!waiting.isEmpty() && waitingOrigins.contains(call.origin)) {
+        } else if (!waiting.isEmpty() && waitingOrigins.containsKey(call.origin)) {
             call.noteObstacle("it waited behind an earlier call that could not be routed yet");
         } else {
             return false;
         }
-        waitingOrigins.add(call.origin);
+        waitingOrigins.merge(call.origin, 1, Integer::sum);
         waiting.add(new Waiting(call, lookups));
         requestReview();
         return true;
@@ -103,7 +110,7 @@ final class Preflight {
 
     private void review() {
         reviewRequested = false;
-        Set<Object> stillWaiting = new HashSet<>();
+        Map<Thread, Integer> stillWaiting = new HashMap<>();
         for (Iterator<Waiting> each = waiting.iterator(); each.hasNext(); ) {
             Waiting next = each.next();
             Dispatch call = next.call;
@@ -111,11 +118,11 @@ final class Preflight {
                 call.noteFailure(requireNonNull(call.timeout()));
             }
             boolean ready = !call.isOver() && advance(next);
-            if (call.isOver() || (ready && !stillWaiting.contains(call.origin))) {
+            if (call.isOver() || (ready && !stillWaiting.containsKey(call.origin))) {
                 each.remove();
                 sender.accept(call);
             } else {
-                stillWaiting.add(call.origin);
+                stillWaiting.merge(call.origin, 1, Integer::sum);
             }
         }
         waitingOrigins = stillWaiting;

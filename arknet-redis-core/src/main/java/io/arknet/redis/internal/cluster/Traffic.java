@@ -4,11 +4,15 @@ import io.arknet.redis.ClientOptions;
 import io.arknet.redis.ErrorCode;
 import io.arknet.redis.ReadFrom;
 import io.arknet.redis.internal.call.Telemetry;
+import io.arknet.redis.internal.command.CommandSpec;
+import io.arknet.redis.internal.command.HashSlots;
 import io.arknet.redis.internal.connection.Courier;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.connection.Outbox;
+import io.arknet.redis.internal.connection.PopUndo;
 import io.arknet.redis.internal.connection.Request;
 import io.arknet.redis.internal.connection.Wire;
+import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.loop.Loop;
 import io.arknet.redis.internal.node.Node;
 import io.arknet.redis.internal.routing.Router;
@@ -16,6 +20,7 @@ import io.arknet.redis.internal.topology.ClusterTopology;
 import io.arknet.redis.internal.topology.Shard;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -43,6 +48,7 @@ final class Traffic implements Wire {
     private final OpenCalls calls = new OpenCalls();
     private volatile boolean recallLost;
     private long sequence;
+    private boolean awaitsRoom;
     private @Nullable Runnable whenIdle;
     private @Nullable Failure blockingRefusal;
 
@@ -102,9 +108,8 @@ final class Traffic implements Wire {
         preflight.clear();
         gates.clear();
         touched.clear();
-        topology.nodes()
-                .forEach(member -> member.parked()
-                        .release(member.parked().commands(), member.parked().bytes()));
+        topology.nodes().forEach(member -> member.parked().releaseAll());
+        awaitsRoom = false;
     }
 
     @Override
@@ -114,9 +119,54 @@ final class Traffic implements Wire {
         }
         Dispatch call = (Dispatch) Courier.of(request);
         calls.add(call);
-        if (!preflight.holds(call)) {
+        if (preflight.holds(call)) {
+            front.countAsQueued(request);
+        } else {
             start(call);
         }
+    }
+
+    @Override
+    public boolean defers(Request<?> request) {
+        if (preflight.isFullFor(request.origin())) {
+            return true;
+        }
+        boolean lacksRoom = shouldWaitForRoom(request);
+        awaitsRoom |= lacksRoom;
+        return lacksRoom;
+    }
+
+    /**
+     * A call holds more heap once it is routed, so it waits in the front while a node that answers has no room for it.
+     * When the front is nearly full too, such calls go on and fail, which leaves room for those to other nodes.
+     */
+    private boolean shouldWaitForRoom(Request<?> request) {
+        // The nodes share one queue space.
+        if (request.hasNothingBehindIt()
+                || !topology.snapshot().primaries().get(0).parked().isQueueShort()
+                || front.budget().isQueueNearlyFull()) {
+            return false;
+        }
+        int slot =
+                request.size() == 1 && readFrom == ReadFrom.PRIMARY ? HashSlots.of(request.command(0)) : HashSlots.NONE;
+        List<Node> destinations = slot < 0
+                ? topology.snapshot().listed()
+                : List.of(topology.snapshot().primaryFor(slot));
+        return destinations.stream()
+                .anyMatch(node -> node.isReachable() && !node.outbox().budget().fitsBehindQueue(request));
+    }
+
+    /** Whether a pop that waited for a connection has had its slot's gate close meanwhile, on an earlier call perhaps. */
+    boolean wouldOvertake(Piece piece) {
+        return piece.isLoneBlocking() && !piece.hasWaited && gates.holdsUp(piece);
+    }
+
+    /** Returns an element that a pop took for a caller who had gone. */
+    void putBack(CommandSpec<?> undo) {
+        Request<?> request = new PopUndo(undo);
+        request.prepare(Deadlines.after(loop.now(), options.commandTimeout()), null);
+        request.entrustTo(new Dispatch(request, this, null, false));
+        front.submit(request);
     }
 
     private void start(Dispatch call) {
@@ -258,7 +308,7 @@ final class Traffic implements Wire {
             owners.add(topology.snapshot().primaryFor(piece.slot));
         }
         for (Node owner : owners) {
-            if (owner.parked().isExhausted() && !call.request().isAwaited()) {
+            if (owner.parked().isExhausted() && !call.request().hasNothingBehindIt()) {
                 String reason = "the queue is full of calls that wait for " + owner.address()
                         + " to take them; make fewer calls at once or raise max_queued_bytes";
                 return new Failure(ErrorCode.QUEUE_FULL, reason);
@@ -273,6 +323,10 @@ final class Traffic implements Wire {
 
     void onEnded(Dispatch call) {
         calls.remove(call);
+        if (awaitsRoom) {
+            awaitsRoom = false;
+            later(front::pump);
+        }
         if (calls.newest() == null && whenIdle != null) {
             later(this::reportIfIdle);
         }
@@ -284,8 +338,20 @@ final class Traffic implements Wire {
         front.failBlocked(failure);
     }
 
-    /** Reports when every accepted call has ended. */
+    /** Reports when every accepted call has ended, and what abandoned pops have taken has been put back. */
     void drain(Runnable idle) {
+        whenNoCallIsOpen(() -> drain(topology.nodes().iterator(), idle));
+    }
+
+    private void drain(Iterator<Node> nodes, Runnable idle) {
+        if (nodes.hasNext()) {
+            nodes.next().drain(Router.CLOSED, () -> later(() -> drain(nodes, idle)));
+        } else {
+            whenNoCallIsOpen(idle);
+        }
+    }
+
+    private void whenNoCallIsOpen(Runnable idle) {
         whenIdle = idle;
         reportIfIdle();
     }

@@ -22,7 +22,6 @@ final class Backlog {
     /** Where the request that was last peeked at is. */
     private RequestList peeked = queue;
 
-    private boolean writesHeld;
     private long sequence;
     private int size;
 
@@ -52,7 +51,7 @@ final class Backlog {
         for (int last = released.size() - 1; last >= 0; last--) {
             HeldThread thread = released.get(last);
             Request<?> first = thread.requests.peek();
-            if (first != null && !thread.holdsUp(first) && !isHeldWrite(first)) {
+            if (first != null && !thread.holdsUp(first)) {
                 thread.renewDeadline(first);
                 peeked = thread.requests;
                 return first;
@@ -60,11 +59,10 @@ final class Backlog {
             released.remove(last);
         }
         Request<?> request = queue.peek();
-        for (; request != null && (writesHeld || !held.isEmpty()) && mustHold(request); request = queue.peek()) {
-            HeldThread own = heldThread(request.origin());
-            own.requests.addInSequence(requireNonNull(queue.poll()));
-        }
         peeked = queue;
+        for (; request != null && !held.isEmpty() && mustHold(request); request = queue.peek()) {
+            defer();
+        }
         return request;
     }
 
@@ -75,13 +73,19 @@ final class Backlog {
         }
     }
 
-    private boolean mustHold(Request<?> request) {
-        HeldThread own = held.get(request.origin());
-        return isHeldWrite(request) || (own != null && own.holdsUp(request));
+    /** Holds what {@link #peek} has returned, and its thread's later requests, until the next {@link #review}. */
+    void defer() {
+        if (peeked == queue) {
+            HeldThread own = heldThread(requireNonNull(queue.peek()).origin());
+            own.requests.addInSequence(requireNonNull(queue.poll()));
+        } else {
+            released.remove(released.size() - 1);
+        }
     }
 
-    private boolean isHeldWrite(Request<?> request) {
-        return writesHeld && request.mayWrite();
+    private boolean mustHold(Request<?> request) {
+        HeldThread own = held.get(request.origin());
+        return own != null && own.holdsUp(request);
     }
 
     private HeldThread heldThread(Thread origin) {
@@ -94,8 +98,7 @@ final class Backlog {
     }
 
     /** Lets go of what is no longer held. */
-    void review(boolean wireHoldsWrites, Loop clock) {
-        writesHeld = wireHoldsWrites;
+    void review(Loop clock) {
         if (!held.isEmpty()) {
             long now = clock.now();
             held.values().forEach(thread -> thread.dropEndedHolds(now));

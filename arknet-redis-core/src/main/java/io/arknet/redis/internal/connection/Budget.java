@@ -16,15 +16,13 @@ public final class Budget {
         ADMITTED
     }
 
-    /** What a command that is counted by hand holds on the heap, beside its bytes. */
-    private static final long HEAP_PER_COMMAND = 800;
-
     private final int maxCommands;
     private final long maxBytes;
     private final QueueSpace space;
     private final Inbox inbox;
     private final Count admitted = new Count();
     private final Count queued = new Count();
+    private long overdrawnHeap;
 
     /** For commands that are counted by hand, outside any outbox. */
     public Budget(ClientOptions options, QueueSpace space) {
@@ -61,9 +59,29 @@ public final class Budget {
             request.inboxBytes += newestInInbox.inboxBytes;
             request.inboxHeap += newestInInbox.inboxHeap;
         }
-        return request.isAwaited()
+        return request.hasNothingBehindIt()
                 || space.hasRoomFor(request.inboxHeap)
                 || hasRoomFor(queued.commands() + request.inboxCommands, queued.bytes() + request.inboxBytes);
+    }
+
+    /** Whether the queue may lack room for the next request, depending on how large that is. */
+    public boolean isQueueShort() {
+        return !space.hasRoomFor(space.largestCharge());
+    }
+
+    /** Whether a request could be admitted along with all that are queued, and so needs no queue space. */
+    public boolean fitsBehindQueue(Request<?> request) {
+        return hasRoomFor(queued.commands() + commandsOf(request), queued.bytes() + bytesOf(request));
+    }
+
+    /** Whether less than an eighth of the queue is free. */
+    public boolean isQueueNearlyFull() {
+        return !space.hasRoomFor(space.largestCharge() / 2 + 1);
+    }
+
+    /** The most queue space that a call is charged, however it is divided. */
+    public long mostHeapFor(Request<?> call) {
+        return call.hasNothingBehindIt() ? 0 : space.largestCharge();
     }
 
     boolean canAdmit(Request<?> request) {
@@ -103,13 +121,19 @@ public final class Budget {
     }
 
     /** Takes room in the budget and in the queue, whether or not there is any. */
-    public void overdraw(int commands, long bytes) {
+    public void overdraw(int commands, long bytes, long heap) {
         admitted.add(commands, bytes);
-        space.add(bytes + HEAP_PER_COMMAND * commands);
+        space.add(heap);
+        overdrawnHeap += heap;
     }
 
-    public void release(int commands, long bytes) {
-        overdraw(-commands, -bytes);
+    public void release(int commands, long bytes, long heap) {
+        overdraw(-commands, -bytes, -heap);
+    }
+
+    /** Gives back all that was {@linkplain #overdraw overdrawn}. */
+    public void releaseAll() {
+        release((int) admitted.commands(), admitted.bytes(), overdrawnHeap);
     }
 
     public boolean isExhausted() {

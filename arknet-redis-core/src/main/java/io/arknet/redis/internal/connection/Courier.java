@@ -55,6 +55,10 @@ public abstract class Courier {
         request.accept(index, reply);
     }
 
+    public final boolean hasDropped(int index) {
+        return request.hasDropped(index);
+    }
+
     public final boolean needsResending() {
         return request.needsResending();
     }

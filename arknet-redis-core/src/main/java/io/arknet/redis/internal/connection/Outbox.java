@@ -109,6 +109,11 @@ public final class Outbox implements RequestSink, Recoverable {
         return budget.accepts(request, null) ? outage.refusalOf(request) : full();
     }
 
+    /** Counts a request that the wire has taken but cannot send yet as queued, so that it keeps no other from being admitted. */
+    public void countAsQueued(Request<?> request) {
+        budget.charge(request, Charge.QUEUED);
+    }
+
     /** The failure for new calls, once the server has been unreachable for too long. */
     public @Nullable Failure longOutage() {
         return outage.refusal();
@@ -133,7 +138,7 @@ public final class Outbox implements RequestSink, Recoverable {
     /** Writes nothing more for the threads whose async requests these are, until those requests have settled. */
     public void holdThreadsBehind(List<Request<?>> elsewhere) {
         elsewhere.stream()
-                .filter(request -> request.hasCaller() && !request.isAwaited() && !request.isSettled())
+                .filter(request -> request.hasCaller() && !request.hasNothingBehindIt() && !request.isSettled())
                 .collect(Collectors.groupingBy(Request::origin))
                 .forEach((origin, own) -> holdThread(origin, own.get(own.size() - 1).sequence, own));
     }
@@ -211,7 +216,7 @@ public final class Outbox implements RequestSink, Recoverable {
     public void pump() {
         take(inbox.takeAll());
         retryIfDue();
-        backlog.review(wire != null && wire.holdsWrites(), loop);
+        backlog.review(loop);
         writeBacklog();
         if (backlog.size() == 0 && retries.requests().isEmpty()) {
             earliestDeadline = Deadlines.NEVER;
@@ -400,6 +405,8 @@ public final class Outbox implements RequestSink, Recoverable {
                 } else if (blocksEnd != null && request.waitsForData()) {
                     backlog.remove();
                     drop(request, blocksEnd);
+                } else if (target.defers(request)) {
+                    backlog.defer();
                 } else if (request.runsInParts()) {
                     startInParts(request);
                 } else if (blocking != null && request.blocks()) {

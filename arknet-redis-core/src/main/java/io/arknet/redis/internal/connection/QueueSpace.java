@@ -18,7 +18,11 @@ public final class QueueSpace {
      * of any size finds room, and leaves some.
      */
     long chargeFor(Request<?> request) {
-        return request.isAwaited() ? 0 : Math.min(request.heapBytes(), limit / 4 + 1);
+        return request.hasNothingBehindIt() ? 0 : Math.min(request.heapBytes(), largestCharge());
+    }
+
+    long largestCharge() {
+        return limit / 4 + 1;
     }
 
     boolean hasRoomFor(long bytes) {

@@ -153,7 +153,7 @@ public abstract class Request<T extends @Nullable Object> extends GuardedFuture<
 
     /** A {@code WAIT} takes its writes to a connection of their own. A pop may be waiting for a later call. */
     final boolean holdsLaterCalls() {
-        return blocks() && !awaited && !waitsForData();
+        return blocks() && !hasNothingBehindIt() && !waitsForData();
     }
 
     /** Whether it can be sent again after a lost connection, given how many replies it has had. */
@@ -183,6 +183,11 @@ public abstract class Request<T extends @Nullable Object> extends GuardedFuture<
     /** Asked after {@link #accept}, and after {@link #finish} for the last: whether its caller will never see a reply. */
     protected boolean hasDropped(int index) {
         return isAbandoned();
+    }
+
+    /** Sends the command that undoes a dropped pop. False leaves that to the connection which took the element. */
+    protected boolean putBack(CommandSpec<?> undo) {
+        return false;
     }
 
     /** Bytes of it, or of its replies, have just crossed the connection. */
@@ -249,12 +254,11 @@ public abstract class Request<T extends @Nullable Object> extends GuardedFuture<
     }
 
     /** As {@link #prepare}, for a request that is sent in place of a caller's, or as a part of it. */
-    public final void prepareFor(Request<?> call, boolean nothingBehindIt) {
+    public final void prepareFor(Request<?> call) {
         deadline = call.deadline;
         renewal = call.renewal;
         origin = call.origin;
         sequence = call.sequence;
-        awaited = nothingBehindIt;
     }
 
     /** Lets {@link #renewDeadline} move the deadline, which a caller's own timeout does not. Call before submission. */
@@ -290,9 +294,17 @@ public abstract class Request<T extends @Nullable Object> extends GuardedFuture<
         return deadline;
     }
 
-    /** Whether its thread has submitted nothing behind it, as when that thread waits for it. */
+    /** Whether its thread is waiting for it in {@link #await}. */
     public final boolean isAwaited() {
         return awaited;
+    }
+
+    /**
+     * Whether no later request of its thread is under way. Such a request can be sent again without overtaking any, and
+     * takes no queue space, since the number of threads bounds them.
+     */
+    public boolean hasNothingBehindIt() {
+        return awaited || continuesAcceptedCall();
     }
 
     public final @Nullable Thread waiter() {

@@ -28,7 +28,7 @@ final class Retries {
             due = now + PAUSE;
         }
         requests.add(request);
-        holdsUpOthers |= !request.isAwaited();
+        holdsUpOthers |= !request.hasNothingBehindIt();
     }
 
     List<Request<?>> requests() {
@@ -47,7 +47,7 @@ final class Retries {
     void overtake() {
         if (holdsUpOthers) {
             for (Request<?> request : requests) {
-                if (!request.isAwaited()) {
+                if (!request.hasNothingBehindIt()) {
                     request.releaseBudget();
                     request.finish();
                 }
@@ -59,7 +59,7 @@ final class Retries {
     void dropSettled() {
         requests.stream().filter(Request::isSettled).forEach(Request::releaseBudget);
         requests.removeIf(Request::isSettled);
-        holdsUpOthers = !requests.stream().allMatch(Request::isAwaited);
+        holdsUpOthers = !requests.stream().allMatch(Request::hasNothingBehindIt);
     }
 
     void moveToFrontOf(Backlog queue) {

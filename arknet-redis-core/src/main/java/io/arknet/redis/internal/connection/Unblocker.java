@@ -5,7 +5,6 @@ import io.arknet.redis.internal.command.CommandSpec;
 import io.arknet.redis.internal.loop.Alarm;
 import io.arknet.redis.internal.loop.Callbacks;
 import io.arknet.redis.internal.loop.Deadlines;
-import io.arknet.redis.internal.loop.Log;
 import io.arknet.redis.internal.loop.Loop;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -101,15 +100,8 @@ final class Unblocker {
     }
 
     /** Sends a command that returns an element, on the connection that took it if that can still be done. */
-    @SuppressWarnings("FutureReturnValueIgnored") // The callback takes every outcome.
     void putBack(CommandSpec<?> command, Connection taker) {
-        Errand errand = new Errand(command);
-        errand.whenComplete((done, lost) -> {
-            if (lost != null || errand.error() != null) {
-                String why = lost == null ? "the server answered " + errand.error() : lost.getMessage();
-                Log.warn(Log.CLIENT, "An abandoned pop took an element, and may have lost it: " + why, lost);
-            }
-        });
+        Errand errand = new PopUndo(command);
         if (!halfClosed) {
             errand.sendOn(taker, Deadlines.NEVER);
         } else if (taker.listener().mayHaveSwitchedSession()) {

@@ -16,6 +16,11 @@ public interface Wire {
         return false;
     }
 
+    /** Whether a request must stay in its outbox for now, with its thread's later ones. Asked again at each pump. */
+    default boolean defers(Request<?> request) {
+        return holdsWrites() && request.mayWrite();
+    }
+
     /** Whether it spreads requests over connections that keep no order among them. */
     default boolean isSeveral() {
         return true;

@@ -331,7 +331,7 @@ public final class ReconnectingConnection implements Dialer.Outcome, Recoverable
 
         @Override
         public boolean mayRetry(Request<?> request, Refusal refusal) {
-            if (silent.contains(this) && !request.isAwaited()) {
+            if (silent.contains(this) && !request.hasNothingBehindIt()) {
                 return false; // Later requests have gone out on another connection.
             }
             if (this == current) {

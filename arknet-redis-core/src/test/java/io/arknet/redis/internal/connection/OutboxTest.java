@@ -67,7 +67,7 @@ class OutboxTest extends HandDriven {
                 .build();
         Budget budget = new Budget(largest, new QueueSpace(largest));
 
-        budget.overdraw(1 << 24, 64L << 30);
+        budget.overdraw(1 << 24, 64L << 30, 0);
 
         assertThat(budget.share()).isOne();
         assertThat(budget.commands()).isEqualTo(1 << 24);
