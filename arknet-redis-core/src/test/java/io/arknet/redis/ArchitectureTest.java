@@ -76,7 +76,7 @@ class ArchitectureTest {
         String belowTopology = "values loop resp command connection call node";
         layers = add(layers, "sentinel", internal("sentinel"), "values loop resp command connection node");
         layers = add(layers, "topology", internal("topology"), belowTopology + " sentinel");
-        layers = add(layers, "routing", internal("routing"), belowTopology + " sentinel topology");
+        layers = add(layers, "routing", internal("routing"), belowTopology + " topology");
 
         layers = add(layers, "cluster", internal("cluster"), belowTopology + " topology routing");
         layers = add(layers, "pool", internal("pool"), belowTopology + " topology definitions");

@@ -83,7 +83,7 @@ final class SocketConnection extends ChannelInboundHandlerAdapter
     public void listen(Connection.Listener owner) {
         listener = owner;
         if (open && owner.wantsCloseWatch()) {
-            watchdog.restart();
+            watchdog.watchClosely();
         }
     }
 

@@ -39,6 +39,7 @@ final class Watchdog {
     private final Subject subject;
     private final Alarm alarm;
     private long quietSince;
+    private boolean watchedClosely;
     private boolean late;
 
     Watchdog(Loop loop, ClientOptions options, Subject subject) {
@@ -49,6 +50,11 @@ final class Watchdog {
         this.patience = options.commandTimeout().minus(options.commandTimeout().dividedBy(50));
         this.subject = subject;
         this.alarm = new Alarm(loop, this::check);
+    }
+
+    void watchClosely() {
+        watchedClosely = true;
+        restart();
     }
 
     /** Something was read. */
@@ -73,11 +79,7 @@ final class Watchdog {
     private long limit() {
         boolean idle = subject.isIdle();
         long usual = Deadlines.after(quietSince, idle ? heartbeatInterval : patience);
-        return isWatchedClosely() ? Math.min(usual, quietSince + (idle ? CLOSE_HEARTBEAT : LATE_AFTER)) : usual;
-    }
-
-    private boolean isWatchedClosely() {
-        return !late && subject.listener().wantsCloseWatch();
+        return watchedClosely && !late ? Math.min(usual, quietSince + (idle ? CLOSE_HEARTBEAT : LATE_AFTER)) : usual;
     }
 
     private void check() {
@@ -88,7 +90,7 @@ final class Watchdog {
             restart();
         } else if (loop.polledAt() < limit()) {
             alarm.ringBy(limit());
-        } else if (isWatchedClosely() && !subject.isIdle()) {
+        } else if (watchedClosely && !late && !subject.isIdle()) {
             late = true;
             alarm.ringBy(limit());
             subject.listener().onLate(true);

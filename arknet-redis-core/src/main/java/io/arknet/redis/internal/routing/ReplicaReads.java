@@ -26,7 +26,6 @@ import io.arknet.redis.internal.loop.Recoverable;
 import io.arknet.redis.internal.node.Node;
 import io.arknet.redis.internal.node.ReconnectingConnection;
 import io.arknet.redis.internal.resp.ReplyReader;
-import io.arknet.redis.internal.sentinel.SentinelDialer;
 import io.arknet.redis.internal.topology.SingleShardTopology;
 import io.arknet.redis.internal.topology.TopologyListener;
 import java.util.HashSet;
@@ -47,7 +46,7 @@ public final class ReplicaReads
         implements RequestSink, Service, TopologyListener, ReconnectingConnection.Observer, Recoverable {
     private final Loop loop;
     private final SingleShardTopology topology;
-    private final SentinelDialer sentinels;
+
     private final Protocol protocol;
     private final boolean mayUsePrimary;
     private final Outbox outbox;
@@ -73,7 +72,7 @@ public final class ReplicaReads
     public ReplicaReads(Loop loop, SingleShardTopology topology, ConnectOptions target, ClientOptions options) {
         this.loop = loop;
         this.topology = topology;
-        sentinels = topology.watchReplicas();
+        topology.watchReplicas();
         protocol = target.protocol();
         mayUsePrimary = target.readFrom() == ReadFrom.REPLICA_PREFERRED;
         outbox = new Outbox(loop, options);
@@ -112,12 +111,17 @@ public final class ReplicaReads
         review();
     }
 
+    @Override
+    public void onRetired(Node gone) {
+        logged.remove(gone);
+    }
+
     private void review() {
         if (terminated) {
             return;
         }
         List<Node> inSync = topology.shard().replicas();
-        logged.removeIf(node -> !sentinels.replicas().containsKey(node.address()));
+
         if (search != null && !inSync.contains(search.candidate)) {
             search = null;
         }
@@ -133,13 +137,14 @@ public final class ReplicaReads
             search = new Search(candidate);
             candidate.dialer().dial(loop.now(), search);
         }
+        String whyNone = topology.whyNoReplica();
         if (mayUsePrimary) {
             if (!fallingBack || replica != null) {
                 fallingBack = replica == null;
                 connection.dial(loop.now());
             }
-        } else if (sentinels.primary() != null && !isOnReplica() && (search == null || lack != null)) {
-            String why = inSync.isEmpty() || latestTrouble == null ? sentinels.whyNoReplica() : latestTrouble;
+        } else if (whyNone != null && !isOnReplica() && (search == null || lack != null)) {
+            String why = inSync.isEmpty() || latestTrouble == null ? whyNone : latestTrouble;
             Failure none = new Failure(
                     ErrorCode.NOT_CONNECTED,
                     "read_from is replica, and no replica is available (" + why
@@ -156,7 +161,7 @@ public final class ReplicaReads
     }
 
     private boolean isOnReplica() {
-        return replica != null && !replica.address().equals(sentinels.primary());
+        return replica != null && !topology.isPromoted(replica);
     }
 
     private boolean isOnFitReplica() {

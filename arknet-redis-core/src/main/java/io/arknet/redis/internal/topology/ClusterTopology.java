@@ -27,7 +27,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A cluster's shards, kept up to date from {@code CLUSTER SLOTS} and from redirects. Each node is connected. */
-public final class ClusterTopology extends Topology implements TopologyRefresher.Client, Recoverable {
+public final class ClusterTopology extends Topology implements Recoverable {
     private static final long TICK = TimeUnit.MILLISECONDS.toNanos(500);
 
     /** How long a deposed primary has to answer. A planned failover pauses it, up to the moment that it steps down. */
@@ -170,8 +170,7 @@ public final class ClusterTopology extends Topology implements TopologyRefresher
         return node;
     }
 
-    /** A primary if possible: a node that has just come back may still believe that it is one. */
-    @Override
+    /** A reachable node, another each time. A primary if possible: a node that is just back may be wrong. */
     public @Nullable Node informant() {
         for (List<Node> group : List.of(snapshot().primaries(), snapshot().listed())) {
             List<Node> reachable = group.stream().filter(Node::isReachable).toList();
@@ -182,8 +181,8 @@ public final class ClusterTopology extends Topology implements TopologyRefresher
         return null;
     }
 
-    @Override
-    public void onMap(List<SlotRange> map) {
+    /** @throws IllegalArgumentException if the map names something that is not an address */
+    void onMap(List<SlotRange> map) {
         if (map.equals(lastMap)) {
             return;
         }
@@ -203,8 +202,7 @@ public final class ClusterTopology extends Topology implements TopologyRefresher
         lastMap = map;
     }
 
-    @Override
-    public void onNoMap(RedisException why) {
+    void onNoMap(RedisException why) {
         listeners.forEach(listener -> listener.onNoMap(why));
     }
 

@@ -56,19 +56,29 @@ public final class SingleShardTopology extends Topology {
         setSnapshot(snapshot().with(Stream.of(new Shard(primary, inSync, all))));
     }
 
-    /** Has the snapshot list the replicas, and returns the sentinels that tell of them. Call it before it starts. */
-    public SentinelDialer watchReplicas() {
-        SentinelDialer source = requireNonNull(sentinels);
-        source.watchReplicas(() -> reviewReplicas(source.replicas(), source.primary()));
-        return source;
+    /** Has the snapshot list the replicas, which only sentinels can tell of. Call it before it starts. */
+    public void watchReplicas() {
+        requireNonNull(sentinels).watchReplicas(this::reviewReplicas);
     }
 
-    private void reviewReplicas(Map<Address, Health> listed, @Nullable Address promoted) {
+    /** Whether a node that was listed as a replica is the primary now. */
+    public boolean isPromoted(Node replica) {
+        return sentinels != null && replica.address().equals(sentinels.primary());
+    }
+
+    /** Why the snapshot has no replica, as part of a sentence; null until a sentinel has answered. */
+    public @Nullable String whyNoReplica() {
+        return sentinels == null || sentinels.primary() == null ? null : sentinels.whyNoReplica();
+    }
+
+    private void reviewReplicas() {
+        Map<Address, Health> listed = requireNonNull(sentinels).replicas();
         for (Node replica : List.copyOf(replicas.values())) {
             Health health = listed.get(replica.address());
             if (health == Health.DOWN) {
                 replica.sever("the sentinels say that the replica " + replica.endpoint() + " is down");
-            } else if (health == null && !replica.address().equals(promoted)) {
+            } else if (health == null && !isPromoted(replica)) {
+                listeners.forEach(listener -> listener.onRetired(replica));
                 replica.terminate(Failure.CANCELLED);
                 replicas.remove(replica.address());
             }

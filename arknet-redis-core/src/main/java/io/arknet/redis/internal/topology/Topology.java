@@ -56,8 +56,8 @@ public abstract sealed class Topology permits SingleShardTopology, ClusterTopolo
     final void setSnapshot(TopologySnapshot next) {
         TopologySnapshot last = snapshot;
         snapshot = next;
-        last.primaries().forEach(node -> node.setPrimary(false));
         next.primaries().forEach(node -> node.setPrimary(true));
+        last.primaries().forEach(node -> node.setPrimary(next.primaries().contains(node)));
     }
 
     /** It hears only of what happens from now on. For any thread. */

@@ -36,17 +36,6 @@ import org.jspecify.annotations.Nullable;
  * one gave no map, it also dials the configured nodes, whose names may lead to a cluster that has moved altogether.
  */
 final class TopologyRefresher {
-    /** Whom it works for. */
-    interface Client {
-        /** A reachable node, a different one each time. */
-        @Nullable
-        Node informant();
-
-        /** Throws {@link IllegalArgumentException} if the map names something that is not an address. */
-        void onMap(List<SlotRange> map);
-
-        void onNoMap(RedisException why);
-    }
 
     private static final long SHORTEST_INTERVAL = TimeUnit.MILLISECONDS.toNanos(100);
 
@@ -56,7 +45,7 @@ final class TopologyRefresher {
     private final Loop loop;
     private final ClientOptions options;
     private final long interval;
-    private final Client client;
+    private final ClusterTopology topology;
     private final List<Seed> seeds;
     private final Alarm next;
     private final Backoff backoff = new Backoff();
@@ -69,10 +58,11 @@ final class TopologyRefresher {
     private boolean askAgain;
     private boolean stopped;
 
-    TopologyRefresher(Loop loop, ClusterOptions cluster, ClientOptions options, DialerFactory dialers, Client client) {
+    TopologyRefresher(
+            Loop loop, ClusterOptions cluster, ClientOptions options, DialerFactory dialers, ClusterTopology topology) {
         this.loop = loop;
         this.options = options;
-        this.client = client;
+        this.topology = topology;
         this.interval = cluster.refreshInterval().toNanos();
         this.next = new Alarm(loop, this::refresh);
         this.seeds = cluster.nodes().stream()
@@ -110,7 +100,7 @@ final class TopologyRefresher {
         askAgain = false;
         lastStart = loop.now();
         next.ringBy(lastStart + PATIENCE + (unanswered ? backoff.next() : 0));
-        Node informant = client.informant();
+        Node informant = topology.informant();
         if (informant != null) {
             ask(requireNonNull(informant.connection()), informant.address(), Deadlines.NEVER, failure -> {});
         }
@@ -147,7 +137,7 @@ final class TopologyRefresher {
                 String message = asked + " knows of no assigned slot; create the cluster, or let this node join it.";
                 return new RedisException(ErrorCode.CONNECTION_FAILED, false, message, null);
             }
-            client.onMap(map);
+            topology.onMap(map);
         } catch (RuntimeException e) {
             String message = asked + " answered CLUSTER SLOTS with something other than slots and addresses.";
             return new HandshakeException(HandshakeException.Reason.CLUSTER, message, e);
@@ -233,7 +223,7 @@ final class TopologyRefresher {
                         .max(Comparator.comparing(HandshakeException.class::isInstance))
                         .orElseThrow();
                 forgetFailures();
-                client.onNoMap(telling);
+                topology.onNoMap(telling);
             }
         }
     }
