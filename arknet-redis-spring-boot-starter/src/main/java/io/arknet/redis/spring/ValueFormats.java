@@ -60,6 +60,7 @@ final class ValueFormats {
         return service;
     }
 
+    @SuppressWarnings("NullAway") // A converter may return null.
     private static <T> void add(GenericConversionService service, Class<T> type, Function<String, T> parse) {
         service.addConverter(Text.class, type, text -> {
             try {
