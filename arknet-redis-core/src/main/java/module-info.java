@@ -4,7 +4,6 @@
  * <p>An application that uses the reactive view also requires {@code reactor.core} and {@code org.reactivestreams}. One
  * that uses the local cache requires {@code com.github.benmanes.caffeine}.
  */
-@SuppressWarnings("module") // io.arknet.redis.data is built after this module, so the compiler cannot find it.
 module io.arknet.redis {
     requires transitive org.jspecify;
     requires io.netty.buffer;
@@ -33,10 +32,4 @@ module io.arknet.redis {
     exports io.arknet.redis;
     exports io.arknet.redis.args;
     exports io.arknet.redis.result;
-
-    // The Spring Data driver builds its commands from the same definitions as the views.
-    exports io.arknet.redis.internal.command to
-            io.arknet.redis.data;
-    exports io.arknet.redis.internal.definitions to
-            io.arknet.redis.data;
 }

@@ -48,6 +48,9 @@ public interface Command<T extends @Nullable Object> {
      */
     <R extends @Nullable Object> Command<R> decodedBy(Function<Reply, R> decoder);
 
+    /** The same command, no longer {@linkplain #isReadOnly declared read-only}, so that no replica answers it. */
+    Command<T> onPrimary();
+
     /** A raw command from text, sent as UTF-8. Each string is one argument, whatever it holds. */
     static Command<Reply> of(String... arguments) {
         return CommandSpec.raw(Arrays.asList(arguments), Codec.utf8());

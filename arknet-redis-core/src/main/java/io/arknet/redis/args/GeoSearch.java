@@ -4,20 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import org.jspecify.annotations.Nullable;
 
-/**
- * The area around a centre that {@code geosearch} covers, and which of the members there it returns.
- *
- * @param unit the unit of the area, and of the distances returned
- * @param order how to sort by distance, or null to leave that to the server
- * @param count how many members to return at most, or null for all
- * @param any whether the search stops as soon as it has {@code count} members
- */
-public record GeoSearch(
-        Area area,
-        GeoUnit unit,
-        @Nullable Order order,
-        @Nullable Long count,
-        boolean any) {
+/** The area around a centre that {@code geosearch} covers, and which of the members there it returns. */
+public final class GeoSearch extends ValueObject {
     /** A shape around the centre. */
     public sealed interface Area {}
 
@@ -33,12 +21,23 @@ public record GeoSearch(
         DESC
     }
 
-    public GeoSearch {
+    private final Area area;
+    private final GeoUnit unit;
+    private final @Nullable Order order;
+    private final @Nullable Long count;
+    private final boolean any;
+
+    private GeoSearch(Area area, GeoUnit unit, @Nullable Order order, @Nullable Long count, boolean any) {
         requireNonNull(area, "The area is null");
         requireNonNull(unit, "The unit is null");
         if (count == null ? any : count < 1) {
             throw new IllegalArgumentException("The count must be positive, but is " + count);
         }
+        this.area = area;
+        this.unit = unit;
+        this.order = order;
+        this.count = count;
+        this.any = any;
     }
 
     /** Searches a circle. */
@@ -69,5 +68,35 @@ public record GeoSearch(
     /** Stops at the first members found, which is quicker, though they need not be the nearest ({@code ANY}). */
     public GeoSearch withAny(long count) {
         return new GeoSearch(area, unit, order, count, true);
+    }
+
+    public Area area() {
+        return area;
+    }
+
+    /** The unit of the area, and of the distances returned. */
+    public GeoUnit unit() {
+        return unit;
+    }
+
+    /** How to sort by distance, or null to leave that to the server. */
+    public @Nullable Order order() {
+        return order;
+    }
+
+    /** How many members to return at most, or null for all. */
+    public @Nullable Long count() {
+        return count;
+    }
+
+    /** Whether the search stops as soon as it has {@code count} members. */
+    public boolean any() {
+        return any;
+    }
+
+    @Override
+    @Nullable
+    Object[] fields() {
+        return new @Nullable Object[] {area, unit, order, count, any};
     }
 }

@@ -7,15 +7,20 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /** How {@code RESTORE} makes a key. Each method that sets the expiry replaces the previous choice. */
-public record RestoreOptions(
-        boolean replaces,
-        @Nullable Duration ttl,
-        @Nullable Instant expiresAt,
-        @Nullable Duration idleTime,
-        @Nullable Integer frequency) {
+public final class RestoreOptions extends ValueObject {
+    private final boolean replaces;
+    private final @Nullable Duration ttl;
+    private final @Nullable Instant expiresAt;
+    private final @Nullable Duration idleTime;
+    private final @Nullable Integer frequency;
 
-    public RestoreOptions {
-        ExpiryChecks.check(ttl, expiresAt);
+    private RestoreOptions(
+            boolean replaces,
+            @Nullable Duration ttl,
+            @Nullable Instant expiresAt,
+            @Nullable Duration idleTime,
+            @Nullable Integer frequency) {
+        ExpiryChecks.check(ttl);
         if (idleTime != null && frequency != null) {
             throw new IllegalArgumentException("A key has an idle time or an access frequency, not both");
         }
@@ -25,6 +30,11 @@ public record RestoreOptions(
         if (frequency != null && (frequency < 0 || frequency > 255)) {
             throw new IllegalArgumentException("The frequency must be from 0 to 255, but is " + frequency);
         }
+        this.replaces = replaces;
+        this.ttl = ttl;
+        this.expiresAt = expiresAt;
+        this.idleTime = idleTime;
+        this.frequency = frequency;
     }
 
     /** A key that must not exist yet and never expires. */
@@ -56,5 +66,31 @@ public record RestoreOptions(
     /** Sets the access counter that LFU eviction keeps for the key, from 0 to 255. */
     public RestoreOptions frequency(int frequency) {
         return new RestoreOptions(replaces, ttl, expiresAt, idleTime, frequency);
+    }
+
+    public boolean replaces() {
+        return replaces;
+    }
+
+    public @Nullable Duration ttl() {
+        return ttl;
+    }
+
+    public @Nullable Instant expiresAt() {
+        return expiresAt;
+    }
+
+    public @Nullable Duration idleTime() {
+        return idleTime;
+    }
+
+    public @Nullable Integer frequency() {
+        return frequency;
+    }
+
+    @Override
+    @Nullable
+    Object[] fields() {
+        return new @Nullable Object[] {replaces, ttl, expiresAt, idleTime, frequency};
     }
 }

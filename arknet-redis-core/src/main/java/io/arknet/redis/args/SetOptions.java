@@ -14,11 +14,7 @@ import org.jspecify.annotations.Nullable;
  * boolean locked = redis.set("lock", token, SetOptions.ifAbsent().expireAfter(Duration.ofSeconds(30)));
  * }</pre>
  */
-public record SetOptions(
-        SetOptions.Condition condition,
-        @Nullable Duration ttl,
-        @Nullable Instant expiresAt,
-        boolean keepsTtl) {
+public final class SetOptions extends ValueObject {
     /** What must be true of the key for it to be written. */
     public enum Condition {
         ALWAYS,
@@ -26,12 +22,18 @@ public record SetOptions(
         IF_PRESENT
     }
 
-    public SetOptions {
+    private final Condition condition;
+    private final @Nullable Duration ttl;
+    private final @Nullable Instant expiresAt;
+    private final boolean keepsTtl;
+
+    private SetOptions(Condition condition, @Nullable Duration ttl, @Nullable Instant expiresAt, boolean keepsTtl) {
         requireNonNull(condition, "The condition is null");
-        ExpiryChecks.check(ttl, expiresAt);
-        if (keepsTtl && (ttl != null || expiresAt != null)) {
-            throw new IllegalArgumentException("An expiry cannot be both kept and set");
-        }
+        ExpiryChecks.check(ttl);
+        this.condition = condition;
+        this.ttl = ttl;
+        this.expiresAt = expiresAt;
+        this.keepsTtl = keepsTtl;
     }
 
     /** Writes whether or not the key exists. */
@@ -62,5 +64,27 @@ public record SetOptions(
     /** Keeps the expiry that the key has. */
     public SetOptions keepTtl() {
         return new SetOptions(condition, null, null, true);
+    }
+
+    public Condition condition() {
+        return condition;
+    }
+
+    public @Nullable Duration ttl() {
+        return ttl;
+    }
+
+    public @Nullable Instant expiresAt() {
+        return expiresAt;
+    }
+
+    public boolean keepsTtl() {
+        return keepsTtl;
+    }
+
+    @Override
+    @Nullable
+    Object[] fields() {
+        return new @Nullable Object[] {condition, ttl, expiresAt, keepsTtl};
     }
 }

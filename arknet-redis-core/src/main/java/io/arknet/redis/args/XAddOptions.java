@@ -4,23 +4,19 @@ import io.arknet.redis.result.StreamId;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
-/**
- * How {@code xadd} numbers an entry, and what it does to the stream.
- *
- * @param millis the first part of the ID, or null for the server's clock
- * @param sequence the second part of the ID, or null for the next free one
- * @param trim what to remove afterwards, or null for nothing
- * @param createStream whether a missing stream is created
- */
-public record XAddOptions(
-        @Nullable Long millis,
-        @Nullable Long sequence,
-        @Nullable StreamTrim trim,
-        boolean createStream) {
-    public XAddOptions {
-        if (millis == null && sequence != null) {
-            throw new IllegalArgumentException("An ID with a sequence number needs its milliseconds too");
-        }
+/** How {@code xadd} numbers an entry, and what it does to the stream. */
+public final class XAddOptions extends ValueObject {
+    private final @Nullable Long millis;
+    private final @Nullable Long sequence;
+    private final @Nullable StreamTrim trim;
+    private final boolean createStream;
+
+    private XAddOptions(
+            @Nullable Long millis, @Nullable Long sequence, @Nullable StreamTrim trim, boolean createStream) {
+        this.millis = millis;
+        this.sequence = sequence;
+        this.trim = trim;
+        this.createStream = createStream;
     }
 
     /** Lets the server choose the ID, as without options. */
@@ -46,5 +42,31 @@ public record XAddOptions(
     /** Adds nothing if the stream is missing ({@code NOMKSTREAM}). */
     public XAddOptions withoutCreating() {
         return new XAddOptions(millis, sequence, trim, false);
+    }
+
+    /** The first part of the ID, or null for the server's clock. */
+    public @Nullable Long millis() {
+        return millis;
+    }
+
+    /** The second part of the ID, or null for the next free one. */
+    public @Nullable Long sequence() {
+        return sequence;
+    }
+
+    /** What to remove afterwards, or null for nothing. */
+    public @Nullable StreamTrim trim() {
+        return trim;
+    }
+
+    /** Whether a missing stream is created. */
+    public boolean createStream() {
+        return createStream;
+    }
+
+    @Override
+    @Nullable
+    Object[] fields() {
+        return new @Nullable Object[] {millis, sequence, trim, createStream};
     }
 }

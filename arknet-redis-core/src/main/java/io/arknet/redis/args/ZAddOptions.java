@@ -2,14 +2,10 @@ package io.arknet.redis.args;
 
 import static java.util.Objects.requireNonNull;
 
-/**
- * Which members are written to a sorted set or geo index, and which are counted.
- *
- * @param add whether members that are not in the set yet are added
- * @param update what happens to members that are already there
- * @param countUpdates whether the result counts changed members as well as added ones
- */
-public record ZAddOptions(boolean add, Update update, boolean countUpdates) {
+import org.jspecify.annotations.Nullable;
+
+/** Which members are written to a sorted set or geo index, and which are counted. */
+public final class ZAddOptions extends ValueObject {
     /** When an existing member takes the new score. */
     public enum Update {
         ALWAYS,
@@ -18,11 +14,18 @@ public record ZAddOptions(boolean add, Update update, boolean countUpdates) {
         IF_LESS
     }
 
-    public ZAddOptions {
+    private final boolean add;
+    private final Update update;
+    private final boolean countUpdates;
+
+    private ZAddOptions(boolean add, Update update, boolean countUpdates) {
         requireNonNull(update, "The update rule is null");
         if (!add && update == Update.NEVER) {
             throw new IllegalArgumentException("These options would neither add nor update a member");
         }
+        this.add = add;
+        this.update = update;
+        this.countUpdates = countUpdates;
     }
 
     /** Adds and updates, as without options. */
@@ -58,5 +61,26 @@ public record ZAddOptions(boolean add, Update update, boolean countUpdates) {
     /** Counts members whose score changed, as well as added ones ({@code CH}). */
     public ZAddOptions withUpdatesCounted() {
         return new ZAddOptions(add, update, true);
+    }
+
+    /** Whether members that are not in the set yet are added. */
+    public boolean add() {
+        return add;
+    }
+
+    /** What happens to members that are already there. */
+    public Update update() {
+        return update;
+    }
+
+    /** Whether the result counts changed members as well as added ones. */
+    public boolean countUpdates() {
+        return countUpdates;
+    }
+
+    @Override
+    @Nullable
+    Object[] fields() {
+        return new @Nullable Object[] {add, update, countUpdates};
     }
 }

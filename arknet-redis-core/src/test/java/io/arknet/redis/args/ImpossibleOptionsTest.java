@@ -1,5 +1,6 @@
 package io.arknet.redis.args;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import java.time.Duration;
@@ -18,8 +19,10 @@ class ImpossibleOptionsTest {
 
     @Test
     void thereIsOnlyOneExpiry() {
-        assertRefused("not both", () -> new SetOptions(SetOptions.Condition.ALWAYS, SECOND, Instant.EPOCH, false));
-        assertRefused("both kept and set", () -> new SetOptions(SetOptions.Condition.ALWAYS, SECOND, null, true));
+        SetOptions set = SetOptions.always();
+
+        assertThat(set.expireAfter(SECOND).expireAt(Instant.EPOCH)).isEqualTo(set.expireAt(Instant.EPOCH));
+        assertThat(set.expireAfter(SECOND).keepTtl()).isEqualTo(set.keepTtl());
     }
 
     @Test

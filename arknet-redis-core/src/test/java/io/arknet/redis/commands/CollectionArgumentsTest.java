@@ -80,6 +80,8 @@ class CollectionArgumentsTest extends TypedCommandTest {
                         redis.hexpireat("k", 1, NONE),
                         redis.hexpireat("k", Instant.EPOCH, ExpireCondition.NX, NONE),
                         redis.hpersist("k", NONE),
+                        redis.hexpire("k", 1, ExpireCondition.NX, NONE),
+                        redis.hexpireat("k", 1, ExpireCondition.NX, NONE),
                         redis.httl("k", NONE),
                         redis.hpttl("k", NONE),
                         redis.hexpiretime("k", NONE),

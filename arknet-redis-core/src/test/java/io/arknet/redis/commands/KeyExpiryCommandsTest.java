@@ -22,6 +22,17 @@ class KeyExpiryCommandsTest extends TypedCommandTest {
     }
 
     @Test
+    void expiriesInSecondsTakeAConditionToo() {
+        redis.set("k", "v");
+
+        assertThat(redis.expire("k", 100, ExpireCondition.XX)).isFalse();
+        assertThat(redis.expire("k", 100, ExpireCondition.NX)).isTrue();
+        assertThat(redis.expireat("k", 4_000_000_000L, ExpireCondition.LT)).isFalse();
+        assertThat(redis.expireat("k", 4_000_000_000L, ExpireCondition.GT)).isTrue();
+        assertThat(redis.expiretime("k").instant()).isEqualTo(Instant.ofEpochSecond(4_000_000_000L));
+    }
+
+    @Test
     void aMissingKeyDiffersFromOneThatNeverExpires() {
         assertThat(redis.ttl("missing")).isEqualTo(new TimeToLive(false, null));
         assertThat(redis.pttl("missing")).isEqualTo(TimeToLive.MISSING);

@@ -77,8 +77,8 @@ class MixedValuesTest extends TypedCommandTest {
         assertThat(client.sync(MixedValuesTest.<String>marking()).eval(JOINED, KEYS, "a"))
                 .isEqualTo("#a");
         Codec<String[]> arrays = Codec.of(parts -> String.join("+", parts).getBytes(UTF_8), bytes -> new String[0]);
-        assertThat(client.sync(arrays).eval(JOINED, KEYS, new String[] {"a", "b"}))
-                .isEqualTo("a+b");
+        Object[] oneValue = new String[] {"a", "b"};
+        assertThat(client.sync(arrays).eval(JOINED, KEYS, oneValue)).isEqualTo("a+b");
     }
 
     @Test

@@ -17,6 +17,17 @@ class ScanCommandsTest extends TypedCommandTest {
     private static final ScanOptions ALL = ScanOptions.all();
 
     @Test
+    void aPatternNeedNotBeText() {
+        binary.sadd(BINARY, new byte[] {-1, 1}, new byte[] {-2, 1});
+        ScanOptions options = ScanOptions.matching(new byte[] {-1, '*'});
+
+        assertThat(binary.sscanAll(BINARY, options)).containsExactly(new byte[] {-1, 1});
+        assertThat(options)
+                .isEqualTo(ScanOptions.matching(new byte[] {-1, '*'}))
+                .isNotEqualTo(options.withCount(1));
+    }
+
+    @Test
     void scanFiltersByPatternAndType() {
         assertThat(redis.scanAll(ALL)).isEmpty();
         redis.set(NON_ASCII, "");

@@ -19,7 +19,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
 import io.arknet.redis.args.Range;
-import io.arknet.redis.args.StreamTrim;
 import io.arknet.redis.args.XAddOptions;
 import io.arknet.redis.args.XReadOptions;
 import io.arknet.redis.result.StreamEntry;
@@ -85,9 +84,6 @@ class StreamCommandsTest extends TypedCommandTest {
         assertThatIllegalArgumentException().isThrownBy(() -> XReadOptions.count(0));
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> redis.xread(XReadOptions.all().withNoAck(), beginning("s")));
-        assertThatIllegalArgumentException().isThrownBy(() -> new XAddOptions(null, 1L, null, true));
-        assertThatIllegalArgumentException().isThrownBy(() -> new StreamTrim(1L, id(1), false, null));
-        assertThatIllegalArgumentException().isThrownBy(() -> new StreamTrim(1L, null, false, 1L));
     }
 
     @Test

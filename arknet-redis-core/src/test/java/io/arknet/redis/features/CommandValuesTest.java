@@ -52,6 +52,8 @@ class CommandValuesTest extends FeatureTest {
         assertThat(Command.of("select", "1").needsLease()).isTrue();
         assertThat(COMMANDS.get("k").needsLease()).isFalse();
         assertThat(Command.of("wait", "1", "0").awaitsDurability()).isTrue();
+        assertThat(COMMANDS.get("k").onPrimary().isReadOnly()).isFalse();
+        assertThat(COMMANDS.get("k").onPrimary().mayWrite()).isFalse();
         assertThat(KeySlot.of("{foo}:bar")).isEqualTo(12182);
     }
 

@@ -1,17 +1,16 @@
 package io.arknet.redis.data;
 
-import static io.arknet.redis.data.CustomCommand.read;
-import static io.arknet.redis.data.CustomCommand.write;
+import static io.arknet.redis.data.CommandGroup.COMMANDS;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import io.arknet.redis.KeySlot;
 import io.arknet.redis.Queued;
 import io.arknet.redis.RedisBatch;
 import io.arknet.redis.RedisClient;
 import io.arknet.redis.RedisException;
-import io.arknet.redis.Reply;
-import io.arknet.redis.internal.command.HashSlots;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
@@ -36,8 +35,7 @@ final class AcrossSlots {
                 && !session.isQueueing()
                 && keys != null
                 && Arrays.stream(keys).allMatch(Objects::nonNull)
-                && Arrays.stream(keys).mapToInt(HashSlots::of).reduce(HashSlots.NONE, HashSlots::both)
-                        == HashSlots.SEVERAL;
+                && Arrays.stream(keys).mapToInt(KeySlot::of).distinct().count() > 1;
     }
 
     /** Reads the sets, and applies the operation to the first with each of the others. */
@@ -45,22 +43,22 @@ final class AcrossSlots {
     static Set<byte[]> combine(
             RedisClient client, byte[][] keys, BiConsumer<Set<ByteBuffer>, Set<ByteBuffer>> operation) {
         RedisBatch<?, ?> batch = client.pipeline();
-        List<Queued<Set<ByteBuffer>>> sets = Arrays.stream(keys)
-                .map(key -> batch.call(read("SMEMBERS").key(key).returns(AcrossSlots::members)))
+        List<Queued<Set<byte[]>>> sets = Arrays.stream(keys)
+                .map(key -> batch.call(COMMANDS.smembers(key)))
                 .toList();
         batch.execute();
-        Set<ByteBuffer> result = sets.get(0).get();
-        sets.stream().skip(1).forEach(next -> operation.accept(result, next.get()));
+        Set<ByteBuffer> result = comparable(sets.get(0).get());
+        sets.stream().skip(1).forEach(next -> operation.accept(result, comparable(next.get())));
         return new LinkedHashSet<>(CommandGroup.each(result, ByteBuffer::array));
     }
 
     /** A name in the key's slot that starts with the key's, so that an ACL's key pattern covers it too. */
     static byte[] keyBeside(byte[] key, String suffix) {
-        int slot = HashSlots.of(key);
+        int slot = KeySlot.of(key);
         String name = new String(key, ISO_8859_1);
         byte[] beside = (name + suffix + "{" + name + "}").getBytes(ISO_8859_1);
         // A name with stray braces cannot be a hash tag, so a number is found that gives the same slot.
-        for (int number = 0; HashSlots.of(beside) != slot; number++) {
+        for (int number = 0; KeySlot.of(beside) != slot; number++) {
             String ending = name.indexOf('{') < 0 ? "{" + number + "}" : ":" + number;
             beside = (name + suffix + ending).getBytes(ISO_8859_1);
         }
@@ -70,13 +68,13 @@ final class AcrossSlots {
     /** Deletes a key that would expire anyway, so a failure is not the caller's. */
     static void deleteExpiring(RedisClient client, byte[] key) {
         try {
-            client.call(write("DEL").key(key).returns(Reply::asLong));
+            client.call(COMMANDS.del(key));
         } catch (RedisException e) {
             LOG.debug("A key that a RENAME across slots made is left to expire", e);
         }
     }
 
-    private static Set<ByteBuffer> members(Reply reply) {
-        return new LinkedHashSet<>(CommandGroup.each(reply.asList(), member -> ByteBuffer.wrap(member.asBytes())));
+    private static Set<ByteBuffer> comparable(Collection<byte[]> members) {
+        return new LinkedHashSet<>(CommandGroup.each(members, ByteBuffer::wrap));
     }
 }

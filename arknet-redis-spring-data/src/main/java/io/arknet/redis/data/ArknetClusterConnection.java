@@ -1,12 +1,13 @@
 package io.arknet.redis.data;
 
-import static io.arknet.redis.data.CustomCommand.write;
+import static io.arknet.redis.data.CommandGroup.COMMANDS;
 import static java.util.Objects.requireNonNull;
 
+import io.arknet.redis.Command;
+import io.arknet.redis.KeySlot;
 import io.arknet.redis.RedisClient;
 import io.arknet.redis.RedisPool;
 import io.arknet.redis.Reply;
-import io.arknet.redis.internal.command.HashSlots;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -57,7 +58,7 @@ final class ArknetClusterConnection extends ArknetConnection implements RedisClu
 
     @Override
     public String ping(RedisClusterNode node) {
-        return nodes.on(node).runNow(write("PING").returns(Reply::asString));
+        return nodes.on(node).runNow(COMMANDS.ping());
     }
 
     @Override
@@ -102,7 +103,7 @@ final class ArknetClusterConnection extends ArknetConnection implements RedisClu
     @Override
     public Integer clusterGetSlotForKey(byte[] key) {
         Assert.notNull(key, "The key is null");
-        return HashSlots.of(key);
+        return KeySlot.of(key);
     }
 
     @Override
@@ -117,14 +118,14 @@ final class ArknetClusterConnection extends ArknetConnection implements RedisClu
 
     @Override
     public Long clusterCountKeysInSlot(int slot) {
-        return ownerOf(slot).runNow(cluster("COUNTKEYSINSLOT").arg(slot).returns(Reply::asLong));
+        return ownerOf(slot).runNow(cluster("COUNTKEYSINSLOT").arg(slot).build(Reply::asLong));
     }
 
     @Override
     public List<byte[]> clusterGetKeysInSlot(int slot, Integer count) {
         Assert.notNull(count, "The count is null");
-        CustomCommand command = cluster("GETKEYSINSLOT").arg(slot).arg((long) count);
-        return ownerOf(slot).runNow(command.returns(keys -> each(keys.asList(), Reply::asBytes)));
+        Command.Builder command = cluster("GETKEYSINSLOT").arg(slot).arg((long) count);
+        return ownerOf(slot).runNow(command.build(keys -> each(keys.asList(), Reply::asBytes)));
     }
 
     @Override
@@ -150,7 +151,7 @@ final class ArknetClusterConnection extends ArknetConnection implements RedisClu
     /** Spring's signature has one node, and a move needs two. Its {@code reshard} would leave the keys behind. */
     @Override
     public void clusterSetSlot(RedisClusterNode node, int slot, AddSlots mode) {
-        CustomCommand command = cluster("SETSLOT").arg(slot);
+        Command.Builder command = cluster("SETSLOT").arg(slot);
         order(
                 nodes.on(node),
                 switch (mode) {
@@ -167,7 +168,7 @@ final class ArknetClusterConnection extends ArknetConnection implements RedisClu
     public void clusterForget(RedisClusterNode node) {
         String id = idOf(node);
         for (Session other : nodes.answering().values()) {
-            if (!other.runNow(cluster("MYID").returns(Reply::asString)).equals(id)) {
+            if (!other.runNow(cluster("MYID").build(Reply::asString)).equals(id)) {
                 order(other, cluster("FORGET").arg(id));
             }
         }
@@ -201,17 +202,17 @@ final class ArknetClusterConnection extends ArknetConnection implements RedisClu
                 .toList();
     }
 
-    private static CustomCommand cluster(String subcommand) {
-        return write("CLUSTER").arg(subcommand);
+    private static Command.Builder cluster(String subcommand) {
+        return Command.builder("CLUSTER").arg(subcommand);
     }
 
-    private static CustomCommand withSlots(String subcommand, int[] slots) {
-        CustomCommand command = cluster(subcommand);
+    private static Command.Builder withSlots(String subcommand, int[] slots) {
+        Command.Builder command = cluster(subcommand);
         Arrays.stream(slots).forEach(command::arg);
         return command;
     }
 
-    private static void order(Session node, CustomCommand command) {
-        node.runNow(command.returns(Reply::asString));
+    private static void order(Session node, Command.Builder command) {
+        node.runNow(command.build(Reply::asString));
     }
 }

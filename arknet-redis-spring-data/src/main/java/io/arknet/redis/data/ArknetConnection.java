@@ -3,8 +3,6 @@ package io.arknet.redis.data;
 import io.arknet.redis.Lease;
 import io.arknet.redis.RedisClient;
 import io.arknet.redis.RedisPool;
-import io.arknet.redis.internal.definitions.ConnectionCommands;
-import io.arknet.redis.internal.definitions.PubSubCommands;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.InvalidDataAccessApiUsageException;
@@ -29,8 +27,6 @@ import org.springframework.data.redis.connection.Subscription;
 
 /** Spring's view of a {@link Session}. One is made for nearly every call, so it holds little and opens nothing. */
 sealed class ArknetConnection extends CommandGroup implements RedisConnection permits ArknetClusterConnection {
-    private static final ConnectionCommands<byte[], byte[]> CONNECTION = new ConnectionCommands<>(BYTES);
-    private static final PubSubCommands<byte[], byte[]> PUB_SUB = new PubSubCommands<>(BYTES);
 
     private volatile @Nullable ArknetSubscription subscription;
 
@@ -111,17 +107,17 @@ sealed class ArknetConnection extends CommandGroup implements RedisConnection pe
     @Override
     public void select(int database) {
         session.keepLease();
-        callUnreported(() -> CONNECTION.select(database));
+        callUnreported(() -> COMMANDS.select(database));
     }
 
     @Override
     public byte @Nullable [] echo(byte[] message) {
-        return call(() -> CONNECTION.echo(message));
+        return call(() -> COMMANDS.echo(message));
     }
 
     @Override
     public @Nullable String ping() {
-        return call(CONNECTION::ping);
+        return call(COMMANDS::ping);
     }
 
     @Override
@@ -171,7 +167,7 @@ sealed class ArknetConnection extends CommandGroup implements RedisConnection pe
 
     @Override
     public @Nullable Long publish(byte[] channel, byte[] message) {
-        return call(() -> PUB_SUB.publish(channel, message));
+        return call(() -> COMMANDS.publish(channel, message));
     }
 
     /** Blocks until the subscription ends, as Spring expects of every driver but Lettuce's. */

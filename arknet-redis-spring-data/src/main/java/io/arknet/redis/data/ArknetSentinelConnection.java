@@ -1,6 +1,6 @@
 package io.arknet.redis.data;
 
-import static io.arknet.redis.data.CustomCommand.write;
+import static io.arknet.redis.data.CommandGroup.COMMANDS;
 
 import io.arknet.redis.ClientOptions;
 import io.arknet.redis.Command;
@@ -42,7 +42,7 @@ final class ArknetSentinelConnection implements RedisSentinelConnection {
         for (ConnectOptions target : sentinels.targets(client.connectOptions())) {
             var candidate = new ArknetSentinelConnection(target, sentinels.clientOptions(client.options()));
             try {
-                candidate.run(write("PING").returns(Reply::asString));
+                candidate.run(COMMANDS.ping());
                 return candidate;
             } catch (DataAccessException e) {
                 last = e;
@@ -53,33 +53,33 @@ final class ArknetSentinelConnection implements RedisSentinelConnection {
 
     @Override
     public List<RedisServer> masters() {
-        return run(write("SENTINEL").arg("MASTERS").returns(ArknetSentinelConnection::servers));
+        return run(Command.builder("SENTINEL").arg("MASTERS").build(ArknetSentinelConnection::servers));
     }
 
     @Override
     public List<RedisServer> replicas(NamedNode primary) {
-        return run(about(primary, "REPLICAS").returns(ArknetSentinelConnection::servers));
+        return run(about(primary, "REPLICAS").build(ArknetSentinelConnection::servers));
     }
 
     @Override
     public void failover(NamedNode primary) {
-        run(about(primary, "FAILOVER").returns(Reply::asString));
+        run(about(primary, "FAILOVER").build(Reply::asString));
     }
 
     @Override
     public void remove(NamedNode primary) {
-        run(about(primary, "REMOVE").returns(Reply::asString));
+        run(about(primary, "REMOVE").build(Reply::asString));
     }
 
     @Override
     public void monitor(RedisServer primary) {
-        CustomCommand command = about(primary, "MONITOR");
+        Command.Builder command = about(primary, "MONITOR");
         Long quorum = primary.getQuorum();
         Assert.notNull(quorum, "The server has no quorum");
         run(command.arg(primary.getRequiredHost())
                 .arg(primary.getRequiredPort())
                 .arg((long) quorum)
-                .returns(Reply::asString));
+                .build(Reply::asString));
     }
 
     @Override
@@ -103,11 +103,11 @@ final class ArknetSentinelConnection implements RedisSentinelConnection {
         }
     }
 
-    private static CustomCommand about(NamedNode primary, String subcommand) {
+    private static Command.Builder about(NamedNode primary, String subcommand) {
         Assert.notNull(primary, "The primary is null");
         String name = primary.getName();
         Assert.hasText(name, "The primary has no name");
-        return write("SENTINEL").arg(subcommand).arg(name);
+        return Command.builder("SENTINEL").arg(subcommand).arg(name);
     }
 
     private static List<RedisServer> servers(Reply reply) {

@@ -2,6 +2,9 @@ package io.arknet.redis.data;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.arknet.redis.Reply;
+import io.arknet.redis.result.StreamId;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Function;
 import org.springframework.data.domain.Range;
@@ -9,6 +12,9 @@ import org.springframework.data.redis.connection.Limit;
 
 /** Spring's ranges and limits as the client's. */
 final class Bounds {
+    /** Sequence numbers are unsigned. */
+    private static final long LAST_SEQUENCE = -1;
+
     private Bounds() {}
 
     static io.arknet.redis.args.Range<Number> scores(Range<? extends Number> range) {
@@ -24,12 +30,18 @@ final class Bounds {
                         : member.toString().getBytes(UTF_8));
     }
 
-    static String firstId(Range<?> range) {
-        return id(range.getLowerBound(), "-");
+    /** Bounds as the server writes them, such as {@code (1.5} and {@code +inf}. */
+    static io.arknet.redis.args.Range<Number> scores(String min, String max) {
+        return new io.arknet.redis.args.Range<>(score(min), !min.startsWith("("), score(max), !max.startsWith("("));
     }
 
-    static String lastId(Range<?> range) {
-        return id(range.getUpperBound(), "+");
+    /** As on the server, an ID without a sequence number covers its whole millisecond, and "(" leaves an end out. */
+    static io.arknet.redis.args.Range<StreamId> ids(Range<?> range) {
+        String first = id(range.getLowerBound(), "-");
+        String last = id(range.getUpperBound(), "+");
+        return new io.arknet.redis.args.Range<>(
+                first.equals("-") ? null : streamId(first, 0), !first.startsWith("("),
+                last.equals("+") ? null : streamId(last, LAST_SEQUENCE), !last.startsWith("("));
     }
 
     /** For pending entries. A summary's range is open, yet callers pass it on to get the entries at its ends too. */
@@ -65,5 +77,19 @@ final class Bounds {
                 .map(Object.class::cast)
                 .filter(value ->
                         !(value instanceof String text && (text.isBlank() || text.equals("-") || text.equals("+"))));
+    }
+
+    private static StreamId streamId(String bound, long missingSequence) {
+        StreamId id = StreamId.parse(withoutParenthesis(bound));
+        return bound.contains("-") ? id : new StreamId(id.millis(), missingSequence);
+    }
+
+    private static double score(String bound) {
+        return Reply.Real.parse(
+                withoutParenthesis(bound).toLowerCase(Locale.ROOT).replace("infinity", "inf"));
+    }
+
+    private static String withoutParenthesis(String bound) {
+        return bound.startsWith("(") ? bound.substring(1) : bound;
     }
 }

@@ -1,9 +1,10 @@
 package io.arknet.redis.data;
 
-import static io.arknet.redis.data.CustomCommand.write;
+import static io.arknet.redis.data.CommandGroup.COMMANDS;
 import static java.util.Objects.requireNonNull;
 
 import io.arknet.redis.ClusterStatus;
+import io.arknet.redis.Command;
 import io.arknet.redis.Reply;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -29,7 +30,7 @@ final class ClusterNodes {
 
     /** A {@code CLUSTER} subcommand that any node answers with text. */
     String ask(String subcommand) {
-        return session.aside().runNow(write("CLUSTER").arg(subcommand).returns(Reply::asString));
+        return session.aside().runNow(Command.builder("CLUSTER").arg(subcommand).build(Reply::asString));
     }
 
     Session on(RedisClusterNode node) {
@@ -59,7 +60,7 @@ final class ClusterNodes {
     private List<ClusterStatus.Node> known() {
         // A client that is still starting knows no nodes, and only a call waits for it.
         if (!session.client().status().connected()) {
-            session.aside().runNow(write("PING").returns(Reply::asString));
+            session.aside().runNow(COMMANDS.ping());
         }
         return requireNonNull(session.client().status().cluster()).nodes();
     }

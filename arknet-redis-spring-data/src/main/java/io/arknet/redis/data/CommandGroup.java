@@ -2,7 +2,7 @@ package io.arknet.redis.data;
 
 import io.arknet.redis.Codec;
 import io.arknet.redis.Command;
-import io.arknet.redis.internal.command.Codecs;
+import io.arknet.redis.Commands;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -16,7 +16,7 @@ import org.springframework.data.redis.RedisSystemException;
  * pipeline or transaction every call returns null, and the converted result comes with the others.
  */
 abstract class CommandGroup {
-    static final Codecs<byte[], byte[]> BYTES = new Codecs<>(Codec.bytes(), Codec.bytes());
+    static final Commands<byte[], byte[]> COMMANDS = Commands.of(Codec.bytes(), Codec.bytes());
 
     final Session session;
 
@@ -57,7 +57,7 @@ abstract class CommandGroup {
             return command.get();
         } catch (NullPointerException e) {
             throw new IllegalArgumentException("An argument is null, or holds a null", e);
-        } catch (IllegalArgumentException e) {
+        } catch (IllegalArgumentException | ArithmeticException e) {
             throw new RedisSystemException(String.valueOf(e.getMessage()), e);
         }
     }

@@ -1,14 +1,13 @@
 package io.arknet.redis.data;
 
-import static io.arknet.redis.data.CustomCommand.write;
+import static io.arknet.redis.data.CommandGroup.COMMANDS;
 
 import io.arknet.redis.Command;
 import io.arknet.redis.Lease;
 import io.arknet.redis.RedisClient;
 import io.arknet.redis.RedisException;
 import io.arknet.redis.RedisPool;
-import io.arknet.redis.Reply;
-import io.arknet.redis.internal.definitions.ConnectionCommands;
+import io.arknet.redis.args.SetOptions;
 import java.time.Duration;
 import java.util.List;
 import org.springframework.dao.ConcurrencyFailureException;
@@ -24,7 +23,6 @@ import org.springframework.data.redis.RedisSystemException;
 final class CrossSlotRename {
     private static final int ATTEMPTS = 8;
     private static final long LONGEST_PAUSE_MILLIS = 50;
-    private static final ConnectionCommands<byte[], byte[]> CONNECTION = new ConnectionCommands<>(CommandGroup.BYTES);
 
     private final RedisClient client;
     private final RedisPool pool;
@@ -64,12 +62,8 @@ final class CrossSlotRename {
 
     /** Returns a time just before the lock was taken. Waits long enough for that of a crashed process to expire. */
     private long lock() {
-        Command<Boolean> take = write("SET")
-                .key(lockKey)
-                .arg("1")
-                .arg("NX")
-                .option("PX", Math.max(1, lockTtl.toMillis()))
-                .returns(reply -> !reply.isNull());
+        Command<Boolean> take =
+                COMMANDS.set(lockKey, new byte[] {'1'}, SetOptions.ifAbsent().expireAfter(lockTtl));
         long start = System.nanoTime();
         for (long pause = 1; ; pause = Math.min(2 * pause, LONGEST_PAUSE_MILLIS)) {
             long now = System.nanoTime();
@@ -109,7 +103,7 @@ final class CrossSlotRename {
         for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
             try (Lease lease = pool.acquire(oldKey)) {
                 SlotWatch watch = new SlotWatch(oldKey, lease, client);
-                watch.watch(CONNECTION.watch(oldKey));
+                watch.watch(COMMANDS.watch(oldKey));
                 KeySnapshot value =
                         new KeySnapshot(client.call(KeySnapshot.dump(oldKey)), client.call(KeySnapshot.pttl(oldKey)));
                 if (!value.exists()) {
@@ -127,7 +121,7 @@ final class CrossSlotRename {
 
     private boolean deleteOldKey(SlotWatch watch) {
         Transaction delete = new Transaction();
-        delete.add(new Call<>(write("DEL").key(oldKey).returns(Reply::asLong), deleted -> deleted));
+        delete.add(new Call<>(COMMANDS.del(oldKey), deleted -> deleted));
         try {
             // Before Redis 6.0.9 a key's expiry does not abort the transaction.
             return List.of(1L).equals(watch.run(delete));

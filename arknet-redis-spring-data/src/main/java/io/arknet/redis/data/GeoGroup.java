@@ -1,13 +1,10 @@
 package io.arknet.redis.data;
 
-import static io.arknet.redis.data.CustomCommand.write;
-
-import io.arknet.redis.Reply;
 import io.arknet.redis.args.GeoSearch;
 import io.arknet.redis.args.GeoUnit;
-import io.arknet.redis.internal.definitions.GeoCommands;
 import io.arknet.redis.result.GeoMatch;
 import io.arknet.redis.result.GeoPoint;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -23,6 +20,7 @@ import org.springframework.data.geo.Point;
 import org.springframework.data.redis.connection.RedisGeoCommands;
 import org.springframework.data.redis.domain.geo.BoundingBox;
 import org.springframework.data.redis.domain.geo.BoxShape;
+import org.springframework.data.redis.domain.geo.GeoLocation;
 import org.springframework.data.redis.domain.geo.GeoReference;
 import org.springframework.data.redis.domain.geo.GeoShape;
 import org.springframework.data.redis.domain.geo.RadiusShape;
@@ -30,15 +28,13 @@ import org.springframework.util.Assert;
 
 /** Commands on places. Every search is a {@code GEOSEARCH}. */
 final class GeoGroup extends CommandGroup implements RedisGeoCommands {
-    private static final GeoCommands<byte[], byte[]> PLACES = new GeoCommands<>(BYTES);
-
     GeoGroup(Session session) {
         super(session);
     }
 
     @Override
     public @Nullable Long geoAdd(byte[] key, Point point, byte[] member) {
-        return call(() -> PLACES.geoadd(key, point.getX(), point.getY(), member));
+        return call(() -> COMMANDS.geoadd(key, point.getX(), point.getY(), member));
     }
 
     @Override
@@ -48,12 +44,12 @@ final class GeoGroup extends CommandGroup implements RedisGeoCommands {
     }
 
     @Override
+    @SuppressWarnings("ArrayAsKeyOfSetOrMap") // The map is only iterated over.
     public @Nullable Long geoAdd(byte[] key, Iterable<GeoLocation<byte[]>> locations) {
         return call(() -> {
-            CustomCommand command = write("GEOADD").key(key);
-            locations.forEach(at ->
-                    command.arg(at.getPoint().getX()).arg(at.getPoint().getY()).arg(at.getName()));
-            return command.returns(Reply::asLong);
+            Map<byte[], GeoPoint> positions = new LinkedHashMap<>();
+            locations.forEach(at -> positions.put(at.getName(), position(at.getPoint())));
+            return COMMANDS.geoadd(key, positions);
         });
     }
 
@@ -65,24 +61,25 @@ final class GeoGroup extends CommandGroup implements RedisGeoCommands {
     @Override
     public @Nullable Distance geoDist(byte[] key, byte[] from, byte[] to, Metric metric) {
         return call(
-                () -> PLACES.geodist(key, from, to, unit(metric)),
+                () -> COMMANDS.geodist(key, from, to, unit(metric)),
                 distance -> distance == null ? null : new Distance(distance, orMeters(metric)));
     }
 
     @Override
     public @Nullable List<@Nullable String> geoHash(byte[] key, byte[]... members) {
-        return call(() -> PLACES.geohash(key, members));
+        return call(() -> COMMANDS.geohash(key, members));
     }
 
     @Override
     public @Nullable List<@Nullable Point> geoPos(byte[] key, byte[]... members) {
-        return call(() -> PLACES.geopos(key, members), found -> each(found, at -> at == null ? null : point(at)));
+        return call(() -> COMMANDS.geopos(key, members), found -> each(found, at -> at == null ? null : point(at)));
     }
 
     @Override
     public @Nullable GeoResults<GeoLocation<byte[]>> geoRadius(byte[] key, Circle within) {
         return call(
-                () -> PLACES.geosearch(key, position(within.getCenter()), area(GeoShape.byRadius(within.getRadius()))),
+                () -> COMMANDS.geosearch(
+                        key, position(within.getCenter()), area(GeoShape.byRadius(within.getRadius()))),
                 GeoGroup::names);
     }
 
@@ -96,7 +93,7 @@ final class GeoGroup extends CommandGroup implements RedisGeoCommands {
     @Override
     public @Nullable GeoResults<GeoLocation<byte[]>> geoRadiusByMember(byte[] key, byte[] member, Distance radius) {
         GeoShape shape = GeoShape.byRadius(radius);
-        return call(() -> PLACES.geosearch(key, member, area(shape)), GeoGroup::names);
+        return call(() -> COMMANDS.geosearch(key, member, area(shape)), GeoGroup::names);
     }
 
     @Override
@@ -115,8 +112,8 @@ final class GeoGroup extends CommandGroup implements RedisGeoCommands {
             byte[] key, GeoReference<byte[]> center, GeoShape shape, GeoSearchCommandArgs options) {
         return call(
                 () -> center instanceof GeoReference.GeoMemberReference<byte[]> member
-                        ? PLACES.geosearchWithDetails(key, member.getMember(), search(shape, options))
-                        : PLACES.geosearchWithDetails(key, position(center), search(shape, options)),
+                        ? COMMANDS.geosearchWithDetails(key, member.getMember(), search(shape, options))
+                        : COMMANDS.geosearchWithDetails(key, position(center), search(shape, options)),
                 matches -> results(matches, orMeters(shape.getMetric()), options));
     }
 
@@ -131,12 +128,12 @@ final class GeoGroup extends CommandGroup implements RedisGeoCommands {
             GeoSearch search = search(shape, options);
             if (center instanceof GeoReference.GeoMemberReference<byte[]> member) {
                 return options.isStoreDistance()
-                        ? PLACES.geosearchstoreDistances(destination, key, member.getMember(), search)
-                        : PLACES.geosearchstore(destination, key, member.getMember(), search);
+                        ? COMMANDS.geosearchstoreDistances(destination, key, member.getMember(), search)
+                        : COMMANDS.geosearchstore(destination, key, member.getMember(), search);
             }
             return options.isStoreDistance()
-                    ? PLACES.geosearchstoreDistances(destination, key, position(center), search)
-                    : PLACES.geosearchstore(destination, key, position(center), search);
+                    ? COMMANDS.geosearchstoreDistances(destination, key, position(center), search)
+                    : COMMANDS.geosearchstore(destination, key, position(center), search);
         });
     }
 

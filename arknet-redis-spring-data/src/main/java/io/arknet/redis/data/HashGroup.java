@@ -1,17 +1,19 @@
 package io.arknet.redis.data;
 
-import static io.arknet.redis.data.CustomCommand.read;
-import static io.arknet.redis.data.CustomCommand.write;
+import static org.springframework.data.redis.connection.ExpirationOptions.Condition.ALWAYS;
 
 import io.arknet.redis.Command;
 import io.arknet.redis.Reply;
-import io.arknet.redis.internal.definitions.HashCommands;
 import io.arknet.redis.result.KeyValue;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.data.redis.connection.ExpirationOptions.Condition;
 import org.springframework.data.redis.connection.RedisHashCommands;
@@ -23,130 +25,139 @@ import org.springframework.util.Assert;
 
 /** Commands on hashes and the expiry of their fields. */
 final class HashGroup extends CommandGroup implements RedisHashCommands {
-    private static final HashCommands<byte[], byte[]> HASHES = new HashCommands<>(BYTES);
-
     HashGroup(Session session) {
         super(session);
     }
 
     @Override
     public @Nullable Boolean hSet(byte[] key, byte[] field, byte[] value) {
-        return call(() -> HASHES.hset(key, field, value));
+        return call(() -> COMMANDS.hset(key, field, value));
     }
 
     @Override
     public @Nullable Boolean hSetNX(byte[] key, byte[] field, byte[] value) {
-        return call(() -> HASHES.hsetnx(key, field, value));
+        return call(() -> COMMANDS.hsetnx(key, field, value));
     }
 
     @Override
     public byte @Nullable [] hGet(byte[] key, byte[] field) {
-        return call(() -> HASHES.hget(key, field));
+        return call(() -> COMMANDS.hget(key, field));
     }
 
     @Override
     public @Nullable List<byte @Nullable []> hMGet(byte[] key, byte[]... fields) {
-        return call(() -> HASHES.hmget(key, fields));
+        return call(() -> COMMANDS.hmget(key, fields));
     }
 
     @Override
     public void hMSet(byte[] key, Map<byte[], byte[]> entries) {
-        callUnreported(() -> HASHES.hmset(key, entries));
+        callUnreported(() -> COMMANDS.hmset(key, entries));
     }
 
     @Override
     public @Nullable Long hIncrBy(byte[] key, byte[] field, long increment) {
-        return call(() -> HASHES.hincrby(key, field, increment));
+        return call(() -> COMMANDS.hincrby(key, field, increment));
     }
 
     @Override
     public @Nullable Double hIncrBy(byte[] key, byte[] field, double increment) {
-        return call(() -> HASHES.hincrbyfloat(key, field, increment));
+        return call(() -> COMMANDS.hincrbyfloat(key, field, increment));
     }
 
     @Override
     public @Nullable Boolean hExists(byte[] key, byte[] field) {
-        return call(() -> HASHES.hexists(key, field));
+        return call(() -> COMMANDS.hexists(key, field));
     }
 
     @Override
     public @Nullable Long hDel(byte[] key, byte[]... fields) {
-        return call(() -> HASHES.hdel(key, fields));
+        return call(() -> COMMANDS.hdel(key, fields));
     }
 
     @Override
     public @Nullable Long hLen(byte[] key) {
-        return call(() -> HASHES.hlen(key));
+        return call(() -> COMMANDS.hlen(key));
     }
 
     @Override
     public @Nullable Set<byte[]> hKeys(byte[] key) {
-        return call(() -> HASHES.hkeys(key), LinkedHashSet::new);
+        return call(() -> COMMANDS.hkeys(key), LinkedHashSet::new);
     }
 
     @Override
     public @Nullable List<byte[]> hVals(byte[] key) {
-        return call(() -> HASHES.hvals(key));
+        return call(() -> COMMANDS.hvals(key));
     }
 
     @Override
     public @Nullable Map<byte[], byte[]> hGetAll(byte[] key) {
-        return call(() -> HASHES.hgetall(key));
+        return call(() -> COMMANDS.hgetall(key));
     }
 
     @Override
     public byte @Nullable [] hRandField(byte[] key) {
-        return call(() -> HASHES.hrandfield(key));
+        return call(() -> COMMANDS.hrandfield(key));
     }
 
     @Override
     public Map.@Nullable Entry<byte[], byte[]> hRandFieldWithValues(byte[] key) {
-        return call(() -> HASHES.hrandfieldWithValues(key, 1), found -> found.isEmpty() ? null : entry(found.get(0)));
+        return call(() -> COMMANDS.hrandfieldWithValues(key, 1), found -> found.isEmpty() ? null : entry(found.get(0)));
     }
 
     @Override
     public @Nullable List<byte[]> hRandField(byte[] key, long count) {
-        return call(() -> HASHES.hrandfield(key, count));
+        return call(() -> COMMANDS.hrandfield(key, count));
     }
 
     @Override
     public @Nullable List<Map.Entry<byte[], byte[]>> hRandFieldWithValues(byte[] key, long count) {
-        return call(() -> HASHES.hrandfieldWithValues(key, count), found -> each(found, HashGroup::entry));
+        return call(() -> COMMANDS.hrandfieldWithValues(key, count), found -> each(found, HashGroup::entry));
     }
 
     @Override
     public Cursor<Map.Entry<byte[], byte[]>> hScan(byte[] key, @Nullable ScanOptions options) {
-        return PagedCursor.open(session, () -> read("HSCAN").key(key), options, Replies::entries);
+        return PagedCursor.open(
+                session, (cursor, page) -> COMMANDS.hscan(key, cursor, page), options, HashGroup::entry);
     }
 
     @Override
     public @Nullable Long hStrLen(byte[] key, byte[] field) {
-        return call(() -> HASHES.hstrlen(key, field));
+        return call(() -> COMMANDS.hstrlen(key, field));
     }
 
     @Override
     public @Nullable List<Long> hExpire(byte[] key, long seconds, Condition condition, byte[]... fields) {
-        return expiry("HEXPIRE", key, seconds, condition, fields);
+        return codes(() -> condition == ALWAYS
+                ? COMMANDS.hexpire(key, seconds, List.of(fields))
+                : COMMANDS.hexpire(key, seconds, KeyGroup.only(condition), List.of(fields)));
     }
 
     @Override
     public @Nullable List<Long> hpExpire(byte[] key, long millis, Condition condition, byte[]... fields) {
-        return expiry("HPEXPIRE", key, millis, condition, fields);
+        Duration ttl = Duration.ofMillis(millis);
+        return codes(() -> condition == ALWAYS
+                ? COMMANDS.hexpire(key, ttl, List.of(fields))
+                : COMMANDS.hexpire(key, ttl, KeyGroup.only(condition), List.of(fields)));
     }
 
     @Override
     public @Nullable List<Long> hExpireAt(byte[] key, long epochSeconds, Condition condition, byte[]... fields) {
-        return expiry("HEXPIREAT", key, epochSeconds, condition, fields);
+        return codes(() -> condition == ALWAYS
+                ? COMMANDS.hexpireat(key, epochSeconds, List.of(fields))
+                : COMMANDS.hexpireat(key, epochSeconds, KeyGroup.only(condition), List.of(fields)));
     }
 
     @Override
     public @Nullable List<Long> hpExpireAt(byte[] key, long epochMillis, Condition condition, byte[]... fields) {
-        return expiry("HPEXPIREAT", key, epochMillis, condition, fields);
+        Instant time = Instant.ofEpochMilli(epochMillis);
+        return codes(() -> condition == ALWAYS
+                ? COMMANDS.hexpireat(key, time, List.of(fields))
+                : COMMANDS.hexpireat(key, time, KeyGroup.only(condition), List.of(fields)));
     }
 
     @Override
     public @Nullable List<Long> hPersist(byte[] key, byte[]... fields) {
-        return call(() -> codes(write("HPERSIST").key(key), fields));
+        return codes(() -> COMMANDS.hpersist(key, fields));
     }
 
     @Override
@@ -157,53 +168,57 @@ final class HashGroup extends CommandGroup implements RedisHashCommands {
     @Override
     public @Nullable List<Long> hTtl(byte[] key, TimeUnit unit, byte[]... fields) {
         return call(
-                () -> codes(read("HTTL").key(key), fields),
+                () -> COMMANDS.httl(key, fields).decodedBy(HashGroup::numbers),
                 times -> each(times, seconds -> Converters.secondsToTimeUnit(seconds, unit)));
     }
 
     @Override
     public @Nullable List<Long> hpTtl(byte[] key, byte[]... fields) {
-        return call(() -> codes(read("HPTTL").key(key), fields));
+        return codes(() -> COMMANDS.hpttl(key, fields));
     }
 
     @Override
     public @Nullable List<byte @Nullable []> hGetDel(byte[] key, byte[]... fields) {
-        return call(() -> naming(write("HGETDEL").key(key), fields).returns(Replies::values));
+        return call(() -> naming(Command.builder("HGETDEL").key(key), fields).build(Replies::values));
     }
 
     @Override
     public @Nullable List<byte @Nullable []> hGetEx(byte[] key, @Nullable Expiration expiration, byte[]... fields) {
         Expiration expiry = expiration == null ? Expiration.keepTtl() : expiration;
-        return call(() ->
-                naming(write("HGETEX").key(key).expiryOfRead(expiry), fields).returns(Replies::values));
+        return call(() -> naming(Clauses.expiryOfRead(Command.builder("HGETEX").key(key), expiry), fields)
+                .build(Replies::values));
     }
 
     @Override
     public @Nullable Boolean hSetEx(
             byte[] key, Map<byte[], byte[]> entries, HashFieldSetOption condition, @Nullable Expiration expiration) {
         Assert.notNull(condition, "The condition is null");
-        return call(() -> write("HSETEX")
-                .key(key)
-                .expiryOfWrite(expiration == null ? Expiration.persistent() : expiration)
-                .flag("FNX", condition == HashFieldSetOption.IF_NONE_EXIST)
-                .flag("FXX", condition == HashFieldSetOption.IF_ALL_EXIST)
-                .arg("FIELDS")
-                .arg(entries.size())
-                .pairs(entries)
-                .returns(Replies::isOne));
-    }
-
-    private @Nullable List<Long> expiry(String name, byte[] key, long time, Condition condition, byte[][] fields) {
-        return call(() -> codes(write(name).key(key).arg(time).condition(condition), fields));
+        Expiration expiry = expiration == null ? Expiration.persistent() : expiration;
+        return call(() -> {
+            Command.Builder command = Clauses.expiryOfWrite(
+                            Command.builder("HSETEX").key(key), expiry)
+                    .flag("FNX", condition == HashFieldSetOption.IF_NONE_EXIST)
+                    .flag("FXX", condition == HashFieldSetOption.IF_ALL_EXIST)
+                    .arg("FIELDS")
+                    .arg(entries.size());
+            entries.forEach((field, value) -> command.arg(field).arg(value));
+            return command.build(Replies::isOne);
+        });
     }
 
     /** Spring wants the server's own number for each field. */
-    private static Command<List<Long>> codes(CustomCommand command, byte[][] fields) {
-        return naming(command, fields).returns(reply -> each(Replies.elements(reply), Reply::asLong));
+    private @Nullable List<Long> codes(Supplier<Command<?>> command) {
+        return call(() -> command.get().decodedBy(HashGroup::numbers));
     }
 
-    private static CustomCommand naming(CustomCommand command, byte[][] fields) {
-        return command.arg("FIELDS").arg(fields.length).args(fields);
+    private static List<Long> numbers(Reply reply) {
+        return each(reply.asList(), Reply::asLong);
+    }
+
+    private static Command.Builder naming(Command.Builder command, byte[][] fields) {
+        command.arg("FIELDS").arg(fields.length);
+        Arrays.stream(fields).forEach(command::arg);
+        return command;
     }
 
     private static Map.Entry<byte[], byte[]> entry(KeyValue<byte[], byte[]> pair) {

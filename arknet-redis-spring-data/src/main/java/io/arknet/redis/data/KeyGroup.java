@@ -1,16 +1,15 @@
 package io.arknet.redis.data;
 
-import static io.arknet.redis.data.CustomCommand.read;
-import static io.arknet.redis.data.CustomCommand.write;
+import static org.springframework.data.redis.connection.ExpirationOptions.Condition.ALWAYS;
 
-import io.arknet.redis.Reply;
+import io.arknet.redis.Command;
 import io.arknet.redis.args.CopyOptions;
+import io.arknet.redis.args.ExpireCondition;
 import io.arknet.redis.args.RestoreOptions;
-import io.arknet.redis.internal.definitions.KeyCommands;
-import io.arknet.redis.internal.definitions.KeyExpiryCommands;
+import io.arknet.redis.args.SortOptions;
 import io.arknet.redis.result.TimeToLive;
 import java.time.Duration;
-import java.util.Arrays;
+import java.time.Instant;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
@@ -28,71 +27,70 @@ import org.springframework.data.redis.core.ScanOptions;
 
 /** Commands on keys of any type. */
 final class KeyGroup extends CommandGroup implements RedisKeyCommands {
-    private static final KeyCommands<byte[], byte[]> KEYS = new KeyCommands<>(BYTES);
-    private static final KeyExpiryCommands<byte[], byte[]> EXPIRY = new KeyExpiryCommands<>(BYTES);
-
     KeyGroup(Session session) {
         super(session);
     }
 
     @Override
     public @Nullable Boolean copy(byte[] source, byte[] target, boolean replace) {
-        return call(() -> KEYS.copy(source, target, new CopyOptions(null, replace)));
+        return call(() ->
+                COMMANDS.copy(source, target, replace ? CopyOptions.defaults().replace() : CopyOptions.defaults()));
     }
 
     @Override
     public @Nullable String digest(byte[] key) {
-        return call(() -> read("DIGEST").key(key).returns(Replies::text));
+        return call(() -> Command.builder("DIGEST").readOnly().key(key).build(Replies::text));
     }
 
     @Override
     public @Nullable Boolean exists(byte[] key) {
-        return call(() -> KEYS.exists(key), count -> count > 0);
+        return call(() -> COMMANDS.exists(key), count -> count > 0);
     }
 
     @Override
     public @Nullable Long exists(byte[]... keys) {
-        return call(() -> KEYS.exists(keys));
+        return call(() -> COMMANDS.exists(keys));
     }
 
     @Override
     public @Nullable Long del(byte[]... keys) {
-        return call(() -> KEYS.del(keys));
+        return call(() -> COMMANDS.del(keys));
     }
 
     @Override
     public @Nullable Boolean delex(byte[] key, CompareCondition condition) {
-        return call(() -> write("DELEX").key(key).condition(condition).returns(Replies::isOne));
+        return call(() ->
+                Clauses.condition(Command.builder("DELEX").key(key), condition).build(Replies::isOne));
     }
 
     @Override
     public @Nullable Long unlink(byte[]... keys) {
-        return call(() -> KEYS.unlink(keys));
+        return call(() -> COMMANDS.unlink(keys));
     }
 
     @Override
     public @Nullable DataType type(byte[] key) {
-        return call(() -> KEYS.type(key), DataType::fromCode);
+        return call(() -> COMMANDS.type(key), DataType::fromCode);
     }
 
     @Override
     public @Nullable Long touch(byte[]... keys) {
-        return call(() -> KEYS.touch(keys));
+        return call(() -> COMMANDS.touch(keys));
     }
 
     @Override
     public @Nullable Set<byte[]> keys(byte[] pattern) {
-        return call(() -> KEYS.keys(pattern), LinkedHashSet::new);
+        return call(() -> COMMANDS.keys(pattern), LinkedHashSet::new);
     }
 
     @Override
     public Cursor<byte[]> scan(@Nullable ScanOptions options) {
-        return PagedCursor.open(session, () -> read("SCAN"), options, page -> each(page.asList(), Reply::asBytes));
+        return PagedCursor.open(session, COMMANDS::scan, options, found -> found);
     }
 
     @Override
     public byte @Nullable [] randomKey() {
-        return call(KEYS::randomkey);
+        return call(COMMANDS::randomkey);
     }
 
     @Override
@@ -100,43 +98,50 @@ final class KeyGroup extends CommandGroup implements RedisKeyCommands {
         if (AcrossSlots.applies(session, oldKey, newKey)) {
             session.runAlone(any -> new CrossSlotRename(session.client(), session.pool(), oldKey, newKey).run());
         } else {
-            callUnreported(() -> KEYS.rename(oldKey, newKey));
+            callUnreported(() -> COMMANDS.rename(oldKey, newKey));
         }
     }
 
     @Override
     public @Nullable Boolean renameNX(byte[] oldKey, byte[] newKey) {
-        return call(() -> KEYS.renamenx(oldKey, newKey));
+        return call(() -> COMMANDS.renamenx(oldKey, newKey));
     }
 
     @Override
     public @Nullable Boolean expire(byte[] key, long seconds, ExpirationOptions.Condition condition) {
-        return expiry("EXPIRE", key, seconds, condition);
+        return call(() ->
+                condition == ALWAYS ? COMMANDS.expire(key, seconds) : COMMANDS.expire(key, seconds, only(condition)));
     }
 
     @Override
     public @Nullable Boolean pExpire(byte[] key, long millis, ExpirationOptions.Condition condition) {
-        return expiry("PEXPIRE", key, millis, condition);
+        // A negative time deletes the key, as zero does.
+        Duration ttl = Duration.ofMillis(Math.max(0, millis));
+        return call(() -> condition == ALWAYS ? COMMANDS.expire(key, ttl) : COMMANDS.expire(key, ttl, only(condition)));
     }
 
     @Override
     public @Nullable Boolean expireAt(byte[] key, long epochSeconds, ExpirationOptions.Condition condition) {
-        return expiry("EXPIREAT", key, epochSeconds, condition);
+        return call(() -> condition == ALWAYS
+                ? COMMANDS.expireat(key, epochSeconds)
+                : COMMANDS.expireat(key, epochSeconds, only(condition)));
     }
 
     @Override
     public @Nullable Boolean pExpireAt(byte[] key, long epochMillis, ExpirationOptions.Condition condition) {
-        return expiry("PEXPIREAT", key, epochMillis, condition);
+        Instant time = Instant.ofEpochMilli(epochMillis);
+        return call(() ->
+                condition == ALWAYS ? COMMANDS.expireat(key, time) : COMMANDS.expireat(key, time, only(condition)));
     }
 
     @Override
     public @Nullable Boolean persist(byte[] key) {
-        return call(() -> EXPIRY.persist(key));
+        return call(() -> COMMANDS.persist(key));
     }
 
     @Override
     public @Nullable Boolean move(byte[] key, int database) {
-        return call(() -> KEYS.move(key, database));
+        return call(() -> COMMANDS.move(key, database));
     }
 
     @Override
@@ -146,7 +151,7 @@ final class KeyGroup extends CommandGroup implements RedisKeyCommands {
 
     @Override
     public @Nullable Long ttl(byte[] key, TimeUnit unit) {
-        return call(() -> EXPIRY.ttl(key), ttl -> remaining(ttl, unit));
+        return call(() -> COMMANDS.ttl(key), ttl -> remaining(ttl, unit));
     }
 
     @Override
@@ -156,43 +161,44 @@ final class KeyGroup extends CommandGroup implements RedisKeyCommands {
 
     @Override
     public @Nullable Long pTtl(byte[] key, TimeUnit unit) {
-        return call(() -> EXPIRY.pttl(key), ttl -> remaining(ttl, unit));
+        return call(() -> COMMANDS.pttl(key), ttl -> remaining(ttl, unit));
     }
 
     @Override
     public @Nullable List<byte @Nullable []> sort(byte[] key, @Nullable SortParameters parameters) {
-        return call(() -> sorting(key, parameters).returns(Replies::values));
+        return call(() -> COMMANDS.sort(key, sorting(parameters)));
     }
 
     @Override
     public @Nullable Long sort(byte[] key, @Nullable SortParameters parameters, byte[] destination) {
-        return call(() -> sorting(key, parameters).arg("STORE").key(destination).returns(Reply::asLong));
+        return call(() -> COMMANDS.sortStore(key, sorting(parameters), destination));
     }
 
     @Override
     public byte @Nullable [] dump(byte[] key) {
-        return call(() -> KEYS.dump(key));
+        return call(() -> COMMANDS.dump(key));
     }
 
     @Override
     public void restore(byte[] key, long ttlMillis, byte[] dump, boolean replace) {
-        Duration ttl = ttlMillis == 0 ? null : Duration.ofMillis(ttlMillis);
-        callUnreported(() -> KEYS.restore(key, dump, new RestoreOptions(replace, ttl, null, null, null)));
+        RestoreOptions options = replace ? RestoreOptions.defaults().replace() : RestoreOptions.defaults();
+        callUnreported(() -> COMMANDS.restore(
+                key, dump, ttlMillis == 0 ? options : options.expireAfter(Duration.ofMillis(ttlMillis))));
     }
 
     @Override
     public @Nullable ValueEncoding encodingOf(byte[] key) {
-        return call(() -> KEYS.objectEncoding(key), ValueEncoding::of);
+        return call(() -> COMMANDS.objectEncoding(key), ValueEncoding::of);
     }
 
     @Override
     public @Nullable Duration idletime(byte[] key) {
-        return call(() -> KEYS.objectIdletime(key));
+        return call(() -> COMMANDS.objectIdletime(key));
     }
 
     @Override
     public @Nullable Long refcount(byte[] key) {
-        return call(() -> KEYS.objectRefcount(key));
+        return call(() -> COMMANDS.objectRefcount(key));
     }
 
     /** Spring's codes are the server's: -2 for no key, and -1 for no expiry. */
@@ -204,25 +210,26 @@ final class KeyGroup extends CommandGroup implements RedisKeyCommands {
         return unit.convert(remaining);
     }
 
-    private @Nullable Boolean expiry(String name, byte[] key, long time, ExpirationOptions.Condition condition) {
-        return call(() -> write(name).key(key).arg(time).condition(condition).returns(Replies::isOne));
+    /** For any condition but {@code ALWAYS}. */
+    static ExpireCondition only(ExpirationOptions.Condition condition) {
+        return ExpireCondition.valueOf(condition.name());
     }
 
-    private static CustomCommand sorting(byte[] key, @Nullable SortParameters parameters) {
-        CustomCommand command = write("SORT").key(key);
+    private static SortOptions sorting(@Nullable SortParameters parameters) {
         if (parameters == null) {
-            return command;
+            return SortOptions.ascending();
         }
+        SortOptions options =
+                parameters.getOrder() == SortParameters.Order.DESC ? SortOptions.descending() : SortOptions.ascending();
         SortParameters.Range limit = parameters.getLimit();
         if (limit != null) {
-            command.arg("LIMIT").arg(limit.getStart()).arg(limit.getCount());
+            options = options.limit(Math.max(0, limit.getStart()), limit.getCount());
         }
-        byte[][] patterns = parameters.getGetPattern();
-        if (patterns != null) {
-            Arrays.stream(patterns).forEach(pattern -> command.option("GET", pattern));
+        for (byte[] pattern : Objects.requireNonNullElse(parameters.getGetPattern(), new byte[0][])) {
+            options = options.get(pattern);
         }
-        return command.option("BY", parameters.getByPattern())
-                .flag("DESC", parameters.getOrder() == SortParameters.Order.DESC)
-                .flag("ALPHA", Objects.equals(parameters.isAlphabetic(), true));
+        byte[] by = parameters.getByPattern();
+        options = by == null ? options : options.by(by);
+        return Objects.equals(parameters.isAlphabetic(), true) ? options.alpha() : options;
     }
 }

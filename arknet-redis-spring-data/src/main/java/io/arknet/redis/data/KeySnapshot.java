@@ -1,37 +1,35 @@
 package io.arknet.redis.data;
 
-import static io.arknet.redis.data.CustomCommand.write;
+import static io.arknet.redis.data.CommandGroup.COMMANDS;
 
 import io.arknet.redis.Command;
-import io.arknet.redis.Reply;
+import io.arknet.redis.args.RestoreOptions;
+import io.arknet.redis.result.TimeToLive;
 import java.time.Duration;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** A key's value and expiry, as {@code DUMP} and {@code PTTL} gave them. */
 final class KeySnapshot {
-    private static final long NO_EXPIRY = -1;
-    private static final long NO_KEY = -2;
-
     private final byte @Nullable [] payload;
-    private final long ttlMillis;
+    private final @Nullable Duration ttl;
 
-    KeySnapshot(byte @Nullable [] payload, long ttlMillis) {
-        this.payload = ttlMillis == NO_KEY ? null : payload;
-        this.ttlMillis = ttlMillis;
+    KeySnapshot(byte @Nullable [] payload, TimeToLive ttl) {
+        this.payload = ttl.exists() ? payload : null;
+        this.ttl = ttl.remaining();
     }
 
-    /** The reads count as writes, which keeps them off a replica that is behind. */
+    /** A replica may be behind. */
     static Command<byte @Nullable []> dump(byte[] key) {
-        return write("DUMP").key(key).returns(Replies::bytes);
+        return COMMANDS.dump(key).onPrimary();
     }
 
-    static Command<Long> pttl(byte[] key) {
-        return write("PTTL").key(key).returns(Reply::asLong);
+    static Command<TimeToLive> pttl(byte[] key) {
+        return COMMANDS.pttl(key).onPrimary();
     }
 
     KeySnapshot withPayload(byte @Nullable [] other) {
-        return new KeySnapshot(other, ttlMillis);
+        return new KeySnapshot(other, new TimeToLive(true, ttl));
     }
 
     boolean hasPayload(byte[] other) {
@@ -44,16 +42,17 @@ final class KeySnapshot {
 
     /** Whether a copy that was written this long ago can have expired. Servers round their clocks to milliseconds. */
     boolean mayExpireWithin(Duration age) {
-        return ttlMillis != NO_EXPIRY && ttlMillis <= age.toMillis() + 2;
+        return ttl != null && ttl.toMillis() <= age.toMillis() + 2;
     }
 
     /** The command that makes a key what this one was, which may be missing. */
-    Command<Reply> writeTo(byte[] key) {
+    Command<?> writeTo(byte[] key) {
         if (payload == null) {
-            return write("DEL").key(key).returns(reply -> reply);
+            return COMMANDS.del(key);
         }
-        // To RESTORE, zero means no expiry.
-        long millis = ttlMillis == NO_EXPIRY ? 0 : Math.max(1, ttlMillis);
-        return write("RESTORE").key(key).arg(millis).arg(payload).arg("REPLACE").returns(reply -> reply);
+        RestoreOptions options = RestoreOptions.defaults().replace();
+        // RESTORE cannot be given a time to live of zero.
+        return COMMANDS.restore(
+                key, payload, ttl == null ? options : options.expireAfter(ttl.isZero() ? Duration.ofMillis(1) : ttl));
     }
 }

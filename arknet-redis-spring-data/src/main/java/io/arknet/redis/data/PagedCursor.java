@@ -1,10 +1,9 @@
 package io.arknet.redis.data;
 
 import io.arknet.redis.Command;
-import io.arknet.redis.Reply;
-import java.util.List;
+import io.arknet.redis.result.ScanPage;
+import java.util.function.BiFunction;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.InvalidDataAccessApiUsageException;
 import org.springframework.data.redis.core.Cursor;
@@ -14,37 +13,39 @@ import org.springframework.data.redis.core.ScanIteration;
 import org.springframework.data.redis.core.ScanOptions;
 
 /** A cursor over {@code SCAN} or one of its relatives. */
-final class PagedCursor<T> extends ScanCursor<T> {
+final class PagedCursor<E, T> extends ScanCursor<T> {
     private final Session session;
-    private final Supplier<CustomCommand> start;
-    private final Function<Reply, List<T>> items;
+    private final BiFunction<String, io.arknet.redis.args.ScanOptions, Command<ScanPage<E>>> fetch;
+    private final Function<E, T> converter;
 
     private PagedCursor(
             Session session,
-            Supplier<CustomCommand> start,
+            BiFunction<String, io.arknet.redis.args.ScanOptions, Command<ScanPage<E>>> fetch,
             @Nullable ScanOptions options,
-            Function<Reply, List<T>> items) {
+            Function<E, T> converter) {
         super(options == null ? ScanOptions.NONE : options);
         this.session = session;
-        this.start = start;
-        this.items = items;
+        this.fetch = fetch;
+        this.converter = converter;
     }
 
-    /** Fetches the first page. {@code start} gives the command up to its cursor. */
-    static <T> Cursor<T> open(
+    /** Fetches the first page. {@code fetch} gives the command for a cursor. */
+    static <E, T> Cursor<T> open(
             Session session,
-            Supplier<CustomCommand> start,
+            BiFunction<String, io.arknet.redis.args.ScanOptions, Command<ScanPage<E>>> fetch,
             @Nullable ScanOptions options,
-            Function<Reply, List<T>> items) {
+            Function<E, T> converter) {
         if (session.defers()) {
             throw new InvalidDataAccessApiUsageException("A scan cannot be part of a pipeline or transaction");
         }
-        return new PagedCursor<>(session, start, options, items).open();
+        return new PagedCursor<>(session, fetch, options, converter).open();
     }
 
     @Override
     protected ScanIteration<T> doScan(CursorId cursor, ScanOptions options) {
-        return session.runNow(CommandGroup.build(() -> page(cursor, options)));
+        ScanPage<E> page =
+                session.runNow(CommandGroup.build(() -> fetch.apply(cursor.getCursorId(), convert(options))));
+        return new ScanIteration<>(CursorId.of(page.cursor()), CommandGroup.each(page.items(), converter));
     }
 
     /** Templates leave it to the cursor to close the connection that they opened for it. */
@@ -55,17 +56,17 @@ final class PagedCursor<T> extends ScanCursor<T> {
         }
     }
 
-    private Command<ScanIteration<T>> page(CursorId cursor, ScanOptions options) {
-        CustomCommand command = start.get()
-                .arg(cursor.getCursorId())
-                .option("MATCH", options.getBytePattern())
-                .option("COUNT", options.getCount());
-        if (options instanceof KeyScanOptions typed && typed.getType() != null) {
-            command.arg("TYPE").arg(typed.getType());
+    private static io.arknet.redis.args.ScanOptions convert(ScanOptions options) {
+        byte[] pattern = options.getBytePattern();
+        Long count = options.getCount();
+        var converted = pattern == null
+                ? io.arknet.redis.args.ScanOptions.all()
+                : io.arknet.redis.args.ScanOptions.matching(pattern);
+        if (count != null) {
+            converted = converted.withCount((int) Math.max(0, Math.min(count, Integer.MAX_VALUE)));
         }
-        return command.returns(reply -> {
-            List<Reply> page = reply.asList();
-            return new ScanIteration<>(CursorId.of(page.get(0).asString()), items.apply(page.get(1)));
-        });
+        return options instanceof KeyScanOptions typed && typed.getType() != null
+                ? converted.withType(typed.getType())
+                : converted;
     }
 }

@@ -5,7 +5,6 @@ import io.arknet.redis.ErrorCode;
 import io.arknet.redis.RedisBatch;
 import io.arknet.redis.RedisException;
 import io.arknet.redis.ServerException;
-import io.arknet.redis.internal.command.CommandSpec;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -90,8 +89,7 @@ final class Pipeline {
 
     private void runInBatches(List<Call<?>> calls, CommandRunner runner) {
         // WAIT vouches only for the writes of its own batch.
-        boolean whole =
-                calls.stream().anyMatch(call -> CommandSpec.of(call.command()).awaitsDurability());
+        boolean whole = calls.stream().anyMatch(call -> call.command().awaitsDurability());
         int size = whole ? calls.size() : CALLS_PER_BATCH;
         for (int from = 0; from < calls.size(); from += size) {
             runBatch(calls.subList(from, Math.min(calls.size(), from + size)), runner);

@@ -2,10 +2,8 @@ package io.arknet.redis.data;
 
 import io.arknet.redis.Command;
 import io.arknet.redis.Reply;
-import io.arknet.redis.internal.command.CommandSpec;
-import io.arknet.redis.internal.command.Scope;
-import io.arknet.redis.internal.command.Trait;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.Date;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -51,16 +49,13 @@ final class RawCommands extends CommandGroup {
     }
 
     private @Nullable Object send(String name, byte[][] arguments) {
-        Command<Reply> command =
-                build(() -> CustomCommand.write(name).args(arguments).returns(reply -> reply));
-        CommandSpec<Reply> spec = CommandSpec.of(command);
-        Scope scope = spec.scope();
-        if (scope == Scope.LEASE || scope == Scope.LAST_LEASE) {
+        Command<Reply> command = build(() -> {
+            Command.Builder builder = Command.builder(name);
+            Arrays.stream(arguments).forEach(builder::arg);
+            return builder.build(reply -> reply);
+        });
+        if (command.needsLease()) {
             session.keepLease();
-        }
-        if (spec.is(Trait.LOGS_IN) && session.isPipelined() && !session.isQueueing()) {
-            // Newer servers do not answer a failed login while another reply is pending.
-            return session.callAlone(runner -> result(name, runner.call(command)));
         }
         return session.call(command, reply -> result(name, reply));
     }

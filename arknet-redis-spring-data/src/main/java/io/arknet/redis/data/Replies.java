@@ -2,15 +2,12 @@ package io.arknet.redis.data;
 
 import io.arknet.redis.Reply;
 import io.arknet.redis.ServerException;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
-import org.springframework.data.redis.connection.convert.Converters;
 
-/** Reads the replies to custom commands, alike under RESP2 and RESP3. A null collection is an empty one. */
+/** Reads the replies to commands that have no typed method, alike under RESP2 and RESP3. A null collection is an empty one. */
 final class Replies {
     private Replies() {}
 
@@ -34,36 +31,17 @@ final class Replies {
         return reply instanceof Reply.Array || reply instanceof Reply.Set || reply instanceof Reply.Map;
     }
 
-    static List<Reply> elements(Reply reply) {
-        return reply.isNull() ? List.of() : reply.asList();
-    }
-
     static List<byte @Nullable []> values(Reply reply) {
-        return CommandGroup.each(elements(reply), Replies::bytes);
-    }
-
-    static List<@Nullable Long> integers(Reply reply) {
-        return CommandGroup.each(elements(reply), Replies::integer);
-    }
-
-    /** Reads a flat list two elements at a time. */
-    static <T> List<T> pairs(Reply reply, BiFunction<Reply, Reply, T> pair) {
-        List<Reply> flat = elements(reply);
-        List<T> pairs = new ArrayList<>(flat.size() / 2);
-        for (int i = 0; i < flat.size(); i += 2) {
-            pairs.add(pair.apply(flat.get(i), flat.get(i + 1)));
-        }
-        return pairs;
-    }
-
-    static List<Map.Entry<byte[], byte[]>> entries(Reply reply) {
-        return pairs(reply, (field, value) -> Converters.entryOf(field.asBytes(), value.asBytes()));
+        return CommandGroup.each(reply.asList(), Replies::bytes);
     }
 
     @SuppressWarnings("ArrayAsKeyOfSetOrMap") // Spring's type; its callers only iterate.
     static Map<byte[], byte[]> fields(Reply reply) {
         Map<byte[], byte[]> fields = new LinkedHashMap<>();
-        entries(reply).forEach(entry -> fields.put(entry.getKey(), entry.getValue()));
+        List<Reply> flat = reply.asList();
+        for (int i = 0; i < flat.size(); i += 2) {
+            fields.put(flat.get(i).asBytes(), flat.get(i + 1).asBytes());
+        }
         return fields;
     }
 

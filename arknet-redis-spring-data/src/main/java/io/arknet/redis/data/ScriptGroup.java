@@ -1,11 +1,10 @@
 package io.arknet.redis.data;
 
-import static io.arknet.redis.data.CustomCommand.write;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.arknet.redis.Command;
 import io.arknet.redis.Reply;
-import io.arknet.redis.internal.definitions.ScriptCommands;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -18,15 +17,13 @@ import org.springframework.util.Assert;
 /** Lua scripts. Spring's script executor tries the digest and falls back to the source itself. */
 @SuppressWarnings("TypeParameterUnusedInFormals") // Spring's signatures.
 final class ScriptGroup extends CommandGroup implements RedisScriptingCommands {
-    private static final ScriptCommands<byte[], byte[]> SCRIPTS = new ScriptCommands<>(BYTES);
-
     ScriptGroup(Session session) {
         super(session);
     }
 
     @Override
     public void scriptFlush() {
-        callForOk(SCRIPTS::scriptFlush);
+        callForOk(COMMANDS::scriptFlush);
     }
 
     @Override
@@ -34,42 +31,53 @@ final class ScriptGroup extends CommandGroup implements RedisScriptingCommands {
         if (session.isQueueing()) {
             throw new InvalidDataAccessApiUsageException("SCRIPT KILL cannot be part of a transaction");
         }
-        callForOk(SCRIPTS::scriptKill);
+        callForOk(COMMANDS::scriptKill);
     }
 
     @Override
     public @Nullable String scriptLoad(byte[] script) {
-        return call(() -> write("SCRIPT").arg("LOAD").arg(script).returns(Reply::asString));
+        return call(() -> Command.builder("SCRIPT").arg("LOAD").arg(script).build(Reply::asString));
     }
 
     @Override
     public @Nullable List<Boolean> scriptExists(String... digests) {
-        return call(() -> SCRIPTS.scriptExists(digests));
+        return call(() -> COMMANDS.scriptExists(digests));
     }
 
     @Override
     public <T> @Nullable T eval(byte[] script, ReturnType type, int keyCount, byte[]... keysAndArguments) {
-        return run(() -> write("EVAL").arg(script), type, keyCount, keysAndArguments);
+        return run(() -> bySource(script, keyCount, keysAndArguments), type);
     }
 
     @Override
     public <T> @Nullable T evalSha(String digest, ReturnType type, int keyCount, byte[]... keysAndArguments) {
-        return run(() -> write("EVALSHA").arg(digest), type, keyCount, keysAndArguments);
+        return run(() -> byDigest(digest, keyCount, keysAndArguments), type);
     }
 
     @Override
     public <T> @Nullable T evalSha(byte[] digest, ReturnType type, int keyCount, byte[]... keysAndArguments) {
-        return run(() -> write("EVALSHA").arg(digest), type, keyCount, keysAndArguments);
+        return run(() -> byDigest(new String(digest, UTF_8), keyCount, keysAndArguments), type);
     }
 
     @SuppressWarnings("unchecked") // The caller names the type through ReturnType.
-    private <T> @Nullable T run(Supplier<CustomCommand> script, ReturnType type, int keyCount, byte[][] values) {
+    private <T> @Nullable T run(Supplier<Command<Reply>> script, ReturnType type) {
         Assert.notNull(type, "The return type is null");
-        return (T) call(() -> withValues(script.get(), keyCount, values), reply -> result(reply, type));
+        return (T) call(script, reply -> result(reply, type));
     }
 
-    private static Command<Reply> withValues(CustomCommand command, int keyCount, byte[][] values) {
-        command.arg(keyCount);
+    private static Command<Reply> byDigest(String digest, int keyCount, byte[][] values) {
+        Assert.isTrue(
+                keyCount >= 0 && keyCount <= values.length,
+                "The number of keys must be from 0 to the number of values");
+        return COMMANDS.evalsha(
+                digest,
+                Arrays.asList(values).subList(0, keyCount),
+                Arrays.copyOfRange(values, keyCount, values.length));
+    }
+
+    /** The client takes a script as text, and Spring's may hold any bytes. */
+    private static Command<Reply> bySource(byte[] source, int keyCount, byte[][] values) {
+        Command.Builder command = Command.builder("EVAL").arg(source).arg(keyCount);
         for (int i = 0; i < values.length; i++) {
             if (i < keyCount) {
                 command.key(values[i]);
@@ -77,7 +85,7 @@ final class ScriptGroup extends CommandGroup implements RedisScriptingCommands {
                 command.arg(values[i]);
             }
         }
-        return command.returns(reply -> reply);
+        return command.build(reply -> reply);
     }
 
     /** Asked for one value, Lettuce gives the last of a table, and scripts have come to rely on that. */

@@ -1,15 +1,13 @@
 package io.arknet.redis.data;
 
-import static io.arknet.redis.data.CustomCommand.write;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.arknet.redis.Command;
+import io.arknet.redis.ConnectOptions;
 import io.arknet.redis.ErrorCode;
 import io.arknet.redis.RedisException;
 import io.arknet.redis.Reply;
 import io.arknet.redis.args.FlushMode;
-import io.arknet.redis.internal.definitions.ConnectionCommands;
-import io.arknet.redis.internal.definitions.ServerCommands;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -24,8 +22,6 @@ import org.springframework.util.Assert;
 
 /** Administration of the server and its clients. */
 sealed class ServerGroup extends CommandGroup implements RedisServerCommands permits ClusterServerGroup {
-    private static final ServerCommands<byte[], byte[]> SERVER = new ServerCommands<>(BYTES);
-    private static final ConnectionCommands<byte[], byte[]> CONNECTION = new ConnectionCommands<>(BYTES);
 
     ServerGroup(Session session) {
         super(session);
@@ -33,57 +29,57 @@ sealed class ServerGroup extends CommandGroup implements RedisServerCommands per
 
     @Override
     public void bgReWriteAof() {
-        callUnreported(SERVER::bgrewriteaof);
+        callUnreported(COMMANDS::bgrewriteaof);
     }
 
     @Override
     public void bgSave() {
-        callUnreported(SERVER::bgsave);
+        callUnreported(COMMANDS::bgsave);
     }
 
     @Override
     public @Nullable Long lastSave() {
-        return call(SERVER::lastsave, Instant::toEpochMilli);
+        return call(COMMANDS::lastsave, Instant::toEpochMilli);
     }
 
     @Override
     public void save() {
-        callUnreported(SERVER::save);
+        callUnreported(COMMANDS::save);
     }
 
     @Override
     public @Nullable Long dbSize() {
-        return call(SERVER::dbsize);
+        return call(COMMANDS::dbsize);
     }
 
     @Override
     public void flushDb() {
-        callUnreported(SERVER::flushdb);
+        callUnreported(COMMANDS::flushdb);
     }
 
     @Override
     public void flushDb(@Nullable FlushOption option) {
-        callUnreported(() -> SERVER.flushdb(mode(option)));
+        callUnreported(() -> COMMANDS.flushdb(mode(option)));
     }
 
     @Override
     public void flushAll() {
-        callUnreported(SERVER::flushall);
+        callUnreported(COMMANDS::flushall);
     }
 
     @Override
     public void flushAll(@Nullable FlushOption option) {
-        callUnreported(() -> SERVER.flushall(mode(option)));
+        callUnreported(() -> COMMANDS.flushall(mode(option)));
     }
 
     @Override
     public @Nullable Properties info() {
-        return call(() -> write("INFO").returns(ServerGroup::properties));
+        return call(() -> COMMANDS.info().decodedBy(ServerGroup::properties));
     }
 
     @Override
     public @Nullable Properties info(String section) {
-        return call(() -> write("INFO").arg(section).returns(ServerGroup::properties));
+        return call(() -> COMMANDS.info(section).decodedBy(ServerGroup::properties));
     }
 
     @Override
@@ -93,9 +89,9 @@ sealed class ServerGroup extends CommandGroup implements RedisServerCommands per
 
     @Override
     public void shutdown(@Nullable ShutdownOption option) {
-        Command<Reply> shutdown = write("SHUTDOWN")
+        Command<Reply> shutdown = Command.builder("SHUTDOWN")
                 .arg(option == ShutdownOption.NOSAVE ? "NOSAVE" : "SAVE")
-                .returns(reply -> reply);
+                .build(reply -> reply);
         if (session.isQueueing()) {
             session.callUnreported(shutdown);
             return;
@@ -114,63 +110,63 @@ sealed class ServerGroup extends CommandGroup implements RedisServerCommands per
 
     @Override
     public @Nullable Properties getConfig(String pattern) {
-        return call(() -> SERVER.configGet(pattern), settings -> Converters.toProperties(settings));
+        return call(() -> COMMANDS.configGet(pattern), settings -> Converters.toProperties(settings));
     }
 
     @Override
     public void setConfig(String name, String value) {
-        callUnreported(() -> SERVER.configSet(name, value));
+        callUnreported(() -> COMMANDS.configSet(name, value));
     }
 
     @Override
     public void resetConfigStats() {
-        callUnreported(SERVER::configResetstat);
+        callUnreported(COMMANDS::configResetstat);
     }
 
     @Override
     public void rewriteConfig() {
-        callUnreported(SERVER::configRewrite);
+        callUnreported(COMMANDS::configRewrite);
     }
 
     @Override
     public @Nullable Long time(TimeUnit unit) {
         Assert.notNull(unit, "The unit is null");
-        return call(SERVER::time, now -> unit.convert(Duration.between(Instant.EPOCH, now)));
+        return call(COMMANDS::time, now -> unit.convert(Duration.between(Instant.EPOCH, now)));
     }
 
     @Override
     public void killClient(String host, int port) {
         Assert.hasText(host, "The host is empty");
-        call(() -> write("CLIENT").arg("KILL").arg(host + ":" + port).returns(Reply::asString));
+        call(() -> Command.builder("CLIENT").arg("KILL").arg(host + ":" + port).build(Reply::asString));
     }
 
     /** Names a lease, until this connection is closed. The shared connection has the name in {@code client_name}. */
     @Override
     public void setClientName(byte[] name) {
         session.keepLease();
-        callForOk(() -> CONNECTION.clientSetname(new String(name, UTF_8)));
+        callForOk(() -> COMMANDS.clientSetname(new String(name, UTF_8)));
     }
 
     @Override
     public @Nullable String getClientName() {
-        return call(CONNECTION::clientGetname);
+        return call(COMMANDS::clientGetname);
     }
 
     @Override
     public @Nullable List<RedisClientInfo> getClientList() {
         return call(
-                () -> write("CLIENT").arg("LIST").returns(Reply::asString),
+                () -> COMMANDS.clientList().decodedBy(Reply::asString),
                 clients -> each(clients.lines().toList(), RedisClientInfo.RedisClientInfoBuilder::fromString));
     }
 
     @Override
     public void replicaOf(String host, int port) {
-        call(() -> write("REPLICAOF").arg(host).arg(port).returns(Reply::asString));
+        call(() -> Command.builder("REPLICAOF").arg(host).arg(port).build(Reply::asString));
     }
 
     @Override
     public void replicaOfNoOne() {
-        call(() -> write("REPLICAOF").arg("NO").arg("ONE").returns(Reply::asString));
+        call(() -> Command.builder("REPLICAOF").arg("NO").arg("ONE").build(Reply::asString));
     }
 
     @Override
@@ -181,15 +177,19 @@ sealed class ServerGroup extends CommandGroup implements RedisServerCommands per
     @Override
     public void migrate(
             byte[] key, RedisNode target, int database, @Nullable MigrateOption option, long timeoutMillis) {
-        call(() -> write("MIGRATE")
-                .arg(target.getRequiredHost())
-                .arg(target.getRequiredPort())
-                .key(key)
-                .arg(database)
-                .arg(timeoutMillis)
-                .flag("COPY", option == MigrateOption.COPY)
-                .flag("REPLACE", option == MigrateOption.REPLACE)
-                .returns(Reply::asString));
+        call(
+                () -> {
+                    ConnectOptions to = ConnectOptions.builder()
+                            .host(target.getRequiredHost())
+                            .port(target.getRequiredPort())
+                            .database(database)
+                            .build();
+                    Duration timeout = Duration.ofMillis(Math.max(0, timeoutMillis));
+                    return option == MigrateOption.COPY
+                            ? COMMANDS.migrateCopy(to, timeout, List.of(key), false)
+                            : COMMANDS.migrate(to, timeout, List.of(key), option == MigrateOption.REPLACE);
+                },
+                moved -> moved ? "OK" : "NOKEY");
     }
 
     private static FlushMode mode(@Nullable FlushOption option) {

@@ -1,19 +1,17 @@
 package io.arknet.redis.data;
 
+import static io.arknet.redis.data.CommandGroup.COMMANDS;
 import static java.util.Objects.requireNonNull;
 
 import io.arknet.redis.Command;
 import io.arknet.redis.CommandRunner;
 import io.arknet.redis.ErrorCode;
 import io.arknet.redis.Lease;
+import io.arknet.redis.RedisBatch;
 import io.arknet.redis.RedisClient;
 import io.arknet.redis.RedisException;
 import io.arknet.redis.RedisPool;
 import io.arknet.redis.ServerException;
-import io.arknet.redis.internal.command.CommandSpec;
-import io.arknet.redis.internal.command.HashSlots;
-import io.arknet.redis.internal.command.Scope;
-import io.arknet.redis.internal.definitions.ConnectionCommands;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -29,14 +27,15 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
  * transaction, and on the shared connection or a lease. For one thread at a time.
  */
 final class Session {
-    private static final ConnectionCommands<byte[], byte[]> CONNECTION = new ConnectionCommands<>(CommandGroup.BYTES);
-
     private final RedisClient client;
     private final RedisPool pool;
     private final CommandRunner shared;
     private @Nullable Pipeline pipeline;
     private @Nullable Transaction transaction;
-    private @Nullable QueueingCheck queueingCheck;
+
+    /** Never executed. It is given each call of the transaction, and refuses those that the client would. */
+    private @Nullable RedisBatch<?, ?> dryRun;
+
     private @Nullable Lease lease;
     private @Nullable SlotWatch slotWatch;
     private boolean watching;
@@ -118,7 +117,7 @@ final class Session {
 
     <T extends @Nullable Object, R extends @Nullable Object> @Nullable R call(
             Command<T> command, Function<T, R> converter) {
-        admit(CommandSpec.of(command));
+        admit(command);
         if (defers()) {
             defer(new Call<>(command, converter));
             return null;
@@ -128,7 +127,7 @@ final class Session {
 
     /** For a command whose success is not among a pipeline's or transaction's results. */
     <T extends @Nullable Object> void callUnreported(Command<T> command) {
-        admit(CommandSpec.of(command));
+        admit(command);
         if (defers()) {
             defer(new Call<>(command, null));
         } else {
@@ -181,7 +180,6 @@ final class Session {
     void multi() {
         if (transaction == null) {
             transaction = new Transaction();
-            queueingCheck = new QueueingCheck(isOnCluster(), slotWatch == null ? HashSlots.NONE : slotWatch.slot());
             probeBeforeCommit();
         }
     }
@@ -195,6 +193,7 @@ final class Session {
         }
         SlotWatch guard = watching ? slotWatch : null;
         transaction = null;
+        dryRun = null;
         watching = false;
         try {
             return this.<@Nullable List<@Nullable Object>>callAlone(
@@ -209,6 +208,7 @@ final class Session {
             refuseWithoutMulti("DISCARD");
         } else {
             transaction = null;
+            dryRun = null;
             unwatch();
         }
     }
@@ -217,7 +217,7 @@ final class Session {
         if (transaction != null) {
             throw new InvalidDataAccessApiUsageException("WATCH must come before MULTI");
         }
-        Command<Void> watch = CommandGroup.build(() -> CONNECTION.watch(keys));
+        Command<Void> watch = CommandGroup.build(() -> COMMANDS.watch(keys));
         if (keys.length == 0) {
             throw new RedisSystemException("WATCH needs at least one key", null);
         }
@@ -243,7 +243,7 @@ final class Session {
         if (watching && transaction == null) {
             watching = false;
             if (keepsLease || pipeline != null) {
-                callUnreported(CONNECTION.unwatch());
+                callUnreported(COMMANDS.unwatch());
             }
             returnUnneededLease();
         }
@@ -276,20 +276,37 @@ final class Session {
         }
     }
 
-    private void admit(CommandSpec<?> command) {
+    private void admit(Command<?> command) {
         if (transaction != null) {
-            requireNonNull(queueingCheck).admit(command);
+            checkQueueing(command);
         } else if (command.awaitsDurability()) {
             keepWithItsWrites(command);
         }
         // Under a cluster's WATCH, a lone write goes through the client.
-        if (command.scope() == Scope.SHARED && !command.changesNothing() && (defers() || slotWatch == null)) {
-            hasWritten |= !command.awaitsDurability();
+        hasWritten |= command.mayWrite() && (defers() || slotWatch == null);
+    }
+
+    /**
+     * Refuses a call as it is queued, and keeps those before it. A transaction manager calls {@code exec()} after the
+     * commit, where an exception is only logged.
+     */
+    private void checkQueueing(Command<?> command) {
+        if (dryRun == null) {
+            // A cluster's rules are its client's, and a WATCH has tied the transaction to its key's slot.
+            dryRun = (isOnCluster() ? client : runner()).transaction().failFast();
+            if (slotWatch != null) {
+                dryRun.call(COMMANDS.exists(slotWatch.key()));
+            }
+        }
+        try {
+            dryRun.call(command);
+        } catch (RedisException e) {
+            throw Failures.translate(e);
         }
     }
 
     /** The client judges a lone {@code WAIT} and one in a plain pipeline. It trusts one on a lease. */
-    private void keepWithItsWrites(CommandSpec<?> wait) {
+    private void keepWithItsWrites(Command<?> wait) {
         if (lease == null && (pipeline == null || !pipeline.hasLoneStep())) {
             return;
         }
@@ -349,6 +366,7 @@ final class Session {
             if (lease == null) {
                 lease = key == null ? pool.acquire() : pool.acquire(key);
                 hasWritten &= pipeline != null;
+                dryRun = null; // A lease takes commands that the client does not.
             }
             return lease;
         } catch (RedisException e) {

@@ -1,9 +1,5 @@
 package io.arknet.redis.data;
 
-import static io.arknet.redis.data.CustomCommand.read;
-
-import io.arknet.redis.Reply;
-import io.arknet.redis.internal.definitions.SetCommands;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,114 +13,112 @@ import org.springframework.data.redis.core.ScanOptions;
 
 /** Commands on sets. */
 final class SetGroup extends CommandGroup implements RedisSetCommands {
-    private static final SetCommands<byte[], byte[]> SETS = new SetCommands<>(BYTES);
-
     SetGroup(Session session) {
         super(session);
     }
 
     @Override
     public @Nullable Long sAdd(byte[] key, byte[]... members) {
-        return call(() -> SETS.sadd(key, members));
+        return call(() -> COMMANDS.sadd(key, members));
     }
 
     @Override
     public @Nullable Long sRem(byte[] key, byte[]... members) {
-        return call(() -> SETS.srem(key, members));
+        return call(() -> COMMANDS.srem(key, members));
     }
 
     @Override
     public byte @Nullable [] sPop(byte[] key) {
-        return call(() -> SETS.spop(key));
+        return call(() -> COMMANDS.spop(key));
     }
 
     @Override
     public @Nullable List<byte[]> sPop(byte[] key, long count) {
-        return call(() -> SETS.spop(key, count), ArrayList::new);
+        return call(() -> COMMANDS.spop(key, count), ArrayList::new);
     }
 
     @Override
     public @Nullable Boolean sMove(byte[] source, byte[] destination, byte[] member) {
-        return call(() -> SETS.smove(source, destination, member));
+        return call(() -> COMMANDS.smove(source, destination, member));
     }
 
     @Override
     public @Nullable Long sCard(byte[] key) {
-        return call(() -> SETS.scard(key));
+        return call(() -> COMMANDS.scard(key));
     }
 
     @Override
     public @Nullable Boolean sIsMember(byte[] key, byte[] member) {
-        return call(() -> SETS.sismember(key, member));
+        return call(() -> COMMANDS.sismember(key, member));
     }
 
     @Override
     public @Nullable List<Boolean> sMIsMember(byte[] key, byte[]... members) {
-        return call(() -> SETS.smismember(key, members));
+        return call(() -> COMMANDS.smismember(key, members));
     }
 
     @Override
     public @Nullable Set<byte[]> sDiff(byte[]... keys) {
         return AcrossSlots.applies(session, keys)
                 ? combine(keys, Set::removeAll, all -> all)
-                : call(() -> SETS.sdiff(keys));
+                : call(() -> COMMANDS.sdiff(keys));
     }
 
     @Override
     public @Nullable Long sDiffStore(byte[] destination, byte[]... keys) {
-        return call(() -> SETS.sdiffstore(destination, keys));
+        return call(() -> COMMANDS.sdiffstore(destination, keys));
     }
 
     @Override
     public @Nullable Set<byte[]> sInter(byte[]... keys) {
         return AcrossSlots.applies(session, keys)
                 ? combine(keys, Set::retainAll, all -> all)
-                : call(() -> SETS.sinter(keys));
+                : call(() -> COMMANDS.sinter(keys));
     }
 
     @Override
     public @Nullable Long sInterStore(byte[] destination, byte[]... keys) {
-        return call(() -> SETS.sinterstore(destination, keys));
+        return call(() -> COMMANDS.sinterstore(destination, keys));
     }
 
     @Override
     public @Nullable Long sInterCard(byte[]... keys) {
         return AcrossSlots.applies(session, keys)
                 ? combine(keys, Set::retainAll, all -> (long) all.size())
-                : call(() -> SETS.sintercard(keys));
+                : call(() -> COMMANDS.sintercard(keys));
     }
 
     @Override
     public @Nullable Set<byte[]> sUnion(byte[]... keys) {
         return AcrossSlots.applies(session, keys)
                 ? combine(keys, Set::addAll, all -> all)
-                : call(() -> SETS.sunion(keys));
+                : call(() -> COMMANDS.sunion(keys));
     }
 
     @Override
     public @Nullable Long sUnionStore(byte[] destination, byte[]... keys) {
-        return call(() -> SETS.sunionstore(destination, keys));
+        return call(() -> COMMANDS.sunionstore(destination, keys));
     }
 
     @Override
     public @Nullable Set<byte[]> sMembers(byte[] key) {
-        return call(() -> SETS.smembers(key));
+        return call(() -> COMMANDS.smembers(key));
     }
 
     @Override
     public byte @Nullable [] sRandMember(byte[] key) {
-        return call(() -> SETS.srandmember(key));
+        return call(() -> COMMANDS.srandmember(key));
     }
 
     @Override
     public @Nullable List<byte[]> sRandMember(byte[] key, long count) {
-        return call(() -> SETS.srandmember(key, count));
+        return call(() -> COMMANDS.srandmember(key, count));
     }
 
     @Override
     public Cursor<byte[]> sScan(byte[] key, @Nullable ScanOptions options) {
         return PagedCursor.open(
-                session, () -> read("SSCAN").key(key), options, page -> each(page.asList(), Reply::asBytes));
+                session, (cursor, page) -> COMMANDS.sscan(key, cursor, page), options, member -> member);
     }
 
     private <R> @Nullable R combine(

@@ -1,12 +1,10 @@
 package io.arknet.redis.data;
 
 import io.arknet.redis.Command;
+import io.arknet.redis.KeySlot;
 import io.arknet.redis.Lease;
 import io.arknet.redis.RedisClient;
 import io.arknet.redis.ServerException;
-import io.arknet.redis.internal.command.CommandSpec;
-import io.arknet.redis.internal.command.HashSlots;
-import io.arknet.redis.internal.command.ServerErrors;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -15,25 +13,27 @@ import org.jspecify.annotations.Nullable;
  * aborted as if a watched key had changed, which its caller is already prepared to try again.
  */
 final class SlotWatch {
+    private final byte[] key;
     private final int slot;
     private final Lease lease;
     private final RedisClient client;
     private boolean slotMoved;
 
     SlotWatch(byte[] key, Lease lease, RedisClient client) {
-        this.slot = HashSlots.of(key);
+        this.key = key.clone();
+        this.slot = KeySlot.of(key);
         this.lease = lease;
         this.client = client;
     }
 
-    int slot() {
-        return slot;
+    /** One of the watched keys. */
+    byte[] key() {
+        return key;
     }
 
     /** Reads of the slot stay on the lease, since the client might ask a replica that is behind. */
     <T extends @Nullable Object> T call(Command<T> command) {
-        CommandSpec<T> spec = CommandSpec.of(command);
-        if (spec.isReadOnly() && HashSlots.of(spec) == slot) {
+        if (command.isReadOnly() && isInSlot(command.keyArguments())) {
             try {
                 return lease.call(command);
             } catch (ServerException refusal) {
@@ -62,10 +62,13 @@ final class SlotWatch {
         }
     }
 
-    /** Throws anything but a redirect. A discarded transaction has that as its cause. */
+    private boolean isInSlot(List<byte[]> keys) {
+        return !keys.isEmpty() && keys.stream().allMatch(other -> KeySlot.of(other) == slot);
+    }
+
+    /** Throws anything but a redirect. */
     private void noteMove(ServerException refusal) {
-        ServerException first = refusal.getCause() instanceof ServerException queueing ? queueing : refusal;
-        if (refusal.mayHaveRun() || !ServerErrors.isRedirect(first.error())) {
+        if (!refusal.isRedirect()) {
             throw refusal;
         }
         slotMoved = true;

@@ -1,14 +1,12 @@
 package io.arknet.redis.data;
 
-import static io.arknet.redis.data.CustomCommand.read;
-import static io.arknet.redis.data.CustomCommand.write;
 import static java.util.Objects.requireNonNull;
 
 import io.arknet.redis.Command;
-import io.arknet.redis.Reply;
+import io.arknet.redis.args.DeletionPolicy;
 import io.arknet.redis.args.StreamTrim;
-import io.arknet.redis.internal.definitions.StreamCommands;
-import io.arknet.redis.internal.definitions.StreamGroupCommands;
+import io.arknet.redis.args.XReadOptions;
+import io.arknet.redis.result.PendingEntry;
 import io.arknet.redis.result.StreamId;
 import java.time.Duration;
 import java.time.Instant;
@@ -31,45 +29,37 @@ import org.springframework.data.redis.connection.stream.StreamReadOptions;
 
 /** Commands on streams and their consumer groups. Spring passes IDs and offsets as free text, such as {@code 5-*}. */
 final class StreamGroup extends CommandGroup implements RedisStreamCommands {
-    private static final StreamCommands<byte[], byte[]> STREAMS = new StreamCommands<>(BYTES);
-    private static final StreamGroupCommands<byte[], byte[]> GROUPS = new StreamGroupCommands<>(BYTES);
-
     StreamGroup(Session session) {
         super(session);
     }
 
     @Override
     public @Nullable RecordId xAdd(MapRecord<byte[], byte[], byte[]> record, XAddOptions options) {
-        return call(() -> {
-            CustomCommand command =
-                    write("XADD").key(requireNonNull(record.getStream())).flag("NOMKSTREAM", options.isNoMkStream());
-            TrimOptions trim = options.getTrimOptions();
-            return (trim == null ? command : trimming(command, trim))
-                    .arg(record.getId().getValue())
-                    .pairs(record.getValue())
-                    .returns(id -> id.isNull() ? null : RecordId.of(id.asString()));
-        });
+        return call(
+                () -> COMMANDS.xadd(
+                        requireNonNull(record.getStream()), adding(record.getId(), options), record.getValue()),
+                id -> id == null ? null : RecordId.of(id.toString()));
     }
 
     @Override
     public @Nullable Long xLen(byte[] key) {
-        return call(() -> STREAMS.xlen(key));
+        return call(() -> COMMANDS.xlen(key));
     }
 
     @Override
     public @Nullable Long xDel(byte[] key, RecordId... ids) {
-        return call(() -> STREAMS.xdel(key, parse(List.of(ids))));
+        return call(() -> COMMANDS.xdel(key, parse(List.of(ids))));
     }
 
     @Override
     public @Nullable List<StreamEntryDeletionResult> xDelEx(byte[] key, XDelOptions options, RecordId... ids) {
-        return call(() -> deleting(write("XDELEX").key(key), options, ids));
+        return call(() -> deleting(Command.builder("XDELEX").key(key), options, ids));
     }
 
     @Override
     public @Nullable List<StreamEntryDeletionResult> xAckDel(
             byte[] key, String group, XDelOptions options, RecordId... ids) {
-        return call(() -> deleting(write("XACKDEL").key(key).arg(group), options, ids));
+        return call(() -> deleting(Command.builder("XACKDEL").key(key).arg(group), options, ids));
     }
 
     @Override
@@ -79,30 +69,40 @@ final class StreamGroup extends CommandGroup implements RedisStreamCommands {
 
     @Override
     public @Nullable Long xTrim(byte[] key, long length, boolean approximate) {
-        return call(() -> STREAMS.xtrim(key, new StreamTrim(length, null, approximate, null)));
+        return call(() -> COMMANDS.xtrim(
+                key, approximate ? StreamTrim.maxLength(length).approximately() : StreamTrim.maxLength(length)));
     }
 
     @Override
     public @Nullable Long xTrim(byte[] key, XTrimOptions options) {
-        return call(() ->
-                trimming(write("XTRIM").key(key), options.getTrimOptions()).returns(Reply::asLong));
+        return call(() -> COMMANDS.xtrim(key, trimming(options.getTrimOptions())));
     }
 
     @Override
     public @Nullable List<ByteRecord> xRange(byte[] key, Range<String> range, Limit limit) {
-        return call(() -> ranging("XRANGE", key, Bounds.firstId(range), Bounds.lastId(range), limit));
+        return call(
+                () -> limit.isUnlimited()
+                        ? COMMANDS.xrange(key, Bounds.ids(range))
+                        : COMMANDS.xrange(key, Bounds.ids(range), limit.getCount()),
+                StreamResults::records);
     }
 
     @Override
     public @Nullable List<ByteRecord> xRevRange(byte[] key, Range<String> range, Limit limit) {
-        return call(() -> ranging("XREVRANGE", key, Bounds.lastId(range), Bounds.firstId(range), limit));
+        return call(
+                () -> limit.isUnlimited()
+                        ? COMMANDS.xrevrange(key, Bounds.ids(range))
+                        : COMMANDS.xrevrange(key, Bounds.ids(range), limit.getCount()),
+                StreamResults::records);
     }
 
     @Override
     @SafeVarargs
     @SuppressWarnings("varargs") // The array is only read.
     public final @Nullable List<ByteRecord> xRead(StreamReadOptions options, StreamOffset<byte[]>... offsets) {
-        return call(() -> reading(read("XREAD"), options, List.of(offsets)));
+        return call(
+                () -> COMMANDS.xread(reading(options), offsets(List.of(offsets), ReadOffset.latest())),
+                StreamResults::records);
     }
 
     @Override
@@ -110,21 +110,24 @@ final class StreamGroup extends CommandGroup implements RedisStreamCommands {
     @SuppressWarnings("varargs") // The array is only read.
     public final @Nullable List<ByteRecord> xReadGroup(
             Consumer consumer, StreamReadOptions options, StreamOffset<byte[]>... offsets) {
-        return call(() -> reading(
-                write("XREADGROUP").arg("GROUP").arg(consumer.getGroup()).arg(consumer.getName()),
-                options,
-                List.of(offsets)));
+        return call(
+                () -> COMMANDS.xreadgroup(
+                        consumer.getGroup(),
+                        consumer.getName(),
+                        reading(options),
+                        offsets(List.of(offsets), ReadOffset.lastConsumed())),
+                StreamResults::records);
     }
 
     @Override
     public @Nullable Long xAck(byte[] key, String group, RecordId... ids) {
-        return call(() -> GROUPS.xack(key, group, parse(List.of(ids))));
+        return call(() -> COMMANDS.xack(key, group, parse(List.of(ids))));
     }
 
     @Override
     public @Nullable List<RecordId> xClaimJustId(byte[] key, String group, String owner, XClaimOptions options) {
         return call(
-                () -> GROUPS.xclaimJustId(
+                () -> COMMANDS.xclaimJustId(
                         key, group, owner, options.getMinIdleTime(), claim(options), parse(options.getIds())),
                 ids -> each(ids, id -> RecordId.of(id.toString())));
     }
@@ -132,11 +135,9 @@ final class StreamGroup extends CommandGroup implements RedisStreamCommands {
     @Override
     public @Nullable List<ByteRecord> xClaim(byte[] key, String group, String owner, XClaimOptions options) {
         return call(
-                () -> GROUPS.xclaim(
+                () -> COMMANDS.xclaim(
                         key, group, owner, options.getMinIdleTime(), claim(options), parse(options.getIds())),
-                entries -> each(
-                        entries,
-                        entry -> StreamResults.record(entry.key(), entry.id().toString(), entry.fields())));
+                StreamResults::records);
     }
 
     @Override
@@ -146,128 +147,146 @@ final class StreamGroup extends CommandGroup implements RedisStreamCommands {
 
     @Override
     public @Nullable String xGroupCreate(byte[] key, String group, ReadOffset offset, boolean createStream) {
-        return call(() -> write("XGROUP")
-                .arg("CREATE")
-                .key(key)
-                .arg(group)
-                .arg(offset.getOffset())
-                .flag("MKSTREAM", createStream)
-                .returns(Reply::asString));
+        return call(
+                () -> COMMANDS.xgroupCreate(offset(key, offset, ReadOffset.latest()), group, createStream),
+                done -> "OK");
     }
 
     @Override
     public @Nullable Boolean xGroupDelConsumer(byte[] key, Consumer consumer) {
-        return callForTrue(() -> GROUPS.xgroupDelconsumer(key, consumer.getGroup(), consumer.getName()));
+        return callForTrue(() -> COMMANDS.xgroupDelconsumer(key, consumer.getGroup(), consumer.getName()));
     }
 
     @Override
     public @Nullable Boolean xGroupDestroy(byte[] key, String group) {
-        return call(() -> GROUPS.xgroupDestroy(key, group));
+        return call(() -> COMMANDS.xgroupDestroy(key, group));
     }
 
     @Override
     public StreamInfo.@Nullable XInfoStream xInfo(byte[] key) {
-        return call(
-                () -> read("XINFO").arg("STREAM").key(key).returns(Replies::plainList),
-                StreamInfo.XInfoStream::fromList);
+        return call(() -> COMMANDS.xinfoStream(key).decodedBy(Replies::plainList), StreamInfo.XInfoStream::fromList);
     }
 
     @Override
     public StreamInfo.@Nullable XInfoGroups xInfoGroups(byte[] key) {
-        return call(
-                () -> read("XINFO").arg("GROUPS").key(key).returns(Replies::plainList),
-                StreamInfo.XInfoGroups::fromList);
+        return call(() -> COMMANDS.xinfoGroups(key).decodedBy(Replies::plainList), StreamInfo.XInfoGroups::fromList);
     }
 
     @Override
     public StreamInfo.@Nullable XInfoConsumers xInfoConsumers(byte[] key, String group) {
         return call(
-                () -> read("XINFO").arg("CONSUMERS").key(key).arg(group).returns(Replies::plainList),
+                () -> COMMANDS.xinfoConsumers(key, group).decodedBy(Replies::plainList),
                 consumers -> StreamInfo.XInfoConsumers.fromList(group, consumers));
     }
 
     @Override
     public @Nullable PendingMessagesSummary xPending(byte[] key, String group) {
-        return call(() -> GROUPS.xpending(key, group), summary -> StreamResults.summary(group, summary));
+        return call(() -> COMMANDS.xpending(key, group), summary -> StreamResults.summary(group, summary));
     }
 
     @Override
     public @Nullable PendingMessages xPending(byte[] key, String group, XPendingOptions options) {
-        return call(() -> {
-            Duration minIdle = options.getMinIdleTime();
-            Range<String> ids = Bounds.closedIds(options.getRange());
-            Long count = options.getCount();
-            String consumer = options.getConsumerName();
-            CustomCommand command = read("XPENDING")
-                    .key(key)
-                    .arg(group)
-                    .option("IDLE", minIdle == null ? null : minIdle.toMillis())
-                    .arg(Bounds.firstId(ids))
-                    .arg(Bounds.lastId(ids))
-                    .arg(count != null && options.isLimited() ? count : Long.MAX_VALUE);
-            return (consumer != null && options.hasConsumer() ? command.arg(consumer) : command)
-                    .returns(reply -> StreamResults.pending(group, reply).withinRange(options.getRange()));
-        });
+        return call(
+                () -> pending(key, group, options),
+                entries -> StreamResults.pending(group, entries).withinRange(options.getRange()));
     }
 
-    private static Command<List<ByteRecord>> ranging(String name, byte[] key, String from, String to, Limit limit) {
-        return read(name)
-                .key(key)
-                .arg(from)
-                .arg(to)
-                .option("COUNT", limit.isUnlimited() ? null : Long.valueOf(limit.getCount()))
-                .returns(entries -> StreamResults.records(key, entries));
-    }
-
-    private static Command<List<ByteRecord>> reading(
-            CustomCommand command, StreamReadOptions options, List<StreamOffset<byte[]>> offsets) {
-        command.option("COUNT", options.getCount())
-                .option("BLOCK", options.getBlock())
-                .flag("NOACK", options.isNoack())
-                .arg("STREAMS");
-        offsets.forEach(offset -> command.key(offset.getKey()));
-        offsets.forEach(offset -> command.arg(offset.getOffset().getOffset()));
-        return command.returns(StreamResults::recordsOfStreams);
-    }
-
-    private static CustomCommand trimming(CustomCommand command, TrimOptions trim) {
-        boolean approximate = trim.getTrimOperator() == TrimOperator.APPROXIMATE;
-        if (trim.getTrimStrategy() instanceof MinIdTrimStrategy minId) {
-            command.arg("MINID").flag("~", approximate).arg(minId.threshold().getValue());
-        } else {
-            command.arg("MAXLEN").flag("~", approximate).arg(((MaxLenTrimStrategy) trim.getTrimStrategy()).threshold());
+    private static Command<List<PendingEntry>> pending(byte[] key, String group, XPendingOptions options) {
+        Duration minIdle = options.getMinIdleTime();
+        var ids = Bounds.ids(Bounds.closedIds(options.getRange()));
+        Long limit = options.getCount();
+        long count = limit != null && options.isLimited() ? limit : Long.MAX_VALUE;
+        String consumer = options.getConsumerName();
+        if (consumer == null || !options.hasConsumer()) {
+            return minIdle == null
+                    ? COMMANDS.xpending(key, group, ids, count)
+                    : COMMANDS.xpending(key, group, minIdle, ids, count);
         }
+        return minIdle == null
+                ? COMMANDS.xpending(key, group, consumer, ids, count)
+                : COMMANDS.xpending(key, group, consumer, minIdle, ids, count);
+    }
+
+    private static io.arknet.redis.args.XAddOptions adding(RecordId id, XAddOptions options) {
+        String text = id.getValue();
+        var adding = io.arknet.redis.args.XAddOptions.generatedId();
+        if (text.endsWith("-*")) {
+            adding = io.arknet.redis.args.XAddOptions.at(
+                    StreamId.parse(text.substring(0, text.length() - 2)).time());
+        } else if (!id.shouldBeAutoGenerated()) {
+            adding = io.arknet.redis.args.XAddOptions.id(StreamId.parse(text));
+        }
+        TrimOptions trim = options.getTrimOptions();
+        adding = trim == null ? adding : adding.withTrim(trimming(trim));
+        return options.isNoMkStream() ? adding.withoutCreating() : adding;
+    }
+
+    private static XReadOptions reading(StreamReadOptions options) {
+        Long count = options.getCount();
+        Long block = options.getBlock();
+        XReadOptions reading = count == null || count <= 0 ? XReadOptions.all() : XReadOptions.count(count);
+        reading = block == null ? reading : reading.withBlock(Duration.ofMillis(block));
+        return options.isNoack() ? reading.withNoAck() : reading;
+    }
+
+    private static List<io.arknet.redis.args.StreamOffset<byte[]>> offsets(
+            List<StreamOffset<byte[]>> offsets, ReadOffset newEntries) {
+        return each(offsets, offset -> offset(offset.getKey(), offset.getOffset(), newEntries));
+    }
+
+    /** @param newEntries the one of {@code $} and {@code >} that the command takes */
+    private static io.arknet.redis.args.StreamOffset<byte[]> offset(
+            byte[] key, ReadOffset offset, ReadOffset newEntries) {
+        String text = offset.getOffset();
+        if (text.equals(newEntries.getOffset())) {
+            return io.arknet.redis.args.StreamOffset.newEntries(key);
+        }
+        return text.equals("+")
+                ? io.arknet.redis.args.StreamOffset.lastEntry(key)
+                : io.arknet.redis.args.StreamOffset.after(key, StreamId.parse(text));
+    }
+
+    private static StreamTrim trimming(TrimOptions options) {
+        StreamTrim trim = options.getTrimStrategy() instanceof MinIdTrimStrategy minId
+                ? StreamTrim.minId(StreamId.parse(minId.threshold().getValue()))
+                : StreamTrim.maxLength(((MaxLenTrimStrategy) options.getTrimStrategy()).threshold());
         // The server refuses a limit on an exact trim.
-        command.option("LIMIT", approximate ? trim.getLimit() : null);
-        StreamDeletionPolicy policy = trim.getDeletionPolicy();
-        return policy == null ? command : command.arg(keyword(policy));
+        if (options.getTrimOperator() == TrimOperator.APPROXIMATE) {
+            Long limit = options.getLimit();
+            trim = limit == null ? trim.approximately() : trim.approximately(limit);
+        }
+        StreamDeletionPolicy policy = options.getDeletionPolicy();
+        return policy == null ? trim : trim.withPolicy(policy(policy));
     }
 
     private static Command<List<StreamEntryDeletionResult>> deleting(
-            CustomCommand command, XDelOptions options, RecordId[] ids) {
-        command.arg(keyword(options.getDeletionPolicy())).arg("IDS").arg(ids.length);
+            Command.Builder command, XDelOptions options, RecordId[] ids) {
+        command.arg(policy(options.getDeletionPolicy()).name()).arg("IDS").arg(ids.length);
         Arrays.stream(ids).forEach(id -> command.arg(id.getValue()));
-        return command.returns(
-                codes -> each(codes.asList(), code -> StreamEntryDeletionResult.fromCode(code.asLong())));
+        return command.build(codes -> each(codes.asList(), code -> StreamEntryDeletionResult.fromCode(code.asLong())));
     }
 
-    private static String keyword(StreamDeletionPolicy policy) {
+    private static DeletionPolicy policy(StreamDeletionPolicy policy) {
         return switch (policy) {
-            case KEEP_REFERENCES -> "KEEPREF";
-            case DELETE_REFERENCES -> "DELREF";
-            case ACKNOWLEDGED -> "ACKED";
+            case KEEP_REFERENCES -> DeletionPolicy.KEEPREF;
+            case DELETE_REFERENCES -> DeletionPolicy.DELREF;
+            case ACKNOWLEDGED -> DeletionPolicy.ACKED;
         };
     }
 
     /** Given both an idle time and a time of delivery, the server would go by the second. */
     private static io.arknet.redis.args.XClaimOptions claim(XClaimOptions options) {
         Instant deliveredAt = options.getUnixTime();
-        return new io.arknet.redis.args.XClaimOptions(
-                deliveredAt == null ? options.getIdleTime() : null,
-                deliveredAt,
-                options.getRetryCount(),
-                options.isForce(),
-                null);
+        Duration idle = options.getIdleTime();
+        Long deliveries = options.getRetryCount();
+        var claim = io.arknet.redis.args.XClaimOptions.defaults();
+        if (deliveredAt != null) {
+            claim = claim.withDeliveredAt(deliveredAt);
+        } else if (idle != null) {
+            claim = claim.withIdle(idle);
+        }
+        claim = deliveries == null ? claim : claim.withDeliveryCount(deliveries);
+        return options.isForce() ? claim.withForce() : claim;
     }
 
     private static List<StreamId> parse(List<RecordId> ids) {

@@ -1,11 +1,12 @@
 package io.arknet.redis.data;
 
-import static io.arknet.redis.data.CustomCommand.write;
-
 import io.arknet.redis.Command;
-import io.arknet.redis.Reply;
-import io.arknet.redis.internal.definitions.BitmapCommands;
-import io.arknet.redis.internal.definitions.StringCommands;
+import io.arknet.redis.args.BitField;
+import io.arknet.redis.args.BitOperator;
+import io.arknet.redis.args.SetOptions;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -22,153 +23,155 @@ import org.springframework.util.Assert;
 
 /** Commands on strings, counters and bitmaps. */
 final class StringGroup extends CommandGroup implements RedisStringCommands {
-    private static final StringCommands<byte[], byte[]> STRINGS = new StringCommands<>(BYTES);
-    private static final BitmapCommands<byte[], byte[]> BITS = new BitmapCommands<>(BYTES);
-
     StringGroup(Session session) {
         super(session);
     }
 
     @Override
     public byte @Nullable [] get(byte[] key) {
-        return call(() -> STRINGS.get(key));
+        return call(() -> COMMANDS.get(key));
     }
 
     @Override
     public byte @Nullable [] getDel(byte[] key) {
-        return call(() -> STRINGS.getdel(key));
+        return call(() -> COMMANDS.getdel(key));
     }
 
     @Override
     public byte @Nullable [] getEx(byte[] key, Expiration expiration) {
-        return call(() -> write("GETEX").key(key).expiryOfRead(expiration).returns(Replies::bytes));
+        return call(() -> getting(key, expiration));
     }
 
     @Override
     public byte @Nullable [] getSet(byte[] key, byte[] value) {
-        return call(() -> STRINGS.getset(key, value));
+        return call(() -> COMMANDS.getset(key, value));
     }
 
     @Override
     public @Nullable List<byte @Nullable []> mGet(byte[]... keys) {
-        return call(() -> STRINGS.mget(keys));
+        return call(() -> COMMANDS.mget(keys));
     }
 
     @Override
     public @Nullable Boolean set(byte[] key, byte[] value) {
-        return callForTrue(() -> STRINGS.set(key, value));
+        return callForTrue(() -> COMMANDS.set(key, value));
     }
 
     @Override
     public @Nullable Boolean set(byte[] key, byte[] value, SetCondition condition, Expiration expiration) {
-        return call(() -> setting(key, value, condition, expiration).returns(reply -> !reply.isNull()));
+        return call(() -> hasTypedForm(condition, expiration)
+                ? COMMANDS.set(key, value, options(condition, expiration))
+                : untypedSet(key, value, condition, expiration).build(reply -> !reply.isNull()));
     }
 
     @Override
     public byte @Nullable [] setGet(byte[] key, byte[] value, SetCondition condition, Expiration expiration) {
-        return call(() -> setting(key, value, condition, expiration).arg("GET").returns(Replies::bytes));
+        return call(() -> hasTypedForm(condition, expiration)
+                ? COMMANDS.setGet(key, value, options(condition, expiration))
+                : untypedSet(key, value, condition, expiration).arg("GET").build(Replies::bytes));
     }
 
     @Override
     public @Nullable Boolean setNX(byte[] key, byte[] value) {
-        return call(() -> STRINGS.setnx(key, value));
+        return call(() -> COMMANDS.setnx(key, value));
     }
 
     @Override
     public @Nullable Boolean setEx(byte[] key, long seconds, byte[] value) {
-        return callForTrue(() -> STRINGS.setex(key, seconds, value));
+        return callForTrue(() -> COMMANDS.setex(key, seconds, value));
     }
 
     @Override
     public @Nullable Boolean pSetEx(byte[] key, long millis, byte[] value) {
-        return callForTrue(() -> STRINGS.psetex(key, millis, value));
+        return callForTrue(() -> COMMANDS.psetex(key, millis, value));
     }
 
     @Override
     public @Nullable Boolean mSet(Map<byte[], byte[]> entries) {
-        return callForTrue(() -> STRINGS.mset(entries));
+        return callForTrue(() -> COMMANDS.mset(entries));
     }
 
     @Override
     public @Nullable Boolean mSetNX(Map<byte[], byte[]> entries) {
-        return call(() -> STRINGS.msetnx(entries));
+        return call(() -> COMMANDS.msetnx(entries));
     }
 
     @Override
     public @Nullable Long incr(byte[] key) {
-        return call(() -> STRINGS.incr(key));
+        return call(() -> COMMANDS.incr(key));
     }
 
     @Override
     public @Nullable Long incrBy(byte[] key, long increment) {
-        return call(() -> STRINGS.incrby(key, increment));
+        return call(() -> COMMANDS.incrby(key, increment));
     }
 
     @Override
     public @Nullable Double incrBy(byte[] key, double increment) {
-        return call(() -> STRINGS.incrbyfloat(key, increment));
+        return call(() -> COMMANDS.incrbyfloat(key, increment));
     }
 
     @Override
     public @Nullable Long decr(byte[] key) {
-        return call(() -> STRINGS.decr(key));
+        return call(() -> COMMANDS.decr(key));
     }
 
     @Override
     public @Nullable Long decrBy(byte[] key, long decrement) {
-        return call(() -> STRINGS.decrby(key, decrement));
+        return call(() -> COMMANDS.decrby(key, decrement));
     }
 
     @Override
     public @Nullable Long append(byte[] key, byte[] value) {
-        return call(() -> STRINGS.append(key, value));
+        return call(() -> COMMANDS.append(key, value));
     }
 
     @Override
     public byte @Nullable [] getRange(byte[] key, long start, long end) {
-        return call(() -> STRINGS.getrange(key, start, end));
+        return call(() -> COMMANDS.getrange(key, start, end));
     }
 
     @Override
     public void setRange(byte[] key, byte[] value, long offset) {
-        callUnreported(() -> STRINGS.setrange(key, offset, value));
+        callUnreported(() -> COMMANDS.setrange(key, offset, value));
     }
 
     @Override
     public @Nullable Long strLen(byte[] key) {
-        return call(() -> STRINGS.strlen(key));
+        return call(() -> COMMANDS.strlen(key));
     }
 
     @Override
     public @Nullable Boolean getBit(byte[] key, long offset) {
-        return call(() -> BITS.getbit(key, offset));
+        return call(() -> COMMANDS.getbit(key, offset));
     }
 
     @Override
     public @Nullable Boolean setBit(byte[] key, long offset, boolean value) {
-        return call(() -> BITS.setbit(key, offset, value));
+        return call(() -> COMMANDS.setbit(key, offset, value));
     }
 
     @Override
     public @Nullable Long bitCount(byte[] key) {
-        return call(() -> BITS.bitcount(key));
+        return call(() -> COMMANDS.bitcount(key));
     }
 
     @Override
     public @Nullable Long bitCount(byte[] key, long start, long end) {
-        return call(() -> BITS.bitcount(key, start, end));
+        return call(() -> COMMANDS.bitcount(key, start, end));
     }
 
     @Override
     public @Nullable List<@Nullable Long> bitField(byte[] key, BitFieldSubCommands operations) {
-        return call(() -> bitField(write("BITFIELD").key(key), operations).returns(Replies::integers));
+        return call(() -> COMMANDS.bitfield(key, operations(operations)));
     }
 
     @Override
     public @Nullable Long bitOp(BitOperation operation, byte[] destination, byte[]... keys) {
-        Assert.isTrue(operation != BitOperation.NOT || keys.length <= 1, "NOT takes one key");
-        return call(() ->
-                write("BITOP").arg(operation.name()).key(destination).keys(keys).returns(Reply::asLong));
+        Assert.isTrue(operation != BitOperation.NOT || keys.length == 1, "NOT takes one key");
+        return call(() -> operation == BitOperation.NOT
+                ? COMMANDS.bitopNot(destination, keys[0])
+                : COMMANDS.bitop(BitOperator.valueOf(operation.name()), destination, keys));
     }
 
     @Override
@@ -176,37 +179,83 @@ final class StringGroup extends CommandGroup implements RedisStringCommands {
         return call(() -> finding(key, bit, range), position -> position == null ? -1L : position);
     }
 
-    private static CustomCommand setting(byte[] key, byte[] value, SetCondition condition, Expiration expiration) {
-        CustomCommand command = write("SET")
-                .key(key)
-                .arg(value)
-                .expiryOfWrite(expiration)
+    private static Command<byte @Nullable []> getting(byte[] key, Expiration expiration) {
+        if (expiration.isPersistent()) {
+            return COMMANDS.getexPersist(key);
+        } else if (expiration.isKeepTtl()) {
+            return COMMANDS.get(key).onPrimary();
+        } else if (isInvalid(expiration)) {
+            return Clauses.expiryOfRead(Command.builder("GETEX").key(key), expiration)
+                    .build(Replies::bytes);
+        }
+        long millis = expiration.getExpirationTimeInMilliseconds();
+        return expiration.isUnixTimestamp()
+                ? COMMANDS.getex(key, Instant.ofEpochMilli(millis))
+                : COMMANDS.getex(key, Duration.ofMillis(millis));
+    }
+
+    private static SetOptions options(SetCondition condition, Expiration expiration) {
+        SetOptions options = switch (condition.getKeyCondition()) {
+            case IF_ABSENT -> SetOptions.ifAbsent();
+            case IF_PRESENT -> SetOptions.ifPresent();
+            default -> SetOptions.always();
+        };
+        if (expiration.isPersistent()) {
+            return options;
+        } else if (expiration.isKeepTtl()) {
+            return options.keepTtl();
+        }
+        long millis = expiration.getExpirationTimeInMilliseconds();
+        return expiration.isUnixTimestamp()
+                ? options.expireAt(Instant.ofEpochMilli(millis))
+                : options.expireAfter(Duration.ofMillis(millis));
+    }
+
+    private static boolean hasTypedForm(SetCondition condition, Expiration expiration) {
+        return condition.getCompareCondition() == null && !isInvalid(expiration);
+    }
+
+    /** Such an expiry is left for the server to refuse, so that the rest of its pipeline still runs. */
+    private static boolean isInvalid(Expiration expiration) {
+        return !expiration.isPersistent()
+                && !expiration.isKeepTtl()
+                && expiration.getExpirationTimeInMilliseconds() <= 0;
+    }
+
+    private static Command.Builder untypedSet(byte[] key, byte[] value, SetCondition condition, Expiration expiration) {
+        Command.Builder command = Clauses.expiryOfWrite(
+                        Command.builder("SET").key(key).arg(value), expiration)
                 .flag("NX", condition.getKeyCondition() == SetCondition.KeyCondition.IF_ABSENT)
                 .flag("XX", condition.getKeyCondition() == SetCondition.KeyCondition.IF_PRESENT);
         CompareCondition comparison = condition.getCompareCondition();
-        return comparison == null ? command : command.condition(comparison);
+        return comparison == null ? command : Clauses.condition(command, comparison);
     }
 
-    private static CustomCommand bitField(CustomCommand command, BitFieldSubCommands operations) {
-        for (BitFieldSubCommand operation : operations) {
-            if (operation instanceof BitFieldIncrBy increment && increment.getOverflow() != null) {
-                command.arg("OVERFLOW").arg(increment.getOverflow().name());
-            }
-            command.arg(operation.getCommand())
-                    .arg(operation.getType().asString())
-                    .arg(operation.getOffset().asString());
-            if (operation instanceof BitFieldIncrBy increment) {
-                command.arg(increment.getValue());
-            } else if (operation instanceof BitFieldSet set) {
-                command.arg(set.getValue());
+    /** As on the server, a way to overflow holds for every later write too. */
+    private static BitField.Operation[] operations(BitFieldSubCommands commands) {
+        List<BitField.Operation> operations = new ArrayList<>();
+        BitField.Overflow overflow = BitField.Overflow.WRAP;
+        for (BitFieldSubCommand command : commands) {
+            BitField field = field(command.getType(), command.getOffset());
+            if (command instanceof BitFieldIncrBy increment) {
+                BitFieldIncrBy.Overflow given = increment.getOverflow();
+                overflow = given == null ? overflow : BitField.Overflow.valueOf(given.name());
+                operations.add(field.incrby(increment.getValue(), overflow));
+            } else {
+                operations.add(command instanceof BitFieldSet set ? field.set(set.getValue(), overflow) : field.get());
             }
         }
-        return command;
+        return operations.toArray(BitField.Operation[]::new);
+    }
+
+    private static BitField field(BitFieldSubCommands.BitFieldType type, BitFieldSubCommands.Offset offset) {
+        BitField field = type.isSigned() ? BitField.signed(type.getBits()) : BitField.unsigned(type.getBits());
+        return offset.isZeroBased() ? field.atOffset(offset.getValue()) : field.atIndex(offset.getValue());
     }
 
     private static Command<@Nullable Long> finding(byte[] key, boolean bit, Range<Long> range) {
         long start = range.getLowerBound().getValue().orElse(0L);
         Long end = range.getUpperBound().getValue().orElse(null);
-        return end == null ? BITS.bitpos(key, bit, start) : BITS.bitpos(key, bit, start, end);
+        return end == null ? COMMANDS.bitpos(key, bit, start) : COMMANDS.bitpos(key, bit, start, end);
     }
 }

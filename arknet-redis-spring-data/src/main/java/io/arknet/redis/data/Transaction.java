@@ -1,10 +1,12 @@
 package io.arknet.redis.data;
 
+import static io.arknet.redis.data.CommandGroup.COMMANDS;
+
+import io.arknet.redis.Command;
 import io.arknet.redis.CommandRunner;
 import io.arknet.redis.RedisBatch;
 import io.arknet.redis.RedisException;
 import io.arknet.redis.ServerException;
-import io.arknet.redis.internal.command.CommandSpec;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -26,17 +28,16 @@ final class Transaction {
      * own slot's primary matters.
      */
     void probe(CommandRunner runner, boolean onCluster) {
-        CustomCommand probe = CustomCommand.write("PING");
+        Command<?> probe = COMMANDS.ping();
         if (onCluster) {
             probe = calls.stream()
-                    .map(call -> CommandSpec.of(call.command()))
-                    .flatMap(command -> command.keys().mapToObj(command::argument))
+                    .flatMap(call -> call.command().keyArguments().stream())
                     .findFirst()
-                    .map(key -> CustomCommand.write("EXISTS").key(key))
+                    .<Command<?>>map(key -> COMMANDS.exists(key).onPrimary())
                     .orElse(probe);
         }
         try {
-            runner.call(probe.returns(reply -> reply));
+            runner.call(probe);
         } catch (RedisException e) {
             // An ACL that refuses the probe may well allow the transaction.
             if (!(e instanceof ServerException refusal && refusal.error().startsWith("NOPERM"))) {

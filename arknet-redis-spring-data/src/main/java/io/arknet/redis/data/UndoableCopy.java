@@ -1,15 +1,16 @@
 package io.arknet.redis.data;
 
-import static io.arknet.redis.data.CustomCommand.write;
+import static io.arknet.redis.data.CommandGroup.COMMANDS;
 
+import io.arknet.redis.Codec;
 import io.arknet.redis.Command;
+import io.arknet.redis.Commands;
 import io.arknet.redis.Lease;
 import io.arknet.redis.Queued;
 import io.arknet.redis.RedisBatch;
 import io.arknet.redis.RedisClient;
 import io.arknet.redis.RedisPool;
-import io.arknet.redis.Reply;
-import io.arknet.redis.internal.definitions.ConnectionCommands;
+import io.arknet.redis.result.TimeToLive;
 import java.time.Duration;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -24,8 +25,7 @@ final class UndoableCopy {
     private static final Duration WRITER_TTL = Duration.ofMinutes(10);
 
     private static final int UNDO_ATTEMPTS = 3;
-
-    private static final ConnectionCommands<byte[], byte[]> CONNECTION = new ConnectionCommands<>(CommandGroup.BYTES);
+    private static final Commands<byte[], String> TEXT = Commands.of(Codec.bytes(), Codec.utf8());
 
     private final RedisClient client;
     private final RedisPool pool;
@@ -48,15 +48,11 @@ final class UndoableCopy {
         RedisBatch<?, ?> batch = client.transaction();
         Queued<@Nullable String> writer = batch.call(readWriter());
         Queued<byte @Nullable []> before = batch.call(KeySnapshot.dump(key));
-        Queued<Long> ttlBefore = batch.call(KeySnapshot.pttl(key));
-        Queued<Reply> restored = batch.call(value.writeTo(key));
+        Queued<TimeToLive> ttlBefore = batch.call(KeySnapshot.pttl(key));
+        Queued<?> restored = batch.call(value.writeTo(key));
         // The server may order a restored collection differently, so the value's own payload would not compare equal.
         Queued<byte @Nullable []> after = batch.call(KeySnapshot.dump(key));
-        batch.call(write("SET")
-                .key(writerKey)
-                .arg(id)
-                .option("PX", WRITER_TTL.toMillis())
-                .returns(Reply::asString));
+        batch.call(TEXT.set(writerKey, id, WRITER_TTL));
         long sentAt = System.nanoTime();
         batch.execute();
         restored.get();
@@ -77,7 +73,7 @@ final class UndoableCopy {
             restore.add(new Call<>(replaced.writeTo(key), null));
             // The copy's expiry aborts the transaction as another's write does, so look again.
             for (int attempt = 0; attempt < UNDO_ATTEMPTS; attempt++) {
-                lease.call(CONNECTION.watch(key, writerKey));
+                lease.call(COMMANDS.watch(key, writerKey));
                 if (!isOwnCopy(lease.call(readWriter()), lease.call(KeySnapshot.dump(key)))
                         || restore.run(lease) != null) {
                     return;
@@ -104,6 +100,6 @@ final class UndoableCopy {
     }
 
     private Command<@Nullable String> readWriter() {
-        return write("GET").key(writerKey).returns(Replies::text);
+        return TEXT.get(writerKey).onPrimary();
     }
 }

@@ -57,11 +57,11 @@ class ClusterDifferentialTest {
         dataset = new Dataset(onServer.client());
         var source = onServer.client().sync(Codec.bytes(), Codec.bytes());
         restores = source.keys(b("*")).stream()
-                .map(key -> CustomCommand.write("RESTORE")
+                .map(key -> Command.builder("RESTORE")
                         .key(key)
                         .arg(Arrays.equals(key, Dataset.EXPIRING) ? 1_550_000_000 : 0)
                         .arg(source.dump(key))
-                        .returns(reply -> reply))
+                        .build(reply -> reply))
                 .toList();
     }
 

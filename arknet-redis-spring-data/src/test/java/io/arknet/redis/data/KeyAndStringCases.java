@@ -93,6 +93,9 @@ final class KeyAndStringCases extends Cases {
         call().expire(TEXT, -1);
         call().expire(TEXT, Duration.ofSeconds(500));
         call().pExpire(TEXT, 500_000);
+        once().pExpire(TEXT, -1);
+        once().pExpireAt(TEXT, -1);
+        once().getEx(TEXT, Expiration.seconds(0));
         call().pExpire(TEXT, Duration.ofSeconds(500));
         call().expireAt(TEXT, YEAR_2100);
         call().expireAt(TEXT, Instant.ofEpochSecond(YEAR_2100));

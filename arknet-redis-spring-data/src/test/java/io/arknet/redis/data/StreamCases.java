@@ -72,6 +72,8 @@ final class StreamCases extends Cases {
         call().xRange(STREAM, Range.closed("2", "3"));
         call().xRange(STREAM, Range.open("1-1", "5-1"));
         call().xRange(STREAM, Range.closed("-", "+"), Limit.limit().count(2));
+        once().xRange(STREAM, Range.open("2", "4"));
+        once().xRange(STREAM, Range.closed("(2-1", "(5-1"));
         call().xRevRange(STREAM, Range.rightOpen("1-1", "5-1"));
         call().xRevRange(STREAM, Range.unbounded(), Limit.limit().count(2));
         call().xRead(StreamOffset.create(STREAM, ReadOffset.from("2-1")), StreamOffset.fromStart(LATE_STREAM));

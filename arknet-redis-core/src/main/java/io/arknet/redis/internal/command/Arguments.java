@@ -171,6 +171,11 @@ public final class Arguments<K, V> {
         return text == null ? this : arg(keyword).arg(text);
     }
 
+    /** A keyword and bytes that nobody will change, or nothing if there are none. */
+    public Arguments<K, V> option(String keyword, byte @Nullable [] bytes) {
+        return bytes == null ? this : arg(keyword).bytes(bytes);
+    }
+
     /** Bytes that nobody will change. */
     public Arguments<K, V> bytes(byte[] bytes) {
         if (count == encoded.length) {

@@ -144,6 +144,24 @@ public final class CommandSpec<T extends @Nullable Object> implements Command<T>
                 name, traits, arguments, count, firstKey, otherKeys, typed, blockTime, scriptDigest, byUser);
     }
 
+    @Override
+    public Command<T> onPrimary() {
+        // A script loses its digest, because the flag is what chooses EVALSHA_RO.
+        return isReadOnly()
+                ? new CommandSpec<>(
+                        name,
+                        traits,
+                        arguments,
+                        count,
+                        firstKey,
+                        otherKeys,
+                        flags & ~READ_ONLY,
+                        blockTime,
+                        null,
+                        decoder)
+                : this;
+    }
+
     /** The positions of its keys in ascending order: as declared or, if it declares none, as the table has them. */
     public IntStream keys() {
         return firstKey == NO_KEY

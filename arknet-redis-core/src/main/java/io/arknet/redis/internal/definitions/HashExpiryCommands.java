@@ -41,6 +41,12 @@ public final class HashExpiryCommands<K, V> extends Definitions<K, V> {
         return forEach(write("HEXPIRE").key(key).arg(seconds), fields, Expiries.CHANGE);
     }
 
+    /** As {@code hexpire} in seconds, for the fields that meet the condition. Needs Redis 7.4 or Valkey 9. */
+    public Command<List<ExpiryChange>> hexpire(
+            K key, long seconds, ExpireCondition condition, Collection<? extends K> fields) {
+        return forEach(write("HEXPIRE").key(key).arg(seconds).arg(forFields(condition)), fields, Expiries.CHANGE);
+    }
+
     /**
      * Makes fields expire after a time ({@code HPEXPIRE}); zero deletes them. Returns what became of each. Setting a
      * field again removes its expiry. Needs Redis 7.4 or Valkey 9.
@@ -91,6 +97,13 @@ public final class HashExpiryCommands<K, V> extends Definitions<K, V> {
      */
     public Command<List<ExpiryChange>> hexpireat(K key, long epochSeconds, Collection<? extends K> fields) {
         return forEach(write("HEXPIREAT").key(key).arg(epochSeconds), fields, Expiries.CHANGE);
+    }
+
+    /** As {@code hexpireat} in seconds, for the fields that meet the condition. Needs Redis 7.4 or Valkey 9. */
+    public Command<List<ExpiryChange>> hexpireat(
+            K key, long epochSeconds, ExpireCondition condition, Collection<? extends K> fields) {
+        return forEach(
+                write("HEXPIREAT").key(key).arg(epochSeconds).arg(forFields(condition)), fields, Expiries.CHANGE);
     }
 
     /**

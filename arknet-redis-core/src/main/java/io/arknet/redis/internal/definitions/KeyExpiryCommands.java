@@ -23,6 +23,15 @@ public final class KeyExpiryCommands<K, V> extends Definitions<K, V> {
         return write("EXPIRE").key(key).arg(seconds).returns(BOOLEAN);
     }
 
+    /** Makes a key expire after so many seconds. Returns false if it does not exist or the condition fails. */
+    public Command<Boolean> expire(K key, long seconds, ExpireCondition condition) {
+        return write("EXPIRE")
+                .key(key)
+                .arg(seconds)
+                .args(Expiries.keywords(condition))
+                .returns(BOOLEAN);
+    }
+
     /** Makes a key expire after a time ({@code PEXPIRE}); zero deletes it. Returns false if it does not exist. */
     public Command<Boolean> expire(K key, Duration ttl) {
         return after(key, ttl).returns(BOOLEAN);
@@ -52,6 +61,15 @@ public final class KeyExpiryCommands<K, V> extends Definitions<K, V> {
      */
     public Command<Boolean> expireat(K key, Instant time, ExpireCondition condition) {
         return at(key, time).args(Expiries.keywords(condition)).returns(BOOLEAN);
+    }
+
+    /** Makes a key expire at a Unix time in seconds. Returns false if it does not exist or the condition fails. */
+    public Command<Boolean> expireat(K key, long epochSeconds, ExpireCondition condition) {
+        return write("EXPIREAT")
+                .key(key)
+                .arg(epochSeconds)
+                .args(Expiries.keywords(condition))
+                .returns(BOOLEAN);
     }
 
     /** Removes a key's expiry. Returns false if it has none or does not exist. */

@@ -52,7 +52,7 @@ public final class ScanCommands<K, V> extends Definitions<K, V> {
     private <T> Command<ScanPage<T>> page(
             Arguments<K, V> command, String cursor, ScanOptions options, Decoder<List<T>> items) {
         return command.arg(cursor)
-                .option("MATCH", options.match())
+                .option("MATCH", options.pattern())
                 .option("COUNT", options.count())
                 .option("TYPE", options.type())
                 .returns(pair(TEXT, items, ScanPage::new));

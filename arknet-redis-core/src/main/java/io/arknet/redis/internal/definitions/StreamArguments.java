@@ -2,6 +2,7 @@ package io.arknet.redis.internal.definitions;
 
 import static io.arknet.redis.internal.command.Times.millis;
 
+import io.arknet.redis.args.DeletionPolicy;
 import io.arknet.redis.args.StreamOffset;
 import io.arknet.redis.args.StreamTrim;
 import io.arknet.redis.args.XReadOptions;
@@ -29,7 +30,7 @@ final class StreamArguments {
 
     static String position(StreamOffset<?> offset, String newEntries) {
         StreamId id = offset.id();
-        return id == null ? newEntries : id.toString();
+        return id != null ? id.toString() : offset.isLastEntry() ? "+" : newEntries;
     }
 
     static <K, V> Arguments<K, V> streams(
@@ -49,9 +50,11 @@ final class StreamArguments {
             return to;
         }
         StreamId minId = trim.minId();
-        return to.arg(minId == null ? "MAXLEN" : "MINID")
+        to.arg(minId == null ? "MAXLEN" : "MINID")
                 .flag("~", trim.approximate())
                 .arg(String.valueOf(minId == null ? trim.maxLength() : minId))
                 .option("LIMIT", trim.limit());
+        DeletionPolicy policy = trim.policy();
+        return policy == null ? to : to.arg(policy);
     }
 }
