@@ -13,8 +13,7 @@ final class ListenerThreads implements Executor {
     static final int MOST_THREADS = 128;
 
     private final Executor pool;
-    /** A monitor, because waiting for one needs no heap. */
-    private final Object lock = new Object();
+    private final HeapSafeLock lock = new HeapSafeLock();
 
     private final Queue<Runnable> waiting = new LinkedList<>();
     private int threads;
@@ -25,13 +24,16 @@ final class ListenerThreads implements Executor {
 
     @Override
     public void execute(Runnable task) {
-        synchronized (lock) {
+        lock.lock();
+        try {
             if (threads == MOST_THREADS) {
                 waiting.add(task);
             } else {
                 pool.execute(() -> runFrom(task));
                 threads++;
             }
+        } finally {
+            lock.unlock();
         }
     }
 
@@ -47,12 +49,15 @@ final class ListenerThreads implements Executor {
     }
 
     private @Nullable Runnable nextOrLeave() {
-        synchronized (lock) {
+        lock.lock();
+        try {
             Runnable task = waiting.poll();
             if (task == null) {
                 threads--;
             }
             return task;
+        } finally {
+            lock.unlock();
         }
     }
 }

@@ -26,8 +26,7 @@ public final class Mailbox<K, V> implements Recipient {
     private final Executor executor;
     private final Consumer<Object> delivery = this::deliver;
 
-    /** A monitor, because waiting for one needs no heap. */
-    private final Object lock = new Object();
+    private final HeapSafeLock lock = new HeapSafeLock();
 
     /** Messages, still as bytes, and gaps. */
     private final LinkedList<Object> items = new LinkedList<>();
@@ -52,21 +51,27 @@ public final class Mailbox<K, V> implements Recipient {
     /** A message larger than the whole buffer is still taken when the buffer is empty. */
     @Override
     public void offer(Message<byte[], byte[]> message) {
-        synchronized (lock) {
+        lock.lock();
+        try {
             if (used > 0 && used + sizeOf(message) > capacity) {
                 add(new DefaultGap(Gap.Reason.OVERFLOW, 1, null));
             } else if (!closed) {
                 items.add(message);
                 used += sizeOf(message);
             }
+        } finally {
+            lock.unlock();
         }
         startDelivery();
     }
 
     @Override
     public void offer(Gap gap) {
-        synchronized (lock) {
+        lock.lock();
+        try {
             add(gap);
+        } finally {
+            lock.unlock();
         }
         startDelivery();
     }
@@ -91,8 +96,11 @@ public final class Mailbox<K, V> implements Recipient {
     @Override
     public void close() {
         closed = true;
-        synchronized (lock) {
+        lock.lock();
+        try {
             items.clear();
+        } finally {
+            lock.unlock();
         }
     }
 
@@ -109,10 +117,13 @@ public final class Mailbox<K, V> implements Recipient {
     }
 
     boolean endDeliveryIfEmpty() {
-        synchronized (lock) {
+        lock.lock();
+        try {
             boolean empty = items.isEmpty();
             delivering = !empty;
             return empty;
+        } finally {
+            lock.unlock();
         }
     }
 
@@ -120,12 +131,15 @@ public final class Mailbox<K, V> implements Recipient {
     boolean deliverNext() {
         Object item;
         boolean more;
-        synchronized (lock) {
+        lock.lock();
+        try {
             item = items.poll();
             more = !items.isEmpty();
             if (item instanceof Message<?, ?> message) {
                 used -= sizeOf(asBytes(message));
             }
+        } finally {
+            lock.unlock();
         }
         if (item != null) {
             Callbacks.deliver(delivery, item);
