@@ -3,10 +3,11 @@ package io.arknet.redis.internal.cache;
 import io.arknet.redis.Codec;
 import io.arknet.redis.RedisException;
 import io.arknet.redis.internal.command.CommandSpec;
+import io.arknet.redis.internal.command.ServerError;
 import io.arknet.redis.internal.command.ServerErrors;
 import io.arknet.redis.internal.connection.Failure;
-import io.arknet.redis.internal.connection.Refusal;
 import io.arknet.redis.internal.connection.Request;
+import io.arknet.redis.internal.connection.RetryPolicy;
 import io.arknet.redis.internal.resp.ReplyReader;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -86,8 +87,8 @@ final class Fetch extends Request<Fetch.Result> {
     }
 
     @Override
-    protected @Nullable Refusal refusal() {
-        return reply == null ? null : Refusal.in(reply.share());
+    protected @Nullable ServerError refusal() {
+        return reply == null ? null : RetryPolicy.refusalIn(reply.share());
     }
 
     @Override

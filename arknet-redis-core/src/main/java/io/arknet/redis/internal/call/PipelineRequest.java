@@ -2,9 +2,9 @@ package io.arknet.redis.internal.call;
 
 import io.arknet.redis.RedisException;
 import io.arknet.redis.internal.command.CommandSpec;
+import io.arknet.redis.internal.command.ServerError;
 import io.arknet.redis.internal.command.Trait;
 import io.arknet.redis.internal.connection.Failure;
-import io.arknet.redis.internal.connection.Refusal;
 import io.arknet.redis.internal.connection.Request;
 import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.resp.ReplyReader;
@@ -22,7 +22,7 @@ class PipelineRequest<T extends @Nullable Object> extends Request<T> {
     private long heapBytes;
 
     /** Set while every command so far has been refused. */
-    private @Nullable Refusal refusal;
+    private @Nullable ServerError refusal;
 
     PipelineRequest(Caller caller, Batch batch, int from, int to, Supplier<T> result) {
         super(batch.encodedSize(from, to));
@@ -91,14 +91,14 @@ class PipelineRequest<T extends @Nullable Object> extends Request<T> {
     }
 
     @Override
-    protected @Nullable Refusal refusal() {
+    protected @Nullable ServerError refusal() {
         return refusal;
     }
 
     @Override
     protected void accept(int index, ReplyReader reply) {
         if (index == 0 || refusal != null) {
-            refusal = Refusal.of(command(index), reply);
+            refusal = SingleRequest.refusalOf(command(index), reply);
         }
         if (isSettled()) {
             return;

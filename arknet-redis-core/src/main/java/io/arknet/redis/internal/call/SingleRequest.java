@@ -2,10 +2,11 @@ package io.arknet.redis.internal.call;
 
 import io.arknet.redis.RedisException;
 import io.arknet.redis.internal.command.CommandSpec;
+import io.arknet.redis.internal.command.ServerError;
 import io.arknet.redis.internal.command.Trait;
 import io.arknet.redis.internal.connection.Failure;
-import io.arknet.redis.internal.connection.Refusal;
 import io.arknet.redis.internal.connection.Request;
+import io.arknet.redis.internal.connection.RetryPolicy;
 import io.arknet.redis.internal.resp.ReplyReader;
 import org.jspecify.annotations.Nullable;
 
@@ -15,7 +16,7 @@ public class SingleRequest<T extends @Nullable Object> extends Request<T> {
     private final String endpoint;
     private @Nullable T value;
     private @Nullable RedisException error;
-    private @Nullable Refusal refusal;
+    private @Nullable ServerError refusal;
 
     public SingleRequest(CommandSpec<T> command, String endpoint) {
         super(command.encodedSize());
@@ -50,7 +51,7 @@ public class SingleRequest<T extends @Nullable Object> extends Request<T> {
 
     @Override
     protected void accept(int index, ReplyReader reply) {
-        refusal = Refusal.of(command, reply);
+        refusal = refusalOf(command, reply);
         error = null;
         if (!isSettled()) {
             try {
@@ -59,6 +60,12 @@ public class SingleRequest<T extends @Nullable Object> extends Request<T> {
                 error = e;
             }
         }
+    }
+
+    /** A script can write and then return any error, so none of its errors counts as a refusal. */
+    static @Nullable ServerError refusalOf(CommandSpec<?> command, ReplyReader reply) {
+        ServerError refusal = RetryPolicy.refusalIn(reply);
+        return refusal == null || command.is(Trait.SCRIPT) ? null : refusal;
     }
 
     /** Completes it with a reply that came for another request. */
@@ -78,7 +85,7 @@ public class SingleRequest<T extends @Nullable Object> extends Request<T> {
     }
 
     @Override
-    protected @Nullable Refusal refusal() {
+    protected @Nullable ServerError refusal() {
         return refusal;
     }
 

@@ -8,8 +8,8 @@ import io.arknet.redis.internal.command.CommandSpec;
 import io.arknet.redis.internal.command.ServerError;
 import io.arknet.redis.internal.command.ServerErrors;
 import io.arknet.redis.internal.connection.Failure;
-import io.arknet.redis.internal.connection.Refusal;
 import io.arknet.redis.internal.connection.Request;
+import io.arknet.redis.internal.connection.RetryPolicy;
 import io.arknet.redis.internal.resp.ReplyReader;
 import io.arknet.redis.internal.resp.RespException;
 import io.arknet.redis.internal.status.DefaultBatchResult;
@@ -26,7 +26,7 @@ public final class TransactionRequest extends Request<BatchResult> {
     private @Nullable String multiError;
     private @Nullable RedisException firstQueueingError;
     private @Nullable RedisException error;
-    private @Nullable Refusal refusal;
+    private @Nullable ServerError refusal;
     private boolean aborted;
     private long heapBytes;
 
@@ -71,7 +71,7 @@ public final class TransactionRequest extends Request<BatchResult> {
         } else if (index > batch.size()) {
             acceptExec(reply);
         } else if (reply.isError() && firstQueueingError == null) {
-            refusal = Refusal.in(reply); // A script's too: while queueing, it has not started.
+            refusal = RetryPolicy.refusalIn(reply); // A script's too: while queueing, it has not started.
             firstQueueingError = ServerErrors.exception(command(index).name(), caller.endpoint(), reply.text());
         }
     }
@@ -101,7 +101,7 @@ public final class TransactionRequest extends Request<BatchResult> {
 
     /** Only if {@code EXEC} has confirmed that the transaction was discarded. */
     @Override
-    protected @Nullable Refusal refusal() {
+    protected @Nullable ServerError refusal() {
         return error == null ? null : refusal;
     }
 

@@ -5,20 +5,16 @@ import io.arknet.redis.internal.call.Telemetry;
 import io.arknet.redis.internal.command.HashSlots;
 import io.arknet.redis.internal.command.ServerError;
 import io.arknet.redis.internal.connection.Failure;
+import io.arknet.redis.internal.connection.RetryPolicy;
 import io.arknet.redis.internal.node.Node;
 import io.arknet.redis.internal.topology.ClusterTopology;
 import io.arknet.redis.internal.topology.Redirect;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Decides what becomes of a piece when an attempt is over: it ends, or it certainly did not run and goes again. */
 final class Answers {
-    static final long LONGEST_PAUSE = TimeUnit.MILLISECONDS.toNanos(50);
-
-    /** How long reads pass over a replica that has refused one. */
-    private static final int REDIRECTS_WITHOUT_PAUSE = 3;
 
     private final Traffic traffic;
     private final Gates gates;
@@ -134,7 +130,8 @@ final class Answers {
         if (misplaced && !hopeless) {
             piece.slot = refusal.slot();
         }
-        long pause = pauseAfter(piece.refusals++, refusal);
+        long pause = RetryPolicy.pauseAfter(
+                refusal.kind(), piece.refusals++, call.request().deadline() - traffic.now());
         call.noteObstacle("the cluster kept refusing it with " + refusal.kind().prefix()
                 + "; check CLUSTER INFO, and that no slot is stuck in a migration");
         telemetry.redirected(refusal.kind().prefix());
@@ -148,19 +145,10 @@ final class Answers {
             String reason = from.address() + " refused ASKING (" + piece.askingError + "); give the user +asking";
             call.noteFailure(new Failure(ErrorCode.UNSUPPORTED_COMMAND, "its slot is moving, and " + reason));
         }
-        // An attempt that the deadline cut short would turn a certain "did not run" into "may have run".
-        boolean inTime = call.request().deadline() - traffic.now() > 2 * pause;
-        if (inTime && !hopeless) {
+        if (pause != RetryPolicy.GIVE_UP && !hopeless) {
             gates.park(piece, from, pause);
         } else {
             piece.end();
         }
-    }
-
-    private static long pauseAfter(int earlierRefusals, Redirect refusal) {
-        if (refusal.target() != null && earlierRefusals < REDIRECTS_WITHOUT_PAUSE) {
-            return 0;
-        }
-        return Math.min(LONGEST_PAUSE, TimeUnit.MILLISECONDS.toNanos(2) << Math.min(earlierRefusals, 8));
     }
 }

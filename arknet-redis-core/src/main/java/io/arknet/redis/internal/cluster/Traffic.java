@@ -11,6 +11,7 @@ import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.connection.Outbox;
 import io.arknet.redis.internal.connection.PopUndo;
 import io.arknet.redis.internal.connection.Request;
+import io.arknet.redis.internal.connection.RetryPolicy;
 import io.arknet.redis.internal.connection.Wire;
 import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.loop.Loop;
@@ -239,7 +240,9 @@ final class Traffic implements Wire {
         if (refused == null) {
             call.expect(pieces.size());
             held.forEach(piece -> gates.park(
-                    piece, topology.snapshot().primaryFor(piece.slot), piece.wantsReplica ? Answers.LONGEST_PAUSE : 0));
+                    piece,
+                    topology.snapshot().primaryFor(piece.slot),
+                    piece.wantsReplica ? RetryPolicy.LONGEST_PAUSE : 0));
         } else {
             call.expect(pieces.size() - held.size());
             call.noteFailure(refused);

@@ -1,6 +1,7 @@
 package io.arknet.redis.internal.connection;
 
 import io.arknet.redis.internal.command.CommandSpec;
+import io.arknet.redis.internal.command.ServerError;
 import io.arknet.redis.internal.resp.ReplyReader;
 import org.jspecify.annotations.Nullable;
 
@@ -33,7 +34,7 @@ public interface Connection extends Wire {
         default void onReplica() {}
 
         /** Whether a request of which the server certainly ran nothing should go back to its outbox. */
-        default boolean mayRetry(Request<?> request, Refusal refusal) {
+        default boolean mayRetry(Request<?> request, ServerError refusal) {
             return false;
         }
 

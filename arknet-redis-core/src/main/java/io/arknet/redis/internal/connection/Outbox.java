@@ -276,11 +276,11 @@ public final class Outbox implements RequestSink, Recoverable {
     }
 
     /** Takes a request that the server did not run, to be written again by a later {@link #pump}. */
-    void takeBack(Request<?> request) {
+    void takeBack(Request<?> request, long pause) {
         if (request.needsResending()) {
             enqueue(request);
         } else {
-            retries.add(request, loop.now());
+            retries.add(request, loop.now() + pause);
             noteQueued(request);
         }
     }

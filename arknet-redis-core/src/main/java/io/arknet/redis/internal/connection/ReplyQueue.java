@@ -290,7 +290,7 @@ final class ReplyQueue {
         answered = 0;
         var unused = pending.poll();
         try {
-            if (!goesAgain(request) || !request.resend()) {
+            if (!resend(request)) {
                 // Before the callbacks, so that they find room for their next call.
                 request.leaveWire();
                 request.finish();
@@ -305,12 +305,14 @@ final class ReplyQueue {
         }
     }
 
-    private boolean goesAgain(Request<?> request) {
-        Refusal refusal = request.refusal();
-        return request.needsResending()
-                || (refusal != null
-                        && Retries.haveTimeFor(request, loop.now())
-                        && owner.listener().mayRetry(request, refusal));
+    /** Gives a request back to its outbox, if its replies show that none of it ran and it should go again. */
+    private boolean resend(Request<?> request) {
+        ServerError refusal = request.refusal();
+        if (refusal == null) {
+            return request.needsResending() && request.resend(0);
+        }
+        long pause = request.pauseAfter(refusal, loop.now());
+        return pause != RetryPolicy.GIVE_UP && owner.listener().mayRetry(request, refusal) && request.resend(pause);
     }
 
     /** The time starts when no live call is ahead of it, and again whenever bytes move. */

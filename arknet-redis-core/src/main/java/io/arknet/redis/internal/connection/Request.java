@@ -4,6 +4,7 @@ import io.arknet.redis.ErrorCode;
 import io.arknet.redis.RedisException;
 import io.arknet.redis.internal.command.BlockTime;
 import io.arknet.redis.internal.command.CommandSpec;
+import io.arknet.redis.internal.command.ServerError;
 import io.arknet.redis.internal.command.Trait;
 import io.arknet.redis.internal.loop.Callbacks;
 import io.arknet.redis.internal.loop.Deadlines;
@@ -67,6 +68,7 @@ public abstract class Request<T extends @Nullable Object> extends GuardedFuture<
     private Thread origin = Thread.currentThread();
     private boolean awaited;
     private byte resends;
+    private byte refusals;
     private @Nullable Outbox outbox;
     private @Nullable BiConsumer<@Nullable Object, @Nullable Throwable> beforeCompletion;
 
@@ -223,7 +225,7 @@ public abstract class Request<T extends @Nullable Object> extends GuardedFuture<
     }
 
     /** Asked after the last reply: the refusal that proves that none of it ran, if it could be tried again. */
-    protected @Nullable Refusal refusal() {
+    protected @Nullable ServerError refusal() {
         return null;
     }
 
@@ -369,12 +371,17 @@ public abstract class Request<T extends @Nullable Object> extends GuardedFuture<
         return STATE.compareAndSet(this, WRITTEN, 0) || STATE.compareAndSet(this, WRITTEN | RESENT, RESENT);
     }
 
+    /** Counts a refusal, and returns the {@linkplain RetryPolicy#pauseAfter pause} before the next attempt. */
+    final long pauseAfter(ServerError refusal, long now) {
+        return RetryPolicy.pauseAfter(refusal, refusals < Byte.MAX_VALUE ? refusals++ : refusals, deadline - now);
+    }
+
     /** Makes it unwritten again and gives it back to its outbox, unless it has settled. */
-    final boolean resend() {
+    final boolean resend(long pause) {
         if (outbox == null || outbox.isTerminated() || !markUnwritten()) {
             return false;
         }
-        outbox.takeBack(this);
+        outbox.takeBack(this, pause);
         return true;
     }
 

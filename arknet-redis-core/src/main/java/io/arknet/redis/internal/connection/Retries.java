@@ -2,7 +2,6 @@ package io.arknet.redis.internal.connection;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
 
 /**
  * Requests that the server refused without running them, waiting to be tried again.
@@ -12,20 +11,14 @@ import java.util.concurrent.TimeUnit;
  * again, first, if everything written behind it is refused too, and it fails with its refusal as soon as one is not.
  */
 final class Retries {
-    private static final long PAUSE = TimeUnit.MILLISECONDS.toNanos(50);
 
     private final List<Request<?>> requests = new ArrayList<>();
     private boolean holdsUpOthers;
     private long due;
 
-    /** An attempt that the deadline cut short would turn a certain "did not run" into "may have run". */
-    static boolean haveTimeFor(Request<?> request, long now) {
-        return request.deadline() - now > 2 * PAUSE;
-    }
-
-    void add(Request<?> request, long now) {
+    void add(Request<?> request, long notBefore) {
         if (requests.isEmpty()) {
-            due = now + PAUSE;
+            due = notBefore;
         }
         requests.add(request);
         holdsUpOthers |= !request.hasNothingBehindIt();

@@ -3,13 +3,13 @@ package io.arknet.redis.internal.node;
 import io.arknet.redis.ErrorCode;
 import io.arknet.redis.RedisException;
 import io.arknet.redis.Reply;
+import io.arknet.redis.internal.command.ServerError;
 import io.arknet.redis.internal.command.ServerErrors;
 import io.arknet.redis.internal.connection.Connection;
 import io.arknet.redis.internal.connection.Dialer;
 import io.arknet.redis.internal.connection.Errand;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.connection.Outbox;
-import io.arknet.redis.internal.connection.Refusal;
 import io.arknet.redis.internal.connection.Request;
 import io.arknet.redis.internal.connection.Role;
 import io.arknet.redis.internal.connection.ServerInfo;
@@ -279,8 +279,8 @@ final class BlockingConnections implements Wire, Dialer.Outcome, Recoverable {
         }
 
         @Override
-        public boolean mayRetry(Request<?> request, Refusal refusal) {
-            return refusal != Refusal.READONLY
+        public boolean mayRetry(Request<?> request, ServerError refusal) {
+            return refusal != ServerError.READONLY
                     || switch (expectedRole.get()) {
                         case PRIMARY -> true;
                         case REPLICA -> false;

@@ -3,11 +3,11 @@ package io.arknet.redis.internal.node;
 import io.arknet.redis.ErrorCode;
 import io.arknet.redis.HandshakeException;
 import io.arknet.redis.RedisException;
+import io.arknet.redis.internal.command.ServerError;
 import io.arknet.redis.internal.connection.Connection;
 import io.arknet.redis.internal.connection.Dialer;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.connection.Outbox;
-import io.arknet.redis.internal.connection.Refusal;
 import io.arknet.redis.internal.connection.Request;
 import io.arknet.redis.internal.connection.Role;
 import io.arknet.redis.internal.connection.ServerInfo;
@@ -58,7 +58,7 @@ public final class ReconnectingConnection implements Dialer.Outcome, Recoverable
         default void onLate(boolean late) {}
 
         /** The server has turned a request away for now, and it will be tried again. */
-        default void onRefused(Refusal refusal) {}
+        default void onRefused(ServerError refusal) {}
 
         /** False while the owner has no use for what the dialer would find. */
         default boolean wantsDial() {
@@ -330,14 +330,14 @@ public final class ReconnectingConnection implements Dialer.Outcome, Recoverable
         }
 
         @Override
-        public boolean mayRetry(Request<?> request, Refusal refusal) {
+        public boolean mayRetry(Request<?> request, ServerError refusal) {
             if (silent.contains(this) && !request.hasNothingBehindIt()) {
                 return false; // Later requests have gone out on another connection.
             }
             if (this == current) {
                 observer.onRefused(refusal);
             }
-            return refusal != Refusal.READONLY
+            return refusal != ServerError.READONLY
                     || switch (expectedRole) {
                         case PRIMARY -> outbox.options().reconnect();
                         case REPLICA -> false;

@@ -4,10 +4,10 @@ import io.arknet.redis.ErrorCode;
 import io.arknet.redis.RedisException;
 import io.arknet.redis.ResetPolicy;
 import io.arknet.redis.internal.call.TransactionRequest;
+import io.arknet.redis.internal.command.ServerError;
 import io.arknet.redis.internal.connection.Connection;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.connection.Outbox;
-import io.arknet.redis.internal.connection.Refusal;
 import io.arknet.redis.internal.connection.Request;
 import io.arknet.redis.internal.loop.Alarm;
 import io.arknet.redis.internal.loop.Deadlines;
@@ -222,8 +222,8 @@ final class PooledConnection implements Connection.Listener {
 
     /** Never a transaction: its discarding has cleared the borrower's watch. */
     @Override
-    public boolean mayRetry(Request<?> request, Refusal refusal) {
-        return refusal != Refusal.READONLY && !retired && !(request instanceof TransactionRequest);
+    public boolean mayRetry(Request<?> request, ServerError refusal) {
+        return refusal != ServerError.READONLY && !retired && !(request instanceof TransactionRequest);
     }
 
     @Override

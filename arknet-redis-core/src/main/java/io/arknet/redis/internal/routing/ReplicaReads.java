@@ -6,15 +6,16 @@ import io.arknet.redis.ErrorCode;
 import io.arknet.redis.Protocol;
 import io.arknet.redis.ReadFrom;
 import io.arknet.redis.RedisException;
+import io.arknet.redis.internal.command.ServerError;
 import io.arknet.redis.internal.connection.Budget;
 import io.arknet.redis.internal.connection.Connection;
 import io.arknet.redis.internal.connection.Dialer;
 import io.arknet.redis.internal.connection.Errand;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.connection.Outbox;
-import io.arknet.redis.internal.connection.Refusal;
 import io.arknet.redis.internal.connection.Request;
 import io.arknet.redis.internal.connection.RequestSink;
+import io.arknet.redis.internal.connection.RetryPolicy;
 import io.arknet.redis.internal.connection.Role;
 import io.arknet.redis.internal.connection.RoleQuery;
 import io.arknet.redis.internal.connection.ServerInfo;
@@ -204,7 +205,7 @@ public final class ReplicaReads
     }
 
     @Override
-    public void onRefused(Refusal refusal) {
+    public void onRefused(ServerError refusal) {
         if (replica != null && isOnFitReplica()) {
             passOver(replica, "It answers " + refusal + ".");
         }
@@ -265,7 +266,7 @@ public final class ReplicaReads
 
                 @Override
                 protected void accept(int index, ReplyReader reply) {
-                    Refusal refusal = Refusal.in(reply);
+                    ServerError refusal = RetryPolicy.refusalIn(reply);
                     trouble = refusal == null ? null : "It answers " + refusal + ".";
                 }
             };

@@ -15,6 +15,7 @@ import io.arknet.redis.internal.call.SingleRequest;
 import io.arknet.redis.internal.call.Telemetry;
 import io.arknet.redis.internal.call.Venue;
 import io.arknet.redis.internal.command.CommandSpec;
+import io.arknet.redis.internal.command.ServerError;
 import io.arknet.redis.support.ManualLoop;
 import io.arknet.redis.support.Replies;
 import java.io.IOException;
@@ -122,7 +123,7 @@ abstract class HandDriven implements Wire, ReplyQueue.Owner {
     public Connection.Listener listener() {
         return new Connection.Listener() {
             @Override
-            public boolean mayRetry(Request<?> request, Refusal refusal) {
+            public boolean mayRetry(Request<?> request, ServerError refusal) {
                 return true;
             }
         };
