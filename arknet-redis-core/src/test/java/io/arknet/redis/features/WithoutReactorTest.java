@@ -58,8 +58,9 @@ class WithoutReactorTest extends FeatureTest {
         private Application() {}
 
         public static List<Object> run(String url) {
-            try (RedisClient client = RedisClient.connect(url);
-                    RedisPool pool = RedisPool.create(url)) {
+            RedisClient client = RedisClient.connect(url);
+            RedisPool pool = RedisPool.create(url);
+            try {
                 CompletableFuture<String> heard = new CompletableFuture<>();
                 client.pubSub().subscribe(message -> heard.complete(message.payload()), "news");
                 client.sync().publish("news", "hello");
@@ -74,6 +75,10 @@ class WithoutReactorTest extends FeatureTest {
                         client.sync().scanAll(ScanOptions.all()).iterator().next(),
                         heard.join(),
                         signatures().stream().anyMatch(signature -> signature.endsWith(".reactive()")));
+            } finally {
+                // Their threads must end before the class loader is closed.
+                pool.closeAndWait();
+                client.closeAndWait();
             }
         }
 
