@@ -8,19 +8,19 @@ abstract class ValueObject {
     abstract @Nullable Object[] fields();
 
     @Override
-    public final boolean equals(@Nullable Object other) {
+    public boolean equals(@Nullable Object other) {
         return getClass().isInstance(other)
                 && other instanceof ValueObject that
                 && Arrays.deepEquals(fields(), that.fields());
     }
 
     @Override
-    public final int hashCode() {
+    public int hashCode() {
         return Arrays.deepHashCode(fields());
     }
 
     @Override
-    public final String toString() {
+    public String toString() {
         return getClass().getSimpleName() + Arrays.deepToString(fields());
     }
 }

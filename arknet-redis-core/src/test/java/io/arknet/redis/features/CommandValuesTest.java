@@ -15,6 +15,7 @@ import io.arknet.redis.Lease;
 import io.arknet.redis.LoadError;
 import io.arknet.redis.Queued;
 import io.arknet.redis.Reply;
+import io.arknet.redis.args.StreamOffset;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -39,6 +40,13 @@ class CommandValuesTest extends FeatureTest {
     @Test
     void aRawCommandWithADecoderThrowsTheServersError() {
         notRun(SERVER_ERROR, () -> client.call(Command.of("GET").decodedBy(Reply::asString)));
+    }
+
+    @Test
+    void aReadOfAStreamsLastEntryIsSpelledAsNewerServersWant() {
+        assertThat(COMMANDS.xread(StreamOffset.lastEntry("s")).arguments())
+                .map(argument -> new String(argument, UTF_8))
+                .containsExactly("XREAD", "STREAMS", "s", "+");
     }
 
     @Test
