@@ -2,6 +2,7 @@ package io.arknet.redis.internal.cache;
 
 import io.arknet.redis.Codec;
 import io.arknet.redis.RedisException;
+import io.arknet.redis.internal.call.PreparedRead;
 import io.arknet.redis.internal.command.CommandSpec;
 import io.arknet.redis.internal.command.ServerError;
 import io.arknet.redis.internal.command.ServerErrors;
@@ -16,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * A read that the server is to track, with its key's time to live. Turning tracking on each time is nearly free, and
  * leaves no state to restore after a reconnect. The time is asked for last, so that a change to it is tracked too.
  */
-final class Fetch extends Request<Fetch.Result> {
+final class Fetch extends Request<Fetch.Result> implements PreparedRead {
     /**
      * @param refused whether the server turned the read away for now
      * @param trackingError why the server will not report changes, if it will not
@@ -62,18 +63,18 @@ final class Fetch extends Request<Fetch.Result> {
     }
 
     @Override
-    public int leadingErrands() {
+    public int readIndex() {
         return READ;
     }
 
     /** Any command between {@code CLIENT CACHING} and the read uses the former up. */
     @Override
-    public void noteAsking() {
+    public void onPreparationInterrupted() {
         untracked = true;
     }
 
     @Override
-    protected void accept(int index, ReplyReader in) {
+    public void accept(int index, ReplyReader in) {
         if (index == 0) {
             trackingError = null; // From an attempt that was refused.
         }
@@ -92,7 +93,7 @@ final class Fetch extends Request<Fetch.Result> {
     }
 
     @Override
-    protected void finish() {
+    public void finish() {
         if (reply != null) {
             succeed(new Result(reply, refusal() != null, trackingError, untracked ? 0 : millisToLive));
         }

@@ -64,7 +64,7 @@ final class Source {
             String[] command = countsSwaps ? new String[] {"INFO", "commandstats"} : new String[] {"PING"};
             new Errand(command) {
                 @Override
-                protected void accept(int index, ReplyReader reply) {
+                public void accept(int index, ReplyReader reply) {
                     onProbeAnswered(reply, now);
                 }
             }.sendOn(connection, Deadlines.NEVER);

@@ -134,7 +134,7 @@ final class PipelineFeeder<T> extends PipelineRequest<T> {
         }
 
         @Override
-        protected void finish() {
+        public void finish() {
             if (isSettled()) {
                 return;
             }

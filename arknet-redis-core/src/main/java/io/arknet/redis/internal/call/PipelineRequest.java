@@ -11,8 +11,8 @@ import io.arknet.redis.internal.resp.ReplyReader;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** A pipeline, or one part of a pipeline that is too large to be admitted whole. */
-class PipelineRequest<T extends @Nullable Object> extends Request<T> {
+/** A pipeline, or one part of a pipeline that is too large to be admitted whole. Its commands are independent, so a cluster may send them to different nodes. */
+public class PipelineRequest<T extends @Nullable Object> extends Request<T> {
     private final Caller caller;
     private final Batch batch;
     private final int from;
@@ -54,11 +54,6 @@ class PipelineRequest<T extends @Nullable Object> extends Request<T> {
     }
 
     @Override
-    public boolean isDivisible() {
-        return true;
-    }
-
-    @Override
     protected boolean claim() {
         batch.forgetRepliesFrom(from);
         return super.claim();
@@ -81,7 +76,7 @@ class PipelineRequest<T extends @Nullable Object> extends Request<T> {
     }
 
     @Override
-    protected boolean hasDropped(int index) {
+    public boolean hasDropped(int index) {
         return !batch.isAnswered(from + index);
     }
 
@@ -96,7 +91,7 @@ class PipelineRequest<T extends @Nullable Object> extends Request<T> {
     }
 
     @Override
-    protected void accept(int index, ReplyReader reply) {
+    public void accept(int index, ReplyReader reply) {
         if (index == 0 || refusal != null) {
             refusal = SingleRequest.refusalOf(command(index), reply);
         }
@@ -112,7 +107,7 @@ class PipelineRequest<T extends @Nullable Object> extends Request<T> {
     }
 
     @Override
-    protected void finish() {
+    public void finish() {
         if (!isSettled()) {
             succeed(result.get());
         }

@@ -58,14 +58,14 @@ final class ScanRequest<T extends @Nullable Object> extends SingleRequest<T> {
     /** The set of scripts stands for its connection, which has exactly one. */
     @Override
     @SuppressWarnings("ReferenceEquality")
-    protected void writeTo(RespWriter writer, Set<String> scriptsSent) {
+    public void writeTo(RespWriter writer, Set<String> scriptsSent) {
         connection = scriptsSent;
         Object giver = cursors.connections.get(identify(command(0).argument(cursorPosition)));
         (giver == null || giver == connection ? command(0) : command(0).with(cursorPosition, "0")).writeTo(writer);
     }
 
     @Override
-    protected void accept(int index, ReplyReader page) {
+    public void accept(int index, ReplyReader page) {
         if (page.isAggregate() && page.count() == 2 && !page.isAggregate() && !isSettled()) {
             String next = page.text();
             cursors.connections.remove(identify(command(0).argument(cursorPosition)));

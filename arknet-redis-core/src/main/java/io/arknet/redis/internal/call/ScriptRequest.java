@@ -25,7 +25,7 @@ final class ScriptRequest<T extends @Nullable Object> extends SingleRequest<T> {
     }
 
     @Override
-    protected void writeTo(RespWriter writer, Set<String> scriptsSent) {
+    public void writeTo(RespWriter writer, Set<String> scriptsSent) {
         if (scriptsSent.size() > MOST_SCRIPTS_REMEMBERED) {
             scriptsSent.clear();
         }
@@ -39,7 +39,7 @@ final class ScriptRequest<T extends @Nullable Object> extends SingleRequest<T> {
     }
 
     @Override
-    protected void accept(int index, ReplyReader reply) {
+    public void accept(int index, ReplyReader reply) {
         if (!byDigest && !reply.isError()) {
             sentOnConnection.add(digest); // No sooner: it could have been turned away before it was compiled.
         }
@@ -50,7 +50,7 @@ final class ScriptRequest<T extends @Nullable Object> extends SingleRequest<T> {
     }
 
     @Override
-    protected boolean needsResending() {
+    public boolean needsResending() {
         return forgotten;
     }
 }

@@ -50,7 +50,7 @@ public class SingleRequest<T extends @Nullable Object> extends Request<T> {
     }
 
     @Override
-    protected void accept(int index, ReplyReader reply) {
+    public void accept(int index, ReplyReader reply) {
         refusal = refusalOf(command, reply);
         error = null;
         if (!isSettled()) {
@@ -90,7 +90,7 @@ public class SingleRequest<T extends @Nullable Object> extends Request<T> {
     }
 
     @Override
-    protected void finish() {
+    public void finish() {
         if (error == null) {
             succeed(value);
         } else {

@@ -58,7 +58,7 @@ public final class TransactionRequest extends Request<BatchResult> {
     }
 
     @Override
-    protected void accept(int index, ReplyReader reply) {
+    public void accept(int index, ReplyReader reply) {
         if (index == 0) {
             firstQueueingError = error = null;
             refusal = null;
@@ -115,7 +115,7 @@ public final class TransactionRequest extends Request<BatchResult> {
     }
 
     @Override
-    protected void finish() {
+    public void finish() {
         if (isSettled()) {
             return;
         }

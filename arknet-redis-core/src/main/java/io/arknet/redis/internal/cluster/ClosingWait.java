@@ -9,13 +9,13 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The {@code WAIT} or {@code WAITAOF} that ends a pipeline. It covers only its own connection, so it ends every leg,
+ * The {@code WAIT} or {@code WAITAOF} that ends a pipeline. It covers only its own connection, so it ends every node request,
  * redirected ones too, and the pipeline gets the lowest counts.
  */
 final class ClosingWait {
     private final CommandSpec<?> command;
     private final List<ReplyReader> replies = new ArrayList<>();
-    private @Nullable ReplyReader ofRefusedLeg;
+    private @Nullable ReplyReader afterRefusalsOnly;
 
     ClosingWait(CommandSpec<?> command) {
         this.command = command;
@@ -29,11 +29,13 @@ final class ClosingWait {
         if (followsWork) {
             replies.add(reply.copy());
         } else {
-            ofRefusedLeg = reply.copy();
+            afterRefusalsOnly = reply.copy();
         }
     }
 
     ReplyReader result() {
-        return replies.isEmpty() ? requireNonNull(ofRefusedLeg) : Merges.unlessError(replies, false, Merges::least);
+        return replies.isEmpty()
+                ? requireNonNull(afterRefusalsOnly)
+                : Merges.unlessError(replies, false, Merges::least);
     }
 }

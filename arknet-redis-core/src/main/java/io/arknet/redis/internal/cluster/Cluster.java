@@ -29,14 +29,14 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The router for a cluster. It joins the topology to the traffic, and both to the rest of the client. */
+/** The router for a cluster. It joins the topology to the {@link ClusterRouter}, and both to the rest of the client. */
 public final class Cluster extends Router implements Recoverable {
     /** How long the first connection waits for all nodes, once it has some. */
     private static final long STRAGGLERS = TimeUnit.SECONDS.toNanos(1);
 
     private final ClusterTopology topology;
     private final Outbox front;
-    private final Traffic traffic;
+    private final ClusterRouter calls;
 
     private List<Node> primaries = List.of();
     private long mappedAt = Deadlines.NEVER;
@@ -53,7 +53,7 @@ public final class Cluster extends Router implements Recoverable {
         this.topology = topology;
 
         front = new Outbox(io, options);
-        traffic = new Traffic(io, topology, front, target.readFrom(), telemetry);
+        calls = new ClusterRouter(io, topology, front, target.readFrom(), telemetry);
     }
 
     @Override
@@ -66,36 +66,31 @@ public final class Cluster extends Router implements Recoverable {
     /** The topology has recovered already, if it had started. */
     @Override
     public void recover() {
-        traffic.recover();
+        calls.recover();
         topology.start(io.now());
         if (mappedAt != Deadlines.NEVER) {
-            io.executeUnlessStopped(() -> front.attach(traffic));
+            io.executeUnlessStopped(() -> front.attach(calls));
         }
     }
 
     @Override
     public void poll() {
-        traffic.poll();
+        calls.poll();
     }
 
     @Override
     public void submit(Request<?> request) {
-        submit(request, null, true);
+        calls.submit(request, null, true);
     }
 
     @Override
     public void submitToPrimary(Request<?> request) {
-        submit(request, null, false);
+        calls.submit(request, null, false);
     }
 
     /** That node then has the last word. */
     public void submitTo(Address node, Request<?> request) {
-        submit(request, node, false);
-    }
-
-    private void submit(Request<?> request, @Nullable Address node, boolean mayUseReplica) {
-        request.entrustTo(new Dispatch(request, traffic, node, mayUseReplica));
-        front.submit(request);
+        calls.submit(request, node, false);
     }
 
     @Override
@@ -119,7 +114,7 @@ public final class Cluster extends Router implements Recoverable {
 
     @Override
     public void onSlotMoved(int slot) {
-        traffic.onSlotMoved(slot);
+        calls.barrier.onSlotMoved(slot);
     }
 
     @Override
@@ -131,7 +126,7 @@ public final class Cluster extends Router implements Recoverable {
         topology.nodes().stream().filter(node -> !node.isReachable()).forEach(Node::recall);
         if (mappedAt == Deadlines.NEVER) {
             mappedAt = io.now();
-            io.execute(() -> front.attach(traffic));
+            io.execute(() -> front.attach(calls));
         }
     }
 
@@ -205,13 +200,13 @@ public final class Cluster extends Router implements Recoverable {
 
     @Override
     public void drain(Runnable whenIdle) {
-        traffic.endBlocking(CLOSED);
-        services.drain(CLOSED, () -> traffic.drain(whenIdle));
+        calls.endBlocking(CLOSED);
+        services.drain(CLOSED, () -> calls.drain(whenIdle));
     }
 
     @Override
     public void terminate() {
-        traffic.terminate(CLOSED);
+        calls.terminate(CLOSED);
         topology.terminate(CLOSED);
         end(CLOSED);
     }

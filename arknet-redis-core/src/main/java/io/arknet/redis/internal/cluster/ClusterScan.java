@@ -52,9 +52,9 @@ final class ClusterScan {
         this.views = views;
     }
 
-    /** The piece that fetches the command's page. Null unless its cursor is a number. */
+    /** The sub-command that fetches the command's page. Null unless its cursor is a number. */
     @Nullable
-    Piece pageFor(Dispatch call, CommandSpec<?> scan, Consumer<ReplyReader> receiver) {
+    SubCommand pageFor(ClusterCall call, CommandSpec<?> scan, Consumer<ReplyReader> receiver) {
         String text = new String(scan.argument(1), ISO_8859_1);
         if (!text.matches("\\d{1,30}")) {
             return null;
@@ -137,7 +137,7 @@ final class ClusterScan {
     }
 
     /** One node's {@code SCAN} and, right behind it, the question of which slots the node has. */
-    private final class Page extends Piece {
+    private final class Page extends SubCommand {
         private final CommandSpec<?> scan;
         private final CommandSpec<?> question = views.question();
         private final ScanPass pass;
@@ -148,7 +148,7 @@ final class ClusterScan {
         private @Nullable ReplyReader answer;
 
         Page(
-                Dispatch call,
+                ClusterCall call,
                 CommandSpec<?> asked,
                 ScanPass pass,
                 BigInteger nodeCursor,
@@ -157,7 +157,8 @@ final class ClusterScan {
                     call,
                     pass.covered().isEmpty()
                             ? pass.pending().nextSetBit(0)
-                            : pass.covered().nextSetBit(0));
+                            : pass.covered().nextSetBit(0),
+                    new Pin(pass.node(), Pin.Kind.WHILE_ANSWERING));
             this.pass = pass;
             this.nodeCursor = nodeCursor;
             this.receiver = receiver;
@@ -165,8 +166,7 @@ final class ClusterScan {
                     pass.number() >= topology.snapshot().primaries().size();
             CommandSpec<?> ofNode = asked.with(1, nodeCursor.toString());
             this.scan = isFurtherPass ? ofNode.followedBy("COUNT", COUNT_OF_FURTHER_PASS) : ofNode;
-            node = pass.node();
-            takesUnlistedNode = true;
+
             topology.nodeAt(pass.node());
         }
 
@@ -192,13 +192,14 @@ final class ClusterScan {
         }
 
         @Override
-        void accept(int index, ReplyReader reply) {
+        @Nullable
+        Redirect accept(int index, ReplyReader reply) {
             if (index == 0) {
-                refusal = Redirect.in(reply);
                 page = reply.copy();
-            } else {
-                answer = reply.copy();
+                return Redirect.in(reply);
             }
+            answer = reply.copy();
+            return refusal();
         }
 
         @Override
@@ -208,7 +209,7 @@ final class ClusterScan {
                 receiver.accept(reply);
                 return;
             }
-            Node from = Objects.requireNonNull(sentTo);
+            Node from = sentTo();
             Reply said = Objects.requireNonNull(answer).reply();
             NodeView view = views.read(said, from);
             if (view != null) {
@@ -260,7 +261,7 @@ final class ClusterScan {
         }
 
         private void fail(ErrorCode code, String reason) {
-            dispatch.noteFailure(new Failure(code, reason));
+            call.noteFailure(new Failure(code, reason));
         }
     }
 }

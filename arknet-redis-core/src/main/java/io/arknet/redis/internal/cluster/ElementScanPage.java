@@ -1,28 +1,29 @@
 package io.arknet.redis.internal.cluster;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.util.Objects.requireNonNull;
 
 import io.arknet.redis.internal.command.CommandSpec;
 import io.arknet.redis.internal.resp.ReplyBuilder;
 import io.arknet.redis.internal.resp.ReplyReader;
 import io.arknet.redis.internal.resp.RespWriter;
+import io.arknet.redis.internal.topology.Redirect;
 import java.math.BigInteger;
 import java.util.Set;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One page of {@code HSCAN}, {@code SSCAN} or {@code ZSCAN}. Each server hashes elements in its own order, so going on
  * with a cursor after the key has moved would skip some. The cursor therefore ends in a fingerprint of the node that
  * gave it, and on any other node the scan starts over.
  */
-final class ElementScanPage extends Piece.Part {
+final class ElementScanPage extends SubCommand.Part {
     private static final int CURSOR = 2;
     private static final int FINGERPRINT_BITS = 24;
     private static final int FINGERPRINT_MASK = (1 << FINGERPRINT_BITS) - 1;
 
-    ElementScanPage(Dispatch call, int slot, CommandSpec<?> scan, Consumer<ReplyReader> receiver) {
-        super(call, slot, scan, receiver);
+    ElementScanPage(ClusterCall call, int slot, CommandSpec<?> scan, Consumer<ReplyReader> receiver) {
+        super(call, slot, null, scan, receiver);
     }
 
     /** Any other cursor is left to the server to reject. */
@@ -35,7 +36,7 @@ final class ElementScanPage extends Piece.Part {
     }
 
     private int fingerprint() {
-        return requireNonNull(sentTo).address().toString().hashCode() & FINGERPRINT_MASK;
+        return sentTo().address().toString().hashCode() & FINGERPRINT_MASK;
     }
 
     @Override
@@ -47,16 +48,16 @@ final class ElementScanPage extends Piece.Part {
     }
 
     @Override
-    void accept(int index, ReplyReader page) {
+    @Nullable
+    Redirect accept(int index, ReplyReader page) {
         if (page.isError()) {
-            super.accept(index, page);
-            return;
+            return super.accept(index, page);
         }
         page.count();
         BigInteger next = new BigInteger(page.text());
         BigInteger cursor =
                 next.signum() == 0 ? next : next.shiftLeft(FINGERPRINT_BITS).add(BigInteger.valueOf(fingerprint()));
-        super.accept(
+        return super.accept(
                 index, new ReplyBuilder().array(2).digits(cursor).next(page).build());
     }
 }

@@ -45,7 +45,7 @@ final class KeyLookup {
         return info == null || info.hasMovableKeys(command) ? null : info.describe(command);
     }
 
-    Task start(Dispatch call, int index) {
+    Task start(ClusterCall call, int index) {
         ByteBuffer name = nameOf(call.command(index));
         Question question = asking.get(name);
         if (question == null || question.isAnswered()) {
@@ -70,13 +70,13 @@ final class KeyLookup {
 
     /** The lookup for one command of a call. */
     final class Task {
-        private final Dispatch call;
+        private final ClusterCall call;
         private final int index;
         private final CommandSpec<?> command;
         private final Question infoQuestion;
         private final Question keysQuestion;
 
-        private Task(Dispatch call, int index, Question infoQuestion) {
+        private Task(ClusterCall call, int index, Question infoQuestion) {
             CommandSpec<?> unknown = call.command(index);
             this.call = call;
             this.index = index;

@@ -4,9 +4,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The calls that have been accepted and have not ended, linked through themselves so that none can be lost to a full heap. */
 final class OpenCalls {
-    private @Nullable Dispatch newest;
+    private @Nullable ClusterCall newest;
 
-    void add(Dispatch call) {
+    void add(ClusterCall call) {
         call.older = newest;
         if (newest != null) {
             newest.newer = call;
@@ -14,7 +14,7 @@ final class OpenCalls {
         newest = call;
     }
 
-    void remove(Dispatch call) {
+    void remove(ClusterCall call) {
         if (call.older != null) {
             call.older.newer = call.newer;
         }
@@ -28,14 +28,17 @@ final class OpenCalls {
 
     /** Null if there is none. */
     @Nullable
-    Dispatch newest() {
+    ClusterCall newest() {
         return newest;
     }
 
     /** Whether an earlier call of the same thread has yet to end. One that blocks keeps no order, and does not count. */
-    static boolean hasOneAhead(Dispatch call) {
-        Dispatch earlier = call.older;
-        while (earlier != null && (earlier.origin != call.origin || earlier.blocks() || earlier.isOver())) {
+    static boolean hasOneAhead(ClusterCall call) {
+        ClusterCall earlier = call.older;
+        while (earlier != null
+                && (!earlier.request.origin().equals(call.request.origin())
+                        || earlier.blocks()
+                        || earlier.hasFailed())) {
             earlier = earlier.older;
         }
         return earlier != null;

@@ -1,7 +1,5 @@
 package io.arknet.redis.internal.cluster;
 
-import static java.util.Objects.requireNonNull;
-
 import io.arknet.redis.internal.command.CommandSpec;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.loop.Alarm;
@@ -29,13 +27,13 @@ final class Preflight {
     /** A thread's further calls stay in the front outbox, where they cost less. */
     private static final int MOST_PER_THREAD = 128;
 
-    private record Waiting(Dispatch call, List<KeyLookup.Task> lookups) {}
+    private record Waiting(ClusterCall call, List<KeyLookup.Task> lookups) {}
 
     private final Loop loop;
     private final ClusterTopology topology;
     private final NodeViews views;
     private final KeyLookup keys;
-    private final Consumer<Dispatch> sender;
+    private final Consumer<ClusterCall> sender;
     private final Runnable flush;
     private final Alarm alarm;
 
@@ -46,8 +44,8 @@ final class Preflight {
     private @Nullable PrimarySearch latestSearch;
     private boolean reviewRequested;
 
-    /** The sender also takes the calls that have failed here, and ends them. */
-    Preflight(Loop loop, ClusterTopology topology, NodeViews views, Consumer<Dispatch> sender, Runnable flush) {
+    /** @param sender takes the calls that leave, also those that have failed here */
+    Preflight(Loop loop, ClusterTopology topology, NodeViews views, Consumer<ClusterCall> sender, Runnable flush) {
         this.loop = loop;
         this.topology = topology;
         this.views = views;
@@ -62,27 +60,27 @@ final class Preflight {
     }
 
     /** Takes a new call, unless it can be sent at once. */
-    boolean holds(Dispatch call) {
-        List<KeyLookup.Task> lookups = call.node == null ? prepare(call) : List.of();
+    boolean holds(ClusterCall call) {
+        List<KeyLookup.Task> lookups = call.chosenNode == null ? prepare(call) : List.of();
         if (!lookups.isEmpty()) {
-            call.noteObstacle("no node said in time which of its arguments are keys");
+            call.noteDelay("no node said in time which of its arguments are keys");
         } else if (call.search != null) {
-            call.noteObstacle("the primaries could not be asked in time");
-        } else if (!waiting.isEmpty() && waitingOrigins.containsKey(call.origin)) {
-            call.noteObstacle("it waited behind an earlier call that could not be routed yet");
+            call.noteDelay("the primaries could not be asked in time");
+        } else if (!waiting.isEmpty() && waitingOrigins.containsKey(call.request.origin())) {
+            call.noteDelay("it waited behind an earlier call that could not be routed yet");
         } else {
             return false;
         }
-        waitingOrigins.merge(call.origin, 1, Integer::sum);
+        waitingOrigins.merge(call.request.origin(), 1, Integer::sum);
         waiting.add(new Waiting(call, lookups));
         requestReview();
         return true;
     }
 
     /** Returns the lookups that the call needs, and gives it a search for the primaries if it needs one. */
-    private List<KeyLookup.Task> prepare(Dispatch call) {
+    private List<KeyLookup.Task> prepare(ClusterCall call) {
         List<KeyLookup.Task> lookups = List.of();
-        for (int i = 0; i < call.request().size(); i++) {
+        for (int i = 0; i < call.request.size(); i++) {
             CommandSpec<?> command = call.command(i);
             if (command.hasUnknownKeys()) {
                 CommandSpec<?> described = keys.recall(command);
@@ -92,7 +90,7 @@ final class Preflight {
                     lookups = lookups.isEmpty() ? new ArrayList<>() : lookups;
                     lookups.add(keys.start(call, i));
                 }
-            } else if (Plan.isBroadcast(command)) {
+            } else if (CommandSplitter.isBroadcast(command)) {
                 if (latestSearch == null || latestSearch.hasStarted()) {
                     latestSearch = new PrimarySearch(topology, views, this::requestReview);
                 }
@@ -113,16 +111,13 @@ final class Preflight {
         Map<Thread, Integer> stillWaiting = new HashMap<>();
         for (Iterator<Waiting> each = waiting.iterator(); each.hasNext(); ) {
             Waiting next = each.next();
-            Dispatch call = next.call;
-            if (call.request().deadline() <= loop.now()) {
-                call.noteFailure(requireNonNull(call.timeout()));
-            }
-            boolean ready = !call.isOver() && advance(next);
-            if (call.isOver() || (ready && !stillWaiting.containsKey(call.origin))) {
+            ClusterCall call = next.call;
+            boolean ready = !call.hasFailedBy(loop.now()) && advance(next);
+            if (call.hasFailed() || (ready && !stillWaiting.containsKey(call.request.origin()))) {
                 each.remove();
                 sender.accept(call);
             } else {
-                stillWaiting.merge(call.origin, 1, Integer::sum);
+                stillWaiting.merge(call.request.origin(), 1, Integer::sum);
             }
         }
         waitingOrigins = stillWaiting;
@@ -142,12 +137,12 @@ final class Preflight {
         }
         PrimarySearch search = next.call.search;
         if (search != null && !search.advance()) {
-            next.call.noteObstacle("no reply came in time from " + search.awaited() + ", which it must reach");
+            next.call.noteDelay("no reply came in time from " + search.awaited() + ", which it must reach");
             return false;
         }
         // An earlier write that is being redirected would land after the flush, and survive it.
         if (search != null && next.call.flushesEverything() && OpenCalls.hasOneAhead(next.call)) {
-            next.call.noteObstacle("it waited for its thread's earlier calls");
+            next.call.noteDelay("it waited for its thread's earlier calls");
             return false;
         }
         return next.lookups.isEmpty();
@@ -166,7 +161,7 @@ final class Preflight {
     void terminate(Failure failure) {
         alarm.cancel();
         while (!waiting.isEmpty()) {
-            Dispatch call = waiting.remove(0).call;
+            ClusterCall call = waiting.remove(0).call;
             call.noteFailure(failure);
             sender.accept(call);
         }

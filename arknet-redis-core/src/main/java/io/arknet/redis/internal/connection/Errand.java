@@ -36,12 +36,12 @@ public class Errand extends Request<Void> {
     }
 
     @Override
-    protected void accept(int index, ReplyReader reply) {
+    public void accept(int index, ReplyReader reply) {
         error = reply.isError() ? ServerErrors.withoutArguments(reply.text()) : null;
     }
 
     @Override
-    protected final void finish() {
+    public final void finish() {
         succeed(null);
     }
 

@@ -103,7 +103,7 @@ final class Handshake extends Request<ServerInfo> {
     }
 
     @Override
-    protected void accept(int index, ReplyReader in) {
+    public void accept(int index, ReplyReader in) {
         String step = steps.get(index).name();
         Reply reply = in.reply();
         RedisException refusal;
@@ -162,7 +162,7 @@ final class Handshake extends Request<ServerInfo> {
     }
 
     @Override
-    protected void finish() {
+    public void finish() {
         succeed(server);
     }
 

@@ -154,8 +154,7 @@ final class ReplyQueue {
 
     /** A script in a transaction is queued even on a replica, and is refused only when it writes. */
     private boolean hasReplicasErrorInExec(Request<?> request, ReplyReader reply) {
-        boolean mayBeExec = reply.isAggregate() && (answered == request.size() - 1 || request.isDivisible());
-        if (mayBeExec && request.command(answered).is(Trait.NOT_QUEUED)) {
+        if (reply.isAggregate() && request.command(answered).is(Trait.NOT_QUEUED)) {
             for (int left = reply.count(); left > 0; left--) {
                 ServerError error = ServerError.in(reply.slice());
                 if (error != null && error.means(Meaning.FROM_REPLICA)) {

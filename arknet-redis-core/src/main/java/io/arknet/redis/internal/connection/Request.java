@@ -39,6 +39,16 @@ import org.jspecify.annotations.Nullable;
  * </ul>
  */
 public abstract class Request<T extends @Nullable Object> extends GuardedFuture<T> implements Recoverable {
+    /** Carries out a request that is never written itself, by sending others in its place. Called on any thread. */
+    public interface Delegate {
+        /** Why the request is late, or null if its outbox knows better. */
+        @Nullable
+        Failure timeout();
+
+        /** The request has failed, so whatever is still under way for it should stop. */
+        void cancel();
+    }
+
     private static final int RESENT = 1;
     private static final int WRITTEN = 2;
     private static final int SETTLED = 4;
@@ -53,7 +63,7 @@ public abstract class Request<T extends @Nullable Object> extends GuardedFuture<
 
     private static final int HEAP_PER_ARGUMENT = 20;
     /** A read that itself brings its connection down must not go on doing that to other callers. */
-    protected static final int MOST_RESENDS = 3;
+    public static final int MOST_RESENDS = 3;
     /** How long past the deadline a waiter leaves the verdict to the IO thread, which reads its sockets first. */
     private static final long WAITER_GRACE = TimeUnit.MILLISECONDS.toNanos(100);
 
@@ -72,7 +82,7 @@ public abstract class Request<T extends @Nullable Object> extends GuardedFuture<
     private @Nullable Outbox outbox;
     private @Nullable BiConsumer<@Nullable Object, @Nullable Throwable> beforeCompletion;
 
-    private @Nullable Courier courier;
+    private @Nullable Delegate delegate;
 
     /** The link of the {@link Inbox}, and then of a {@link RequestList}. */
     @Nullable
@@ -103,19 +113,6 @@ public abstract class Request<T extends @Nullable Object> extends GuardedFuture<
     public int weight() {
         return size();
     }
-
-    /** Whether its commands may go to different servers, and be answered in any order. */
-    public boolean isDivisible() {
-        return false;
-    }
-
-    /** How many of its commands only prepare the connection for the first that names a key. */
-    public int leadingErrands() {
-        return 0;
-    }
-
-    /** A cluster's {@code ASKING} is being put between those and the rest. */
-    public void noteAsking() {}
 
     /** An estimate of the heap that it holds. */
     public long heapBytes() {
@@ -183,7 +180,7 @@ public abstract class Request<T extends @Nullable Object> extends GuardedFuture<
     }
 
     /** Asked after {@link #accept}, and after {@link #finish} for the last: whether its caller will never see a reply. */
-    protected boolean hasDropped(int index) {
+    public boolean hasDropped(int index) {
         return isAbandoned();
     }
 
@@ -199,16 +196,16 @@ public abstract class Request<T extends @Nullable Object> extends GuardedFuture<
     protected void onFailed(Failure failure) {}
 
     /** Takes one reply, also when already settled. Whatever this throws closes the connection. */
-    protected abstract void accept(int index, ReplyReader reply);
+    public abstract void accept(int index, ReplyReader reply);
 
     /** Called after the last reply, to {@link #succeed} or {@link #fail}. */
-    protected abstract void finish();
+    public abstract void finish();
 
     /** The exception for the caller. Called at most once, by the thread that settles the request. */
     protected abstract RedisException exception(Failure failure, boolean written);
 
     /** Encodes it, for a connection that has been sent the sources of these scripts. */
-    protected void writeTo(RespWriter writer, Set<String> scriptsSent) {
+    public void writeTo(RespWriter writer, Set<String> scriptsSent) {
         for (int i = 0; i < size(); i++) {
             command(i).writeTo(writer);
         }
@@ -220,7 +217,7 @@ public abstract class Request<T extends @Nullable Object> extends GuardedFuture<
     }
 
     /** Asked after the last reply: whether that proved that nothing ran, and it should go out again. */
-    protected boolean needsResending() {
+    public boolean needsResending() {
         return false;
     }
 
@@ -309,7 +306,7 @@ public abstract class Request<T extends @Nullable Object> extends GuardedFuture<
         return awaited || continuesAcceptedCall();
     }
 
-    public final @Nullable Thread waiter() {
+    private @Nullable Thread waiter() {
         return awaited ? origin : null;
     }
 
@@ -319,12 +316,12 @@ public abstract class Request<T extends @Nullable Object> extends GuardedFuture<
     }
 
     /** Call before submission. */
-    public final void entrustTo(Courier carrier) {
-        courier = carrier;
+    public final void delegateTo(Delegate other) {
+        delegate = other;
     }
 
-    final @Nullable Courier courier() {
-        return courier;
+    public final @Nullable Delegate delegate() {
+        return delegate;
     }
 
     /** False for the client's own requests, which nobody waits for. */
@@ -362,12 +359,13 @@ public abstract class Request<T extends @Nullable Object> extends GuardedFuture<
         return claim();
     }
 
-    final boolean markWritten() {
+    /** False if it has settled. */
+    public final boolean markWritten() {
         return setUnlessSettled(WRITTEN);
     }
 
     /** The server has said that it ran nothing. False if the request has settled meanwhile. */
-    protected final boolean markUnwritten() {
+    public final boolean markUnwritten() {
         return STATE.compareAndSet(this, WRITTEN, 0) || STATE.compareAndSet(this, WRITTEN | RESENT, RESENT);
     }
 
@@ -405,7 +403,7 @@ public abstract class Request<T extends @Nullable Object> extends GuardedFuture<
     }
 
     /** For the IO thread. Does nothing the second time. */
-    final void releaseBudget() {
+    public final void releaseBudget() {
         if (outbox != null) {
             outbox.budget().charge(this, Budget.Charge.NONE);
         }
@@ -540,8 +538,8 @@ public abstract class Request<T extends @Nullable Object> extends GuardedFuture<
         }
     }
 
-    final Failure timeout() {
-        Failure underWay = courier == null ? null : courier.timeout();
+    public final Failure timeout() {
+        Failure underWay = delegate == null ? null : delegate.timeout();
         if (underWay != null) {
             return underWay;
         }
@@ -586,8 +584,8 @@ public abstract class Request<T extends @Nullable Object> extends GuardedFuture<
     private boolean publish(@Nullable T value, @Nullable Throwable thrown) {
         boolean completed;
         try {
-            if (courier != null && hasFailed()) {
-                courier.recall();
+            if (delegate != null && hasFailed()) {
+                delegate.cancel();
             }
             if (beforeCompletion != null) {
                 beforeCompletion.accept(value, thrown);

@@ -40,7 +40,7 @@ public final class RoleQuery extends Errand {
     }
 
     @Override
-    protected void accept(int index, ReplyReader in) {
+    public void accept(int index, ReplyReader in) {
         for (int left = in.isAggregate() ? in.count() / 2 : 0; left > 0; left--) {
             if (in.text().equals("role")) {
                 role = in.text().equals("master") ? Role.PRIMARY : Role.REPLICA;

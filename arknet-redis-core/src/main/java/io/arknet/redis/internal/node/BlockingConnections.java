@@ -153,7 +153,7 @@ final class BlockingConnections implements Wire, Dialer.Outcome, Recoverable {
         for (Lane lane : List.copyOf(busy)) {
             new Errand("CLIENT", "LIST", "ID", Long.toString(lane.connection.clientId())) {
                 @Override
-                protected void accept(int index, ReplyReader reply) {
+                public void accept(int index, ReplyReader reply) {
                     boolean says = !reply.isError() && lane.connection.clientId() != 0;
                     String text = reply.text();
                     if (says ? text.isEmpty() : seemDead && !ServerErrors.isTemporary(text)) {
@@ -199,7 +199,7 @@ final class BlockingConnections implements Wire, Dialer.Outcome, Recoverable {
     private static void askForClientId(Connection connection) {
         new Errand("CLIENT", "ID") {
             @Override
-            protected void accept(int index, ReplyReader reply) {
+            public void accept(int index, ReplyReader reply) {
                 connection.noteClientId(reply.reply() instanceof Reply.Int id ? id.asLong() : 0);
             }
         }.sendOn(connection, Deadlines.NEVER);

@@ -216,7 +216,7 @@ public final class Node implements ReconnectingConnection.Observer {
         }
         new Errand(readsAllowed ? "READONLY" : "READWRITE") {
             @Override
-            protected void accept(int index, ReplyReader reply) {
+            public void accept(int index, ReplyReader reply) {
                 if (reply.isError() && readsAllowed) {
                     String message = "read_from cannot use " + endpoint + ", which refused READONLY: " + reply.text();
                     Log.warn(Log.CLIENT, message, null);

@@ -39,7 +39,7 @@ class TopicRequest<T> extends Request<T> {
     }
 
     @Override
-    protected final void accept(int index, ReplyReader reply) {
+    public final void accept(int index, ReplyReader reply) {
         if (reply.isError() && refusal == null) {
             refusal = ServerErrors.exception(command(index).name(), endpoint, reply.text());
         }
@@ -49,7 +49,7 @@ class TopicRequest<T> extends Request<T> {
     void confirmed() {}
 
     @Override
-    protected final void finish() {
+    public final void finish() {
         if (refusal != null) {
             fail(refusal);
         } else if (!isSettled()) {

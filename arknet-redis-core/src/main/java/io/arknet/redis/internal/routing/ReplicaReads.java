@@ -265,7 +265,7 @@ public final class ReplicaReads
                 String trouble = "It did not answer PING.";
 
                 @Override
-                protected void accept(int index, ReplyReader reply) {
+                public void accept(int index, ReplyReader reply) {
                     ServerError refusal = RetryPolicy.refusalIn(reply);
                     trouble = refusal == null ? null : "It answers " + refusal + ".";
                 }

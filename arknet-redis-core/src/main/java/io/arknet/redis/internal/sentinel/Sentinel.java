@@ -257,7 +257,7 @@ final class Sentinel implements ReconnectingConnection.Observer {
     private void send(Connection asked, Consumer<Reply> next, Consumer<RedisException> ifRefused, String... words) {
         new Errand(words) {
             @Override
-            protected void accept(int index, ReplyReader in) {
+            public void accept(int index, ReplyReader in) {
                 Reply reply = in.reply();
                 if (reply instanceof Reply.ErrorReply error) {
                     ifRefused.accept(refused(words[0] + " " + words[1], error));

@@ -57,7 +57,7 @@ abstract class ScriptedCluster {
     final Outbox front = new Outbox(loop, options);
     final Caller caller = new Caller(this::submit, loop, options, "node:1", Venue.CLUSTER, new Telemetry(), 0);
     ClusterTopology topology;
-    Traffic router;
+    ClusterRouter router;
     private Primary ownerOfB = first;
 
     @BeforeEach
@@ -66,11 +66,11 @@ abstract class ScriptedCluster {
                 .cluster(ClusterOptions.builder().nodes(List.of("node:1")).build())
                 .build();
         topology = ClusterTopologies.on(loop, target, options, address -> address.port() == 1 ? first : second);
-        router = new Traffic(loop, topology, front, ReadFrom.PRIMARY, new Telemetry());
+        router = new ClusterRouter(loop, topology, front, ReadFrom.PRIMARY, new Telemetry());
         topology.addListener(new TopologyListener() {
             @Override
             public void onSlotMoved(int slot) {
-                router.onSlotMoved(slot);
+                router.barrier.onSlotMoved(slot);
             }
         });
         topology.start(0);
@@ -91,8 +91,7 @@ abstract class ScriptedCluster {
     }
 
     private void submit(Request<?> request) {
-        request.entrustTo(new Dispatch(request, router, null, true));
-        front.submit(request);
+        router.submit(request, null, true);
     }
 
     RedisFuture<Reply> send(String command) {

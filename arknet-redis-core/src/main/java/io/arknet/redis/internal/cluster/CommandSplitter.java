@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.arknet.redis.ClientOptions;
 import io.arknet.redis.ErrorCode;
+import io.arknet.redis.internal.call.PipelineRequest;
+import io.arknet.redis.internal.cluster.SubCommand.Pin;
 import io.arknet.redis.internal.command.CommandSpec;
 import io.arknet.redis.internal.command.Fanout;
 import io.arknet.redis.internal.command.HashSlots;
@@ -23,47 +25,45 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Cuts a call into pieces, or notes why a cluster cannot run it. */
-final class Plan {
-    private final Dispatch call;
+/** Cuts a call into sub-commands, or notes why a cluster cannot run it. */
+final class CommandSplitter {
+    private final ClusterCall call;
     private final Request<?> request;
     private final ClusterTopology topology;
     private final ClusterScan scans;
     private final ClientOptions options;
-    private final List<Piece> pieces = new ArrayList<>();
+    private final List<SubCommand> parts = new ArrayList<>();
     private long gatheredBytes;
 
-    private Plan(Dispatch call, ClusterTopology topology, ClusterScan scans, ClientOptions options) {
+    private CommandSplitter(ClusterCall call, ClusterTopology topology, ClusterScan scans, ClientOptions options) {
         this.call = call;
-        this.request = call.request();
+        this.request = call.request;
         this.topology = topology;
         this.scans = scans;
         this.options = options;
     }
 
-    static List<Piece> of(Dispatch call, ClusterTopology topology, ClusterScan scans, ClientOptions options) {
-        Request<?> request = call.request();
-        if (call.node != null) {
-            Piece whole = new Piece.Whole(call, HashSlots.NONE);
-            whole.node = call.node;
-            whole.takesAnyReply = true;
-            return List.of(whole);
+    static List<SubCommand> split(
+            ClusterCall call, ClusterTopology topology, ClusterScan scans, ClientOptions options) {
+        Request<?> request = call.request;
+        if (call.chosenNode != null) {
+            return List.of(new SubCommand.Whole(call, HashSlots.NONE, new Pin(call.chosenNode, Pin.Kind.CHOSEN)));
         }
         int slot = isSingle(request) ? HashSlots.of(call.command(0)) : HashSlots.NONE;
         if (slot >= 0 && !call.command(0).is(Trait.SCANS_ELEMENTS)) {
-            return List.of(new Piece.Whole(call, slot));
+            return List.of(new SubCommand.Whole(call, slot, null));
         }
-        Plan plan = new Plan(call, topology, scans, options);
-        if (request.size() == 1 || request.isDivisible()) {
+        CommandSplitter plan = new CommandSplitter(call, topology, scans, options);
+        if (request.size() == 1 || request instanceof PipelineRequest) {
             plan.addEach();
         } else {
             plan.addWhole();
         }
-        return plan.pieces;
+        return plan.parts;
     }
 
     private static boolean isSingle(Request<?> request) {
-        return request.size() == 1 && !request.isDivisible();
+        return request.size() == 1 && !(request instanceof PipelineRequest);
     }
 
     private void addWhole() {
@@ -78,7 +78,7 @@ final class Plan {
         if (slot == HashSlots.SEVERAL) {
             call.noteFailure(Failure.acrossSlots("its"));
         }
-        pieces.add(new Piece.Whole(call, slot));
+        parts.add(new SubCommand.Whole(call, slot, null));
     }
 
     private void addEach() {
@@ -88,7 +88,6 @@ final class Plan {
         }
         for (int i = 0; i < count; i++) {
             int index = i;
-            int first = pieces.size();
             Consumer<ReplyReader> receiver = reply -> call.accept(index, reply);
             Node rejecter = call.rejecterOf(i);
             if (rejecter == null) {
@@ -96,30 +95,29 @@ final class Plan {
             } else {
                 addFor(rejecter, false, call.command(i), receiver);
             }
-            for (int added = first; added < pieces.size(); added++) {
-                pieces.get(added).indexInCall = index;
-            }
         }
     }
 
     private void add(CommandSpec<?> command, Consumer<ReplyReader> receiver) {
         int slot = HashSlots.of(command);
         if (slot == HashSlots.SEVERAL) {
-            split(command, receiver);
+            splitBySlot(command, receiver);
         } else if (slot == HashSlots.NONE && isBroadcast(command)) {
             spread(command, requireNonNull(command.fanout()), receiver);
         } else if (slot == HashSlots.NONE && command.is(Trait.SCANS_KEYSPACE) && command.argumentCount() > 1) {
             scan(command, receiver);
         } else if (command.is(Trait.SCANS_ELEMENTS) && ElementScanPage.hasNumericCursor(command)) {
-            pieces.add(new ElementScanPage(call, slot, command, receiver));
+            parts.add(new ElementScanPage(call, slot, command, receiver));
         } else {
             int place = slot == HashSlots.NONE ? HashSlots.affinityOf(command) : slot;
-            pieces.add(
-                    isSingle(request) ? new Piece.Whole(call, place) : new Piece.Part(call, place, command, receiver));
+            parts.add(
+                    isSingle(request)
+                            ? new SubCommand.Whole(call, place, null)
+                            : new SubCommand.Part(call, place, null, command, receiver));
         }
     }
 
-    private void split(CommandSpec<?> command, Consumer<ReplyReader> receiver) {
+    private void splitBySlot(CommandSpec<?> command, Consumer<ReplyReader> receiver) {
         int width = HashSlots.splitWidth(command);
         if (width == 0) {
             call.noteFailure(Failure.acrossSlots(command + "'s"));
@@ -134,8 +132,8 @@ final class Plan {
         List<List<Integer>> groups = List.copyOf(bySlot.values());
         Gather gather =
                 new Gather(groups.size(), Merges.of(command, requireNonNull(command.fanout()), groups), receiver);
-        bySlot.forEach(
-                (slot, positions) -> pieces.add(new Piece.Part(call, slot, command.only(positions), gather.next())));
+        bySlot.forEach((slot, positions) ->
+                parts.add(new SubCommand.Part(call, slot, null, command.only(positions), gather.next())));
     }
 
     static boolean isBroadcast(CommandSpec<?> command) {
@@ -145,7 +143,7 @@ final class Plan {
 
     private void spread(CommandSpec<?> command, Fanout fanout, Consumer<ReplyReader> receiver) {
         PrimarySearch search = requireNonNull(call.search);
-        List<Node> members = switch (fanout.target()) {
+        List<Node> nodes = switch (fanout.target()) {
             case PRIMARIES, SLOTS -> search.primaries();
             case NODES -> search.nodes();
             case REACHABLE_NODES ->
@@ -155,29 +153,24 @@ final class Plan {
                         .distinct()
                         .toList();
         };
-        Gather gather = new Gather(members.size(), Merges.of(command, fanout, List.of()), receiver);
-        for (Node member : members) {
-            addFor(member, fanout.target() == Fanout.Target.PRIMARIES && member.isPrimary(), command, gather.next());
+        Gather gather = new Gather(nodes.size(), Merges.of(command, fanout, List.of()), receiver);
+        for (Node node : nodes) {
+            addFor(node, fanout.target() == Fanout.Target.PRIMARIES && node.isPrimary(), command, gather.next());
         }
     }
 
     private void scan(CommandSpec<?> command, Consumer<ReplyReader> receiver) {
-        Piece page = scans.pageFor(call, command, receiver);
+        SubCommand page = scans.pageFor(call, command, receiver);
         if (page == null) {
             call.noteFailure(new Failure(ErrorCode.INVALID_COMMAND, "the cursor is not a number that SCAN gave"));
         } else {
-            pieces.add(page);
+            parts.add(page);
         }
     }
 
-    private void addFor(Node member, boolean orSuccessor, CommandSpec<?> command, Consumer<ReplyReader> receiver) {
-        Piece piece = new Piece.Part(
-                call,
-                orSuccessor ? topology.snapshot().slotsOf(member).nextSetBit(0) : HashSlots.NONE,
-                command,
-                receiver);
-        piece.node = member.address();
-        pieces.add(piece);
+    private void addFor(Node node, boolean orSuccessor, CommandSpec<?> command, Consumer<ReplyReader> receiver) {
+        int slot = orSuccessor ? topology.snapshot().slotsOf(node).nextSetBit(0) : HashSlots.NONE;
+        parts.add(new SubCommand.Part(call, slot, new Pin(node.address(), Pin.Kind.WHILE_PRIMARY), command, receiver));
     }
 
     private void refuse(String reason) {
