@@ -247,7 +247,9 @@ public final class ClientOptions {
                 + responseLimits + ", reconnect=" + reconnect + ", tls=" + tls + ", tlsCertificateAuthority="
                 + nameOf(tlsCertificateAuthority) + ", tlsCertificateFile=" + nameOf(tlsCertificateFile)
                 + ", tlsPrivateKeyFile=" + nameOf(tlsPrivateKeyFile) + ", tlsPrivateKeyPassword="
-                + (tlsPrivateKeyPassword == null ? null : "***") + ", tlsServerName=" + tlsServerName + "]";
+                + (tlsPrivateKeyPassword == null ? null : "***") + ", tlsServerName=" + tlsServerName
+                + ", tlsTrustManager=" + (tlsTrustManager != null) + ", tlsKeyManagers=" + (tlsKeyManagers != null)
+                + ", tlsProtocols=" + tlsProtocols + ", tlsCipherSuites=" + tlsCipherSuites + "]";
     }
 
     /** Collects values, which {@link #build()} checks. */

@@ -10,13 +10,12 @@ import io.arknet.redis.spring.internal.TlsRules;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.springframework.util.StringUtils;
+import org.springframework.boot.context.properties.PropertyMapper;
 
 /**
  * Combines {@code url} with the separate options. They fill in what the URL leaves out. Where the two disagree, the one
@@ -25,6 +24,8 @@ import org.springframework.util.StringUtils;
  */
 final class ConnectOptionsReader {
     private static final Logger log = LoggerFactory.getLogger(ConnectOptionsReader.class);
+
+    private static final PropertyMapper ifSet = PropertyMapper.get();
 
     private final OptionGroup settings;
     private final ArknetRedisProperties given;
@@ -80,10 +81,10 @@ final class ConnectOptionsReader {
         }
         // A single container may stand in for a server with replicas.
         if (theirs.cluster() != null || theirs.sentinel() != null) {
-            merge("read_from", given.readFrom(), null, options::readFrom);
+            ifSet.from(given.readFrom()).to(options::readFrom);
         }
-        merge("client_name", given.clientName(), null, options::clientName);
-        merge("protocol", given.protocol(), null, options::protocol);
+        ifSet.from(given.clientName()).to(options::clientName);
+        ifSet.from(given.protocol()).to(options::protocol);
         return options.build();
     }
 
@@ -96,48 +97,47 @@ final class ConnectOptionsReader {
             refuseEmptyAddress();
         }
         RedisUrl parsed = url == null ? null : RedisUrl.parse(url);
-        ConnectOptions base = parsed == null ? ConnectOptions.defaults() : parsed.options();
-        boolean hasDatabase = parsed != null && parsed.gives("database");
-        Protocol protocol = parsed != null && parsed.gives("protocol") ? base.protocol() : null;
-
-        ConnectOptions.Builder options = base.toBuilder();
-        merge("host", given.host(), url == null ? null : base.host(), options::host);
-        merge("port", given.port(), url == null ? null : base.port(), options::port);
-        merge("username", given.username(), base.username(), options::username);
-        merge("password", given.password(), "".equals(base.password()) ? null : base.password(), options::password);
-        merge("client_name", given.clientName(), base.clientName(), options::clientName);
-        merge("database", given.database(), hasDatabase ? base.database() : null, options::database);
-        merge("protocol", given.protocol(), protocol, options::protocol);
-        ConnectOptions own = options.build();
-        refuseUrlsPasswordElsewhere(base, own);
-        merge("read_from", given.readFrom(), null, options::readFrom);
-        if (other == null) {
-            return options.sentinel(sentinels.over(null))
-                    .cluster(clusterOver(null))
-                    .build();
+        ConnectOptions inUrl = parsed == null ? ConnectOptions.defaults() : parsed.options();
+        String typedHost = choose("host", given.host(), url == null ? null : inUrl.host());
+        String host = typedHost == null
+                ? null
+                : ConnectOptions.builder().host(typedHost).build().host();
+        Integer port = choose("port", given.port(), url == null ? null : inUrl.port());
+        String password = choose("password", given.password(), "".equals(inUrl.password()) ? null : inUrl.password());
+        // A URL ties its password to its host, so a stronger source that changes the host must give the password too.
+        if (password != null
+                && !password.equals(given.password())
+                && !inUrl.host().equalsIgnoreCase(host)) {
+            throw settings.invalid(
+                    "host",
+                    "names another server than " + settings.describe("url")
+                            + ", whose password would be sent to it. Override the whole URL, or the password too");
         }
-        boolean hasHost = url != null || given.host() != null;
-        boolean hasPort = url != null || given.port() != null;
+
         ConnectOptions rest =
-                other.connectOptions(hasHost ? own.host() : null, hasPort ? own.port() : null, named, namedCluster);
+                other == null ? ConnectOptions.defaults() : other.connectOptions(host, port, named, namedCluster);
         SentinelOptions sentinel = sentinels.over(rest.sentinel());
         ClusterOptions cluster = clusterOver(rest.cluster());
         refuseTwoTopologies(sentinel, cluster);
-        boolean discovered = sentinel != null || cluster != null;
-        if (discovered && given.readFrom() == null) {
-            options.readFrom(other.readFrom());
+        ConnectOptions.Builder options =
+                rest.toBuilder().sentinel(sentinel).cluster(cluster).tls(inUrl.tls() || rest.tls());
+        if (other != null && (sentinel != null || cluster != null)) {
+            options.host(inUrl.host())
+                    .port(inUrl.port())
+                    .readFrom(Objects.requireNonNullElseGet(given.readFrom(), other::readFrom));
         }
-        return options.sentinel(sentinel)
-                .cluster(cluster)
-                .host(hasHost || discovered ? own.host() : rest.host())
-                .port(hasPort || discovered ? own.port() : rest.port())
-                .username(own.username() != null ? own.username() : rest.username())
-                .password(StringUtils.hasLength(own.password()) ? own.password() : rest.password())
-                .clientName(own.clientName() != null ? own.clientName() : rest.clientName())
-                .database(hasDatabase || given.database() != null ? own.database() : rest.database())
-                .protocol(protocol != null || given.protocol() != null ? own.protocol() : rest.protocol())
-                .tls(own.tls() || rest.tls())
-                .build();
+        Integer database = parsed != null && parsed.gives("database") ? inUrl.database() : null;
+        Protocol protocol = parsed != null && parsed.gives("protocol") ? inUrl.protocol() : null;
+        ifSet.from(host).to(options::host);
+        ifSet.from(port).to(options::port);
+        ifSet.from(password).to(options::password);
+        ifSet.from(choose("username", given.username(), inUrl.username())).to(options::username);
+        ifSet.from(choose("client_name", given.clientName(), inUrl.clientName()))
+                .to(options::clientName);
+        ifSet.from(choose("database", given.database(), database)).to(options::database);
+        ifSet.from(choose("protocol", given.protocol(), protocol)).to(options::protocol);
+        ifSet.from(given.readFrom()).to(options::readFrom);
+        return options.build();
     }
 
     /** The other source's cluster with these options applied, or null if neither has one. */
@@ -153,8 +153,8 @@ final class ConnectOptionsReader {
         if (base != null) {
             cluster.nodes(base.nodes()).refreshInterval(base.refreshInterval());
         }
-        merge("cluster.nodes", own.nodes(), null, cluster::nodes);
-        merge("cluster.refresh_interval", own.refreshInterval(), null, cluster::refreshInterval);
+        ifSet.from(own.nodes()).to(cluster::nodes);
+        ifSet.from(own.refreshInterval()).to(cluster::refreshInterval);
         return cluster.build();
     }
 
@@ -177,17 +177,6 @@ final class ConnectOptionsReader {
         }
     }
 
-    /** A URL ties its password to its host, so a stronger source that changes the host must give the password too. */
-    private void refuseUrlsPasswordElsewhere(ConnectOptions inUrl, ConnectOptions merged) {
-        if (!StringUtils.hasLength(inUrl.password()) || inUrl.host().equalsIgnoreCase(merged.host())) {
-            return;
-        }
-        if (!Objects.equals(given.password(), merged.password())) {
-            throw settings.invalid(settings.describe("host") + " names another server than " + settings.describe("url")
-                    + ", whose password would be sent to it. Override the whole URL, or the password too.");
-        }
-    }
-
     /** An address that a template left empty must not turn into localhost. */
     private void refuseEmptyAddress() {
         for (String option : List.of("url", "host", "sentinel.nodes", "sentinel.master", "cluster.nodes")) {
@@ -198,25 +187,21 @@ final class ConnectOptionsReader {
         }
     }
 
-    private <T> void merge(String option, @Nullable T separate, @Nullable T inUrl, Consumer<T> target) {
-        if (separate != null && !separate.equals(inUrl) && (inUrl == null || beatsUrl(option))) {
-            target.accept(separate);
+    private <T> @Nullable T choose(String option, @Nullable T separate, @Nullable T inUrl) {
+        if (separate == null || inUrl == null || separate.equals(inUrl)) {
+            return separate == null ? inUrl : separate;
         }
-    }
-
-    private boolean beatsUrl(String option) {
-        String separate = settings.describe(option);
-        String url = settings.describe("url");
         if (settings.rank(option) == settings.rank("url")) {
             throw settings.invalid(
-                    option, "disagrees with the " + option + " of " + url + ". Give it in the URL alone");
+                    option,
+                    "disagrees with the " + option + " of " + settings.describe("url") + ". Give it in the URL alone");
         }
         boolean beatsUrl = settings.rank(option) < settings.rank("url");
         log.info(
                 "The {} comes from {}, which overrides {}",
                 option,
-                beatsUrl ? separate : url,
-                beatsUrl ? url : separate);
-        return beatsUrl;
+                settings.describe(beatsUrl ? option : "url"),
+                settings.describe(beatsUrl ? "url" : option));
+        return beatsUrl ? separate : inUrl;
     }
 }

@@ -77,7 +77,7 @@ final class OptionBinding implements BindHandler, PlaceholdersResolver {
     @Override
     public Object resolvePlaceholders(@Nullable Object raw) {
         if (raw instanceof List<?> converted) {
-            return converted;
+            return converted; // The binder asks again once it has made a list.
         }
         if (!OptionNames.ALL.contains(current)) {
             return new Text(""); // A group's own value has no converter, so the binder goes on to its options.

@@ -67,9 +67,11 @@ record OptionGroup(ConfigurableEnvironment environment, String prefix, Predicate
     /** The option's property in each source, the strongest first. For a list that may be its first entry. */
     Stream<ConfigurationProperty> properties(String option) {
         ConfigurationPropertyName name = propertyName(option);
+        List<ConfigurationPropertyName> names =
+                option.endsWith(".nodes") ? List.of(name, name.append("[0]")) : List.of(name);
         return StreamSupport.stream(
                         ConfigurationPropertySources.get(environment).spliterator(), false)
-                .flatMap(source -> Stream.of(name, name.append("[0]")).map(source::getConfigurationProperty))
+                .flatMap(source -> names.stream().map(source::getConfigurationProperty))
                 .filter(property -> property != null && !OptionBinding.isServiceLink(option, property));
     }
 

@@ -10,11 +10,13 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import org.springframework.boot.convert.ApplicationConversionService;
+import org.springframework.core.convert.ConversionFailedException;
 import org.springframework.core.convert.ConversionService;
 import org.springframework.core.convert.support.GenericConversionService;
 import org.springframework.util.unit.DataSize;
@@ -50,13 +52,16 @@ final class ValueFormats {
         service.addConverter(Text.class, String.class, Text::value);
         service.addConverter(Text.class, List.class, text -> List.of(text.value()));
         add(service, Integer.class, ValueFormats::wholeNumber);
-        add(service, Boolean.class, ValueFormats::flag);
+        add(service, Boolean.class, text -> oneOf(Boolean.class, text, "true or false"));
         add(service, Duration.class, ValueFormats::time);
         add(service, DataSize.class, ValueFormats::size);
-        add(service, ReadFrom.class, text -> constant(ReadFrom.values(), text));
-        add(service, ResetPolicy.class, text -> constant(ResetPolicy.values(), text));
+        add(service, ReadFrom.class, text -> oneOf(ReadFrom.class, text, "primary or replica_preferred or replica"));
+        add(service, ResetPolicy.class, text -> oneOf(ResetPolicy.class, text, "always or when_dirty"));
         // A URL's query and HELLO both give the protocol as its bare number.
-        add(service, Protocol.class, text -> constant(Protocol.values(), text.length() == 1 ? "resp" + text : text));
+        add(
+                service,
+                Protocol.class,
+                text -> oneOf(Protocol.class, text.replaceFirst("^\\d$", "resp$0"), "resp2 or resp3"));
         return service;
     }
 
@@ -108,23 +113,14 @@ final class ValueFormats {
         return Integer.parseInt(text.replaceAll("[,_\\h]", ""));
     }
 
-    private static boolean flag(String text) {
-        return switch (text) {
-            case "true", "yes", "on", "1" -> true;
-            case "false", "no", "off", "0" -> false;
-            default -> throw new BadValue("must be true or false");
-        };
-    }
-
-    private static <E> E constant(E[] constants, String text) {
-        for (E constant : constants) {
-            if (constant.toString().replace("_", "").equalsIgnoreCase(text.replaceAll("[_\\h-]", ""))) {
-                return constant;
-            }
+    /** Boot reads flags and constants leniently enough, but its refusal would quote the value. */
+    private static <T> T oneOf(Class<T> type, String text, String choices) {
+        try {
+            return Objects.requireNonNull(
+                    ApplicationConversionService.getSharedInstance().convert(text, type));
+        } catch (ConversionFailedException quotesTheValue) {
+            throw new BadValue("must be " + choices);
         }
-        throw new BadValue(Arrays.stream(constants)
-                .map(constant -> constant.toString().toLowerCase(Locale.ROOT))
-                .collect(Collectors.joining(" or ", "must be ", "")));
     }
 
     private static DataSize size(String text) {
