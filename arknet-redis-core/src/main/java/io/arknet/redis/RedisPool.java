@@ -12,7 +12,7 @@ import io.arknet.redis.internal.loop.IoThread;
 import io.arknet.redis.internal.loop.Shutdown;
 import io.arknet.redis.internal.node.DialerFactory;
 import io.arknet.redis.internal.pool.Acquisition;
-import io.arknet.redis.internal.pool.Lender;
+import io.arknet.redis.internal.pool.ConnectionPool;
 import io.arknet.redis.internal.pool.PoolSetup;
 import io.arknet.redis.internal.topology.Topology;
 import java.net.InetAddress;
@@ -41,7 +41,7 @@ import org.jspecify.annotations.Nullable;
 public class RedisPool implements AutoCloseable {
     private final ConnectOptions target;
     private final PoolSetup setup;
-    private final Lender pool;
+    private final ConnectionPool pool;
     private final Shutdown shutdown;
     private final Telemetry telemetry = new Telemetry();
     private final UnaryOperator<RequestSink> leaseSinks;
@@ -52,7 +52,7 @@ public class RedisPool implements AutoCloseable {
             Shutdown shutdown,
             ConnectOptions target,
             PoolSetup setup,
-            Lender pool,
+            ConnectionPool pool,
             UnaryOperator<RequestSink> leaseSinks) {
         this.leaseSinks = leaseSinks;
         this.target = target;
@@ -94,9 +94,9 @@ public class RedisPool implements AutoCloseable {
         IoThread io = thread.get();
         PoolSetup setup = new PoolSetup(io, target.endpoint(), options, effective);
         Topology topology = topologies.apply(io);
-        Lender lender = Lender.on(topology, setup, topology.dialers());
-        Shutdown shutdown = new Shutdown(io, lender, () -> topology.terminate(Failure.CANCELLED));
-        return new RedisPool(shutdown, target, setup, lender, leaseSinks);
+        ConnectionPool pool = new ConnectionPool(setup, topology, topology.dialers());
+        Shutdown shutdown = new Shutdown(io, pool, () -> topology.terminate(Failure.CANCELLED));
+        return new RedisPool(shutdown, target, setup, pool, leaseSinks);
     }
 
     /** A pool on a client's topology and IO thread. */
@@ -111,8 +111,8 @@ public class RedisPool implements AutoCloseable {
         DialerFactory dialers =
                 DialerFactory.load(target, effective, InetAddress::getAllByName).apply(client.io());
         PoolSetup setup = new PoolSetup(client.io(), target.endpoint(), options, effective);
-        Lender lender = Lender.on(client.topology(), setup, dialers);
-        return new RedisPool(client.router().shutdown().share(lender), target, setup, lender, leaseSinks);
+        ConnectionPool pool = new ConnectionPool(setup, client.topology(), dialers);
+        return new RedisPool(client.router().shutdown().share(pool), target, setup, pool, leaseSinks);
     }
 
     /**

@@ -2,6 +2,7 @@ package io.arknet.redis.internal.pool;
 
 import io.arknet.redis.ErrorCode;
 import io.arknet.redis.RedisException;
+import io.arknet.redis.internal.command.HashSlots;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.loop.Callbacks;
 import io.arknet.redis.internal.loop.GuardedFuture;
@@ -14,6 +15,8 @@ public final class Acquisition<L> extends GuardedFuture<@Nullable L> implements 
     /** Set, without a call, by a blocking caller whose stack or heap has run out, and who will never see its lease. */
     public volatile boolean callerHasLeft;
 
+    final byte @Nullable [] key;
+    final int slot;
     private final long deadline;
     private final boolean mayQueue;
     private final Function<Loan, L> toLease;
@@ -21,14 +24,17 @@ public final class Acquisition<L> extends GuardedFuture<@Nullable L> implements 
     private final @Nullable Throwable origin;
 
     Acquisition(
+            byte @Nullable [] key,
             long deadline,
             boolean mayQueue,
-            @Nullable Throwable origin,
+            PoolSetup setup,
             Function<Loan, L> toLease,
             Runnable onWithdrawn) {
         this.deadline = deadline;
         this.mayQueue = mayQueue;
-        this.origin = origin;
+        this.key = key;
+        this.slot = key == null ? HashSlots.NONE : HashSlots.of(key);
+        this.origin = origin(setup);
         this.toLease = toLease;
         this.onWithdrawn = onWithdrawn;
     }
@@ -43,7 +49,7 @@ public final class Acquisition<L> extends GuardedFuture<@Nullable L> implements 
     }
 
     /** Where the calling thread is, if the pool is to say so when a lease is overdue. */
-    static @Nullable Throwable origin(PoolSetup setup) {
+    private static @Nullable Throwable origin(PoolSetup setup) {
         return setup.pool().leaseWarningAfter() == null
                 ? null
                 : new Throwable("The lease was taken here, on thread "

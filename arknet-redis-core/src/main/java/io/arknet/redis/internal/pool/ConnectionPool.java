@@ -1,41 +1,62 @@
 package io.arknet.redis.internal.pool;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.arknet.redis.Codec;
 import io.arknet.redis.ErrorCode;
 import io.arknet.redis.PoolDiagnostics;
 import io.arknet.redis.RedisException;
-import io.arknet.redis.internal.connection.Connection;
-import io.arknet.redis.internal.connection.Dialer;
+import io.arknet.redis.Reply;
+import io.arknet.redis.internal.call.SingleRequest;
+import io.arknet.redis.internal.command.CommandSpec;
+import io.arknet.redis.internal.command.ServerErrors;
 import io.arknet.redis.internal.connection.Failure;
-import io.arknet.redis.internal.connection.Role;
-import io.arknet.redis.internal.connection.ServerInfo;
 import io.arknet.redis.internal.loop.Alarm;
-import io.arknet.redis.internal.loop.Deadlines;
+import io.arknet.redis.internal.loop.Callbacks;
 import io.arknet.redis.internal.loop.IoThread;
 import io.arknet.redis.internal.loop.Loop;
 import io.arknet.redis.internal.loop.Recoverable;
+import io.arknet.redis.internal.loop.Shutdown;
+import io.arknet.redis.internal.node.DialerFactory;
+import io.arknet.redis.internal.node.Node;
 import io.arknet.redis.internal.pool.PooledConnection.State;
 import io.arknet.redis.internal.status.DefaultPoolDiagnostics;
+import io.arknet.redis.internal.topology.ClusterTopology;
+import io.arknet.redis.internal.topology.Redirect;
+import io.arknet.redis.internal.topology.Topology;
+import io.arknet.redis.internal.topology.TopologyListener;
+import io.arknet.redis.internal.topology.TopologySnapshot;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Objects;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.LoggerFactory;
 
 /**
- * Matches waiters to connections, first come first served.
+ * Lends connections to a topology's primaries, through a {@link NodePool} for each. It keeps every acquisition's
+ * deadline, and moves a waiter to another node's queue when its slot moves.
  *
- * <p>All decisions are made on the IO thread, in {@link #pass}, which runs after every event. Other threads only hand
- * it tasks and read the counts, so there is no lock.
+ * <p>A lease cannot follow a redirect. So on a cluster, a connection is lent only once its node has said that it serves
+ * the key; until then the acquisition goes on to another node, or waits out a migration or a failover.
+ *
+ * <p>All decisions are made on the IO thread. Other threads only hand it tasks and read the counts, so there is no lock.
  */
-public final class ConnectionPool implements Lender, Dialer.Outcome, Recoverable {
+public final class ConnectionPool implements Shutdown.Target, TopologyListener, Recoverable {
     static final Failure CLOSED = new Failure(ErrorCode.CLOSED, "the pool is closed; make a new one");
+
+    private static final long RETRY_PAUSE = TimeUnit.MILLISECONDS.toNanos(20);
 
     record ReturnFailures(long count, @Nullable Throwable latest) {
         ReturnFailures plus(Throwable thrown) {
@@ -44,47 +65,41 @@ public final class ConnectionPool implements Lender, Dialer.Outcome, Recoverable
     }
 
     private final PoolSetup setup;
-    private final Dialer dialer;
     private final Loop loop;
-    private final List<PooledConnection> connections = new CopyOnWriteArrayList<>();
-    /** Not an {@code ArrayDeque}, which forgets what it holds if it cannot grow. */
-    private final List<Acquisition<?>> waiters = new ArrayList<>();
-
+    private final Topology topology;
+    private final DialerFactory dialers;
     private final Alarm alarm;
+    private final Map<Node, NodePool> pools = new ConcurrentHashMap<>();
+    /** Each is in a node's queue, delayed or being checked. Those that have ended may linger for a moment. */
+    private final Set<Acquisition<?>> admitted = ConcurrentHashMap.newKeySet();
+    /** Those that wait for the first slot map or have been turned away, and when to queue them. */
+    private final Map<Acquisition<?>, Long> delayed = new LinkedHashMap<>();
+    /** The connections on which a node is being asked about a key. */
+    private final Set<Loan> checking = new HashSet<>();
+
     private final AtomicReference<ReturnFailures> returnFailures = new AtomicReference<>(new ReturnFailures(0, null));
     private volatile boolean closed;
-    private volatile int waiting;
-    private volatile int opening;
-    private Role expectedRole = Role.UNKNOWN;
-    private long nextProbe;
-    private long dialledAt;
-    private long failFastAt = Deadlines.NEVER;
-    private @Nullable RedisException lastDialFailure;
-    private boolean passing;
-    private boolean resetFailureLogged;
-    private @Nullable Runnable whenEmpty;
+    private volatile @Nullable RedisException obstacle;
 
-    public ConnectionPool(PoolSetup setup, Dialer dialer) {
-        this.dialer = dialer;
+    /** @param topology perhaps a client's; the pool starts it if it has to, but never ends it */
+    public ConnectionPool(PoolSetup setup, Topology topology, DialerFactory dialers) {
         this.setup = setup;
         this.loop = setup.loop();
-        this.alarm = new Alarm(loop, this::expireWaiters);
+        this.topology = topology;
+        this.dialers = dialers;
+        this.alarm = new Alarm(loop, this::review);
         loop.register(this);
+        topology.addListener(this);
     }
 
-    @Override
+    /**
+     * Unless it may queue, the result is null when it would have to wait for another's lease. For any thread.
+     *
+     * @param key on a cluster, a key of the slot that the lease is for
+     */
     public <L> CompletableFuture<@Nullable L> acquire(
             byte @Nullable [] key, long deadline, boolean mayQueue, Function<Loan, L> toLease) {
-        return submit(new Acquisition<>(deadline, mayQueue, Acquisition.origin(setup), toLease, this::noteWithdrawal));
-    }
-
-    /** Queues on behalf of an acquisition that waits in a {@link ClusterPool}. */
-    CompletableFuture<@Nullable Loan> lend(Acquisition<?> outer) {
-        return submit(new Acquisition<>(
-                outer.deadline(), outer.mayQueue(), outer.origin(), loan -> loan, this::noteWithdrawal));
-    }
-
-    private <L> CompletableFuture<@Nullable L> submit(Acquisition<L> waiter) {
+        var waiter = new Acquisition<L>(key, deadline, mayQueue, setup, toLease, this::reviewSoon);
         try {
             if (!closed) {
                 loop.execute(() -> enqueue(waiter));
@@ -102,35 +117,44 @@ public final class ConnectionPool implements Lender, Dialer.Outcome, Recoverable
         return waiter;
     }
 
-    @Override
+    /** The sum over the primaries that have been used. For any thread. */
     public PoolDiagnostics diagnostics() {
-        List<State> states = connections.stream().map(PooledConnection::state).toList();
-        ReturnFailures failures = Objects.requireNonNull(returnFailures.get());
         int max = setup.pool().maxConnections();
+        List<State> states = new ArrayList<>();
+        int opening = 0;
+        for (NodePool pool : pools.values()) {
+            List<State> own = pool.states();
+            states.addAll(own);
+            opening += Math.min(pool.opening(), max - own.size()); // Not both a connection and its replacement.
+        }
+        ReturnFailures failures = requireNonNull(returnFailures.get());
         return new DefaultPoolDiagnostics(
-                max,
+                max * Math.max(1, pools.size()),
                 Collections.frequency(states, State.IDLE),
                 Collections.frequency(states, State.LEASED),
-                Math.min(opening, max - states.size()), // Not both a connection and its replacement.
+                opening,
                 Collections.frequency(states, State.RETURNING),
                 Collections.frequency(states, State.DOOMED),
-                waiting,
+                (int) admitted.stream().filter(waiter -> !waiter.isDone()).count(),
                 closed,
                 failures.count(),
                 Optional.ofNullable(failures.latest()));
     }
 
-    @Override
+    /** For any thread. */
     public RedisException timedOut() {
         PoolDiagnostics now = diagnostics();
-        return setup.exception(new Failure(
-                ErrorCode.TIMEOUT,
+        String server = isClustered()
+                ? "the key's primary answers, that its slot is not stuck in a migration"
+                : "the server answers";
+        String reason =
                 "none came in time (" + now.leased() + " of max_connections " + now.maxConnections() + " leased, "
-                        + now.opening() + " opening, " + now.resetting() + " resetting); check that the server answers"
-                        + " and that leases are returned, or raise max_connections or acquire_timeout"));
+                        + now.opening() + " opening, " + now.resetting() + " resetting); check that " + server
+                        + " and that leases are returned, or raise max_connections or acquire_timeout";
+        return setup.exception(new Failure(ErrorCode.TIMEOUT, reason, obstacle));
     }
 
-    private RedisException notDispatched(Throwable thrown) {
+    RedisException notDispatched(Throwable thrown) {
         return setup.exception(
                 closed ? CLOSED : new Failure(ErrorCode.NOT_CONNECTED, "the IO thread did not take it", thrown));
     }
@@ -139,66 +163,12 @@ public final class ConnectionPool implements Lender, Dialer.Outcome, Recoverable
         return closed;
     }
 
-    /** Hands a step of a connection's return to the IO thread, from any thread. If that fails, it is doomed. */
-    void handBack(PooledConnection connection, Runnable step) {
-        try {
-            loop.execute(step);
-        } catch (RuntimeException | Error thrown) {
-            if (!closed) {
-                connection.doom();
-                recordReturnFailure(thrown);
-            }
-        }
+    boolean isClustered() {
+        return topology instanceof ClusterTopology;
     }
 
     void recordReturnFailure(Throwable thrown) {
         returnFailures.updateAndGet(old -> old.plus(thrown));
-    }
-
-    void noteResetFailure(RedisException why) {
-        if (!resetFailureLogged && why.code() == ErrorCode.HANDSHAKE_FAILED) {
-            resetFailureLogged = true;
-            LoggerFactory.getLogger("io.arknet.redis.RedisPool")
-                    .warn(
-                            "A returned connection could not be reset and was closed. If the server lacks RESET, "
-                                    + "reset_policy: when_dirty saves reconnecting. Logged once. {}",
-                            why.getMessage());
-        }
-    }
-
-    /** Unless a replica is meant, the name may lead elsewhere by now, so no present connection is lent again. */
-    void noteReplica() {
-        if (expectedRole != Role.REPLICA && loop.now() >= nextProbe) {
-            nextProbe = loop.now() + Role.PROBE_INTERVAL;
-            connections.forEach(PooledConnection::retire);
-        }
-    }
-
-    /** Closes each connection as soon as it is not leased. */
-    void retire() {
-        connections.forEach(PooledConnection::retire);
-        pass();
-    }
-
-    boolean isEmpty() {
-        return connections.isEmpty() && opening == 0;
-    }
-
-    Dialer dialer() {
-        return dialer;
-    }
-
-    void forget(PooledConnection connection) {
-        connections.remove(connection);
-        pass();
-    }
-
-    private void noteWithdrawal() {
-        try {
-            loop.execute(this::expireWaiters);
-        } catch (RuntimeException rejected) {
-            // The pool has stopped, or else its next pass skips the waiter.
-        }
     }
 
     private void enqueue(Acquisition<?> waiter) {
@@ -215,169 +185,180 @@ public final class ConnectionPool implements Lender, Dialer.Outcome, Recoverable
             waiter.fail(setup.exception(CLOSED));
             return;
         }
-        if (isQueueFull()) {
-            pass();
+        NodePool pool = poolFor(waiter);
+        if (isQueueFull(pool)) {
+            pools.values().forEach(NodePool::pass);
             waiter.turnAway(setup);
             return;
         }
-        if (opening > 0 && connections.isEmpty() && loop.now() >= failFastAt) {
-            // One waiter at a time finds out whether the server is back.
-            waiter.fail(setup.exception(Failure.unreachable(lastDialFailure)));
-            return;
-        }
-        waiters.add(waiter);
-        pass();
-        if (waiters.isEmpty() || waiters.get(waiters.size() - 1) != waiter) {
-            return;
-        }
-        if (waiter.mayQueue() || waiters.size() <= opening) {
-            alarm.ringBy(waiter.deadline());
+        admitted.add(waiter);
+        if (pool == null) {
+            delayed.put(waiter, loop.now());
+            topology.start(loop.now());
         } else {
-            waiters.remove(waiters.size() - 1);
-            waiting = waiters.size();
-            waiter.decline();
+            pool.admit(waiter);
+        }
+        if (waiter.isDone()) {
+            admitted.remove(waiter);
+        } else {
+            alarm.ringBy(waiter.deadline());
         }
     }
 
-    private boolean isQueueFull() {
-        if (waiters.size() == setup.pool().maxWaiters()) {
-            dropWithdrawn();
+    /** Null until a cluster has first answered. */
+    private @Nullable NodePool poolFor(Acquisition<?> waiter) {
+        TopologySnapshot snapshot = topology.snapshot();
+        return snapshot.isKnown()
+                ? pools.computeIfAbsent(
+                        snapshot.primaryFor(waiter.slot),
+                        node -> new NodePool(this, setup.at(node.endpoint()), node, node.dialer(dialers)))
+                : null;
+    }
+
+    /** Each primary has its own limit, so that the waiters for a sick one leave room for the others. */
+    private boolean isQueueFull(@Nullable NodePool pool) {
+        int room = setup.pool().maxWaiters();
+        for (Acquisition<?> waiter : delayed.keySet()) {
+            room -= !waiter.isDone() && poolFor(waiter) == pool ? 1 : 0;
         }
-        return waiters.size() == setup.pool().maxWaiters();
+        return pool == null ? room <= 0 : pool.hasWaiters(room);
     }
 
-    /** Word of a withdrawal comes only after its callbacks, which may acquire again, and not at all if that fails. */
-    private void dropWithdrawn() {
-        waiters.removeIf(Acquisition::isDone);
-        waiting = waiters.size();
+    /** Hands a connection to a waiter, or first asks its node. False if the waiter has gone, and has not seen it. */
+    boolean offer(Acquisition<?> waiter, Loan loan, Node node) {
+        if (topology instanceof ClusterTopology cluster && !waiter.isDone()) {
+            loan.confineTo(waiter.slot);
+            if (waiter.key != null) {
+                check(cluster, waiter, waiter.key, loan, node);
+                return true;
+            }
+        }
+        return grant(waiter, loan);
     }
 
-    private void expireWaiters() {
+    private boolean grant(Acquisition<?> waiter, Loan loan) {
+        obstacle = null;
+        boolean granted = waiter.grant(loan);
+        admitted.remove(waiter);
+        return granted;
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The callback acts on every outcome.
+    private void check(ClusterTopology cluster, Acquisition<?> waiter, byte[] key, Loan loan, Node node) {
+        var question = CommandSpec.raw(List.of("EXISTS".getBytes(UTF_8), key), Codec.bytes());
+        var probe = new SingleRequest<>(question, node.endpoint());
+        probe.prepare(waiter.deadline(), null);
+        probe.whenComplete(Callbacks.internal((reply, failure) -> loop.executeUnlessStopped(() -> {
+            checking.remove(loan);
+            String error = reply instanceof Reply.ErrorReply refusal ? refusal.message() : "";
+            Redirect redirect = Redirect.in(error);
+            if (failure == null && redirect == null && grant(waiter, loan)) {
+                return;
+            }
+            loan.giveBack(failure == null);
+            if (closed) {
+                return;
+            }
+            if (redirect != null) {
+                obstacle = ServerErrors.exception(question.name(), node.endpoint(), error);
+                cluster.note(redirect, node);
+            }
+            long due = loop.now() + (topology.snapshot().primaryFor(waiter.slot) == node ? RETRY_PAUSE : 0);
+            delayed.put(waiter, due);
+            alarm.ringBy(due);
+        })));
+        checking.add(loan);
+        loan.submit(probe);
+    }
+
+    /** A node's pool has paused its dialling until then, and keeps its waiters. */
+    void notePause(RedisException why, long until) {
+        obstacle = why;
+        alarm.ringBy(until);
+    }
+
+    /** For any thread. */
+    private void reviewSoon() {
+        try {
+            loop.execute(this::review);
+        } catch (RuntimeException rejected) {
+            // The loop has stopped, or else the next pass skips the waiter.
+        }
+    }
+
+    /** Fails the waiters that are late, queues each of the others at its slot's primary, and sets the alarm. */
+    private void review() {
         long now = loop.now();
-        List<Acquisition<?>> late =
-                waiters.stream().filter(waiter -> waiter.deadline() <= now).toList();
-        waiting = (int) waiters.stream()
-                .filter(waiter -> !waiter.isDone() && waiter.deadline() > now)
-                .count();
-        late.forEach(waiter -> waiter.fail(timedOut()));
-        dropWithdrawn();
-        waiters.forEach(waiter -> alarm.ringBy(waiter.deadline()));
-        pass();
-    }
-
-    /** Closes what is doomed, lends what is idle, and opens what is lacking, in that order. */
-    void pass() {
-        if (passing) {
-            return; // Closing a doomed connection leads back here.
+        admitted.stream()
+                .filter(waiter -> waiter.deadline() <= now)
+                .sorted(Comparator.comparingLong(Acquisition::deadline))
+                .forEach(waiter -> waiter.fail(timedOut()));
+        poll();
+        admitted.forEach(waiter -> alarm.ringBy(waiter.deadline()));
+        for (NodePool pool : pools.values()) {
+            pool.release(waiter -> poolFor(waiter) != pool).forEach(waiter -> delayed.put(waiter, now));
         }
-        passing = true;
-        try {
-            for (PooledConnection connection : connections) {
-                if (connection.state() == State.DOOMED) {
-                    connection.dispose();
-                }
-            }
-            if (!closed) {
-                lendIdle();
-                openLacking();
-            }
-        } finally {
-            passing = false;
-        }
-        waiting = waiters.size();
-        Runnable done = whenEmpty;
-        if (done != null && connections.stream().allMatch(connection -> connection.state() == State.DOOMED)) {
-            whenEmpty = null;
-            done.run();
-        }
-    }
-
-    private void lendIdle() {
-        for (PooledConnection connection : connections) {
-            while (connection.isReady() && !waiters.isEmpty()) {
-                endFirstWaiter(connection::lendTo);
+        for (Acquisition<?> waiter : List.copyOf(delayed.keySet())) {
+            long due = requireNonNull(delayed.get(waiter));
+            NodePool pool = poolFor(waiter);
+            if (due > now) {
+                alarm.ringBy(due);
+            } else if (pool != null) {
+                delayed.remove(waiter);
+                pool.queue(waiter);
             }
         }
+        pools.values().forEach(NodePool::pass);
+        pools.values().removeIf(NodePool::hasEnded);
     }
 
-    private void openLacking() {
-        while (opening < waiters.size()
-                && connections.size() + opening < setup.pool().maxConnections()) {
-            dropWithdrawn();
-            if (opening < waiters.size()) {
-                dial();
-            }
-        }
+    @Override
+    public void onChanged() {
+        reviewSoon();
     }
 
-    private void dial() {
-        addOpening(1);
-        dialledAt = loop.now();
-        try {
-            dialer.dial(loop.now(), this);
-        } catch (RuntimeException | Error thrown) {
-            onFailed(notDispatched(thrown));
+    /** A waiter without a key can go to any primary, so it leaves one that has become unreachable. */
+    @Override
+    public void onTick() {
+        review();
+    }
+
+    @Override
+    public void onNoMap(RedisException why) {
+        obstacle = why;
+        if (!topology.snapshot().isKnown()) {
+            admitted.forEach(waiter -> waiter.fail(why));
         }
     }
 
     @Override
-    public void onReady(Connection connection, ServerInfo server) {
-        addOpening(-1);
-        failFastAt = Deadlines.NEVER;
-        if (connections.size() >= setup.pool().maxConnections()) {
-            connection.close(Failure.CANCELLED); // Recovery has lost count of this dial.
-            return;
+    public void onRetired(Node node) {
+        NodePool gone = pools.get(node);
+        if (gone != null) {
+            gone.retire();
         }
-        expectedRole = expectedRole.expectedAfter(server.role());
-        PooledConnection pooled = new PooledConnection(this, setup, connection);
-        connections.add(pooled);
-        connection.listen(pooled);
-        if (closed) {
-            pooled.doom();
-        }
-        pass();
     }
 
-    @Override
-    public void onFailed(RedisException failure) {
-        addOpening(-1);
-        lastDialFailure = failure;
-        // Other failures come at once anyway.
-        failFastAt = failure.code() == ErrorCode.TIMEOUT
-                ? Math.min(failFastAt, Deadlines.after(dialledAt, setup.client().commandTimeout()))
-                : Deadlines.NEVER;
-        dropWithdrawn();
-        // Unless enough attempts are still under way, the one who has waited longest hears of it.
-        if (waiters.size() > opening) {
-            endFirstWaiter(waiter -> waiter.fail(failure));
-        }
-        pass();
-    }
-
-    @SuppressWarnings("NonAtomicVolatileUpdate") // Only the IO thread writes it.
-    private void addOpening(int change) {
-        opening = Math.max(0, opening + change);
-    }
-
-    /** It leaves the queue last, so that it keeps its deadline if the step throws. */
-    private void endFirstWaiter(Consumer<Acquisition<?>> step) {
-        Acquisition<?> first = waiters.get(0);
-        waiting = waiters.size() - 1;
-        step.accept(first);
-        waiters.remove(first);
-    }
-
+    /** Only a waiter in a node's queue is sure to be served later. */
     @Override
     public void recover() {
-        opening = 0;
-        connections.forEach(connection -> connection.onClosed(Failure.EXHAUSTED));
         alarm.cancel();
-        expireWaiters();
+        checking.clear();
+        for (Acquisition<?> waiter : admitted) {
+            if (pools.values().stream().noneMatch(pool -> pool.isQueued(waiter))) {
+                waiter.recover();
+            }
+        }
+        pools.values().forEach(NodePool::recover);
+        review();
     }
 
+    /** Word of a borrower's leaving comes from its own thread, whose stack may have had no room for it. */
     @Override
     public void poll() {
-        connections.forEach(PooledConnection::takeBackIfLeft);
+        admitted.removeIf(Acquisition::isDone);
+        delayed.keySet().removeIf(Acquisition::isDone);
+        pools.values().forEach(NodePool::takeBackIfLeft);
     }
 
     @Override
@@ -388,25 +369,27 @@ public final class ConnectionPool implements Lender, Dialer.Outcome, Recoverable
     @Override
     public void drain(Runnable whenIdle) {
         failWaiters();
-        whenEmpty = whenIdle;
-        connections.forEach(PooledConnection::drain);
-        pass();
+        AtomicInteger busy = new AtomicInteger(pools.size() + 1);
+        Runnable oneIdle = () -> {
+            if (busy.decrementAndGet() == 0) {
+                whenIdle.run();
+            }
+        };
+        pools.values().forEach(pool -> pool.drain(oneIdle));
+        oneIdle.run();
     }
 
     @Override
     public void terminate() {
-        whenEmpty = null;
         failWaiters();
-        connections.forEach(PooledConnection::doom);
-        pass();
-        opening = 0; // Each is closed when it arrives, or when the loop stops.
+        pools.values().forEach(NodePool::terminate);
+        topology.removeListener(this);
         loop.unregister(this);
     }
 
     private void failWaiters() {
         alarm.cancel();
-        while (!waiters.isEmpty()) {
-            endFirstWaiter(waiter -> waiter.fail(setup.exception(CLOSED)));
-        }
+        admitted.forEach(waiter -> waiter.fail(setup.exception(CLOSED)));
+        List.copyOf(checking).forEach(Loan::abort); // Shutdown would wait for replies that nobody wants.
     }
 }

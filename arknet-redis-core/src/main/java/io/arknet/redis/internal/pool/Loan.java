@@ -27,7 +27,7 @@ public final class Loan implements RequestSink {
             ErrorCode.UNSUPPORTED_COMMAND,
             "on a cluster a lease is for one slot (CROSSSLOT); take it with acquire(key), and give its keys the same hash tag");
 
-    private final ConnectionPool pool;
+    private final NodePool pool;
     private final PooledConnection pooled;
     private final Outbox outbox;
     private final PushHandler pushHandler = new PushHandler();
@@ -38,7 +38,7 @@ public final class Loan implements RequestSink {
     private volatile boolean switchedSession;
     private volatile boolean reusable = true;
 
-    Loan(ConnectionPool pool, PooledConnection pooled, Outbox outbox) {
+    Loan(NodePool pool, PooledConnection pooled, Outbox outbox) {
         this.pool = pool;
         this.pooled = pooled;
         this.outbox = outbox;
@@ -104,7 +104,7 @@ public final class Loan implements RequestSink {
     }
 
     void noteBorrower(Acquisition<?> acquisition) {
-        // On a cluster the borrower's own is noted last, from inside the grant to the node's pool or after it.
+
         borrower = acquisition;
     }
 

@@ -30,7 +30,7 @@ final class PooledConnection implements Connection.Listener {
     private static final Failure RESET_TIMED_OUT = new Failure(
             ErrorCode.DISCONNECTED, "the lease was returned and the reply did not come within reset_timeout");
 
-    private final ConnectionPool pool;
+    private final NodePool pool;
     private final PoolSetup setup;
     private final Connection connection;
     private final Alarm resetAlarm;
@@ -41,7 +41,7 @@ final class PooledConnection implements Connection.Listener {
     private volatile State state = State.IDLE;
     private @Nullable Loan loan;
 
-    PooledConnection(ConnectionPool pool, PoolSetup setup, Connection connection) {
+    PooledConnection(NodePool pool, PoolSetup setup, Connection connection) {
         this.pool = pool;
         this.setup = setup;
         this.connection = connection;
@@ -75,7 +75,7 @@ final class PooledConnection implements Connection.Listener {
         offered.outbox().attach(connection);
         loan = offered;
         state = State.LEASED;
-        if (!waiter.grant(offered)) {
+        if (!pool.offer(waiter, offered)) {
             offered.outbox().terminate(Loan.RETURNED);
             loan = null;
             state = State.IDLE;

@@ -31,7 +31,8 @@ public final class SingleShardTopology extends Topology {
     private final @Nullable SentinelDialer sentinels;
     private final Map<Address, Node> replicas = new HashMap<>();
 
-    SingleShardTopology(
+    /** @param sentinels null for a fixed address */
+    public SingleShardTopology(
             Loop loop,
             ConnectOptions target,
             ClientOptions options,

@@ -67,6 +67,10 @@ public final class FakeServer implements Dialer {
         loop.runTasks();
     }
 
+    public void refuseConnections() {
+        down = true;
+    }
+
     /** Hangs up, and refuses new connections. */
     public void kill() {
         down = true;

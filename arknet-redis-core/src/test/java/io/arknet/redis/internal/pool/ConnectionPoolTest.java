@@ -8,12 +8,16 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.arknet.redis.ClientOptions;
+import io.arknet.redis.ConnectOptions;
 import io.arknet.redis.ErrorCode;
 import io.arknet.redis.PoolDiagnostics;
 import io.arknet.redis.PoolOptions;
 import io.arknet.redis.internal.loop.Loop;
+import io.arknet.redis.internal.node.DialerFactory;
 import io.arknet.redis.internal.pool.FakeDialer.FakeConnection;
 import io.arknet.redis.internal.status.DefaultPoolDiagnostics;
+import io.arknet.redis.internal.topology.SingleShardTopology;
+import io.arknet.redis.internal.topology.Topology;
 import io.arknet.redis.support.ManualLoop;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -224,8 +228,7 @@ class ConnectionPoolTest {
                 return loop.schedule(task, delayNanos);
             }
         };
-        pool = new ConnectionPool(
-                new PoolSetup(stopping, "fake:1", PoolOptions.defaults(), ClientOptions.defaults()), dialer);
+        pool = poolOn(stopping, PoolOptions.defaults());
 
         CompletableFuture<Loan> overtaken = acquire();
 
@@ -437,7 +440,15 @@ class ConnectionPoolTest {
                 .build();
         loop = new ManualLoop();
         dialer = new FakeDialer();
-        pool = new ConnectionPool(new PoolSetup(loop, "fake:1", options, ClientOptions.defaults()), dialer);
+        pool = poolOn(loop, options);
+    }
+
+    private ConnectionPool poolOn(Loop on, PoolOptions options) {
+        ClientOptions client = ClientOptions.defaults();
+        DialerFactory dialers = address -> dialer;
+        Topology topology =
+                new SingleShardTopology(on, ConnectOptions.fromUrl("redis://fake:1"), client, dialers, null);
+        return new ConnectionPool(new PoolSetup(on, "fake:1", options, client), topology, dialers);
     }
 
     private CompletableFuture<Loan> acquire() {
