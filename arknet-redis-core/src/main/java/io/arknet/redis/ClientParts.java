@@ -8,8 +8,6 @@ import io.arknet.redis.internal.cluster.Cluster;
 import io.arknet.redis.internal.connection.RequestSink;
 import io.arknet.redis.internal.connection.SocketDialer;
 import io.arknet.redis.internal.loop.IoThread;
-import io.arknet.redis.internal.pubsub.ClusterSubscriptions;
-import io.arknet.redis.internal.pubsub.Subscribing;
 import io.arknet.redis.internal.pubsub.Subscriptions;
 import io.arknet.redis.internal.routing.ReplicaReads;
 import io.arknet.redis.internal.routing.Router;
@@ -24,7 +22,7 @@ import java.util.function.Supplier;
 
 /** What a {@link RedisClient} is made of, put together for its topology. */
 record ClientParts(
-        IoThread io, Topology topology, Caller caller, Router router, Subscribing subscriptions, Caches caches) {
+        IoThread io, Topology topology, Caller caller, Router router, Subscriptions subscriptions, Caches caches) {
     /** The TLS files are read before the thread is made, so that a bad one leaves nothing behind. */
     static ClientParts of(
             ConnectOptions target, ClientOptions options, Supplier<IoThread> thread, SocketDialer.Resolver resolver) {
@@ -38,24 +36,17 @@ record ClientParts(
         Telemetry telemetry = new Telemetry();
         Topology topology = topologies.apply(io);
         Router router;
-        Subscribing subscriptions;
+        Subscriptions subscriptions = new Subscriptions(io, io::offload, topology, options);
+        Service services = new Services(caches, subscriptions);
         ReplicaReads replicaReads = null;
         if (topology instanceof SingleShardTopology shard) {
-            var own = new Subscriptions(io, shard.primary().dialer(), target.endpoint(), options);
-            topology.addListener(own);
-            subscriptions = own;
-            Service services = new Services(caches, subscriptions);
             if (target.sentinel() != null && target.readFrom() != ReadFrom.PRIMARY) {
                 replicaReads = new ReplicaReads(io, shard, target, options);
                 services = new Services(services, replicaReads);
             }
             router = new Standalone(io, shard, target, options, services);
         } else {
-            var followers = new ClusterSubscriptions(io, topology, target.endpoint(), options);
-            topology.addListener(followers);
-            subscriptions = followers;
-            router = new Cluster(
-                    io, (ClusterTopology) topology, target, options, new Services(caches, followers), telemetry);
+            router = new Cluster(io, (ClusterTopology) topology, target, options, services, telemetry);
         }
         router.pushHandler().observe(caches::onPush);
         Venue venue = clustered ? Venue.CLUSTER : Venue.SERVER;

@@ -10,7 +10,7 @@ import io.arknet.redis.internal.connection.RequestSink;
 import io.arknet.redis.internal.connection.SocketDialer;
 import io.arknet.redis.internal.loop.Callbacks;
 import io.arknet.redis.internal.loop.IoThread;
-import io.arknet.redis.internal.pubsub.Subscribing;
+import io.arknet.redis.internal.pubsub.Subscriptions;
 import io.arknet.redis.internal.routing.Router;
 import java.net.InetAddress;
 import java.time.Duration;
@@ -39,7 +39,7 @@ public class RedisClient extends CommandRunner implements AutoCloseable {
     private final Caller caller;
     private final ConnectOptions target;
     private final Router router;
-    private final Subscribing subscriptions;
+    private final Subscriptions subscriptions;
     private final Caches caches;
     private final ClientPools pools;
 

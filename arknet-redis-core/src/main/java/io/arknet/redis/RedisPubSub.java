@@ -2,13 +2,10 @@ package io.arknet.redis;
 
 import io.arknet.redis.internal.call.Caller;
 import io.arknet.redis.internal.command.Codecs;
-import io.arknet.redis.internal.connection.Request;
+import io.arknet.redis.internal.pubsub.DefaultSubscription;
 import io.arknet.redis.internal.pubsub.Mailbox;
-import io.arknet.redis.internal.pubsub.Subscribing;
-import io.arknet.redis.internal.pubsub.Topic;
+import io.arknet.redis.internal.pubsub.Subscriptions;
 import java.time.Duration;
-import java.util.Arrays;
-import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Executor;
 
@@ -19,17 +16,18 @@ import java.util.concurrent.Executor;
  * server refuses any of a call's channels, the call fails and none is subscribed. All of a client's subscriptions share
  * one connection, opened by the first; on a cluster, one to each node that they need.
  */
+@SuppressWarnings("varargs") // The arrays of channels are only read.
 public final class RedisPubSub<K, V> {
     /** How far a listener may fall behind, unless {@link #withBufferBytes} says otherwise: 32 MiB. */
     public static final long DEFAULT_BUFFER_BYTES = 32L << 20;
 
     private final Caller caller;
-    private final Subscribing subscriptions;
+    private final Subscriptions subscriptions;
     private final Codecs<K, V> codecs;
     private final long bufferBytes;
     private final Executor executor;
 
-    RedisPubSub(Caller caller, Subscribing subscriptions, Codecs<K, V> codecs, long bufferBytes, Executor executor) {
+    RedisPubSub(Caller caller, Subscriptions subscriptions, Codecs<K, V> codecs, long bufferBytes, Executor executor) {
         this.caller = caller;
         this.subscriptions = subscriptions;
         this.codecs = codecs;
@@ -69,50 +67,54 @@ public final class RedisPubSub<K, V> {
 
     /** Subscribes to channels, and waits for the server to confirm. */
     @SafeVarargs
-    public final Subscription subscribe(MessageListener<K, V> listener, K... channels) {
-        return caller.run(request(Topic.Kind.CHANNEL, listener, channels));
+    public final Subscription<K> subscribe(MessageListener<K, V> listener, K... channels) {
+        return subscription(listener).add(channels);
     }
 
     /** Subscribes to the channels that match glob patterns, and waits for the server to confirm. */
     @SafeVarargs
-    public final Subscription psubscribe(MessageListener<K, V> listener, K... patterns) {
-        return caller.run(request(Topic.Kind.PATTERN, listener, patterns));
+    public final Subscription<K> psubscribe(MessageListener<K, V> listener, K... patterns) {
+        return subscription(listener).addPatterns(patterns);
     }
 
     /** Subscribes to shard channels, and waits for the server to confirm. */
     @SafeVarargs
-    public final Subscription ssubscribe(MessageListener<K, V> listener, K... channels) {
-        return caller.run(request(Topic.Kind.SHARD, listener, channels));
+    public final Subscription<K> ssubscribe(MessageListener<K, V> listener, K... channels) {
+        return subscription(listener).addShardChannels(channels);
     }
 
     /** As {@link #subscribe}, without waiting. */
     @SafeVarargs
-    public final RedisFuture<Subscription> subscribeAsync(MessageListener<K, V> listener, K... channels) {
-        return caller.submit(request(Topic.Kind.CHANNEL, listener, channels));
+    public final RedisFuture<Subscription<K>> subscribeAsync(MessageListener<K, V> listener, K... channels) {
+        return subscription(listener).addAsync(channels);
     }
 
     /** As {@link #psubscribe}, without waiting. */
     @SafeVarargs
-    public final RedisFuture<Subscription> psubscribeAsync(MessageListener<K, V> listener, K... patterns) {
-        return caller.submit(request(Topic.Kind.PATTERN, listener, patterns));
+    public final RedisFuture<Subscription<K>> psubscribeAsync(MessageListener<K, V> listener, K... patterns) {
+        return subscription(listener).addPatternsAsync(patterns);
     }
 
     /** As {@link #ssubscribe}, without waiting. */
     @SafeVarargs
-    public final RedisFuture<Subscription> ssubscribeAsync(MessageListener<K, V> listener, K... channels) {
-        return caller.submit(request(Topic.Kind.SHARD, listener, channels));
+    public final RedisFuture<Subscription<K>> ssubscribeAsync(MessageListener<K, V> listener, K... channels) {
+        return subscription(listener).addShardChannelsAsync(channels);
     }
 
-    private Request<Subscription> request(Topic.Kind kind, MessageListener<K, V> listener, K[] names) {
-        if (names.length == 0) {
-            throw new IllegalArgumentException("Name at least one channel or pattern");
-        }
-        List<Topic> topics = Arrays.stream(names)
-                .map(name -> new Topic(kind, codecs.keys().encode(Objects.requireNonNull(name, "A channel is null"))))
-                .distinct()
-                .toList();
-        var mailbox = new Mailbox<>(
-                Objects.requireNonNull(listener), codecs, bufferBytes, subscriptions.listeners(), executor);
-        return subscriptions.request(topics, mailbox);
+    /** The same view, whose subscriptions are each a {@code Flux}. It needs Reactor on the class path. */
+    public RedisReactivePubSub<K, V> reactive() {
+        return new RedisReactivePubSub<>(this, subscription -> {}, null);
+    }
+
+    private Subscription<K> subscription(MessageListener<K, V> listener) {
+        return subscription(mailbox(Objects.requireNonNull(listener, "The listener is null"), Long.MAX_VALUE));
+    }
+
+    Mailbox<K, V> mailbox(MessageListener<K, V> listener, long demand) {
+        return new Mailbox<>(listener, codecs, bufferBytes, demand, subscriptions.listeners(), executor);
+    }
+
+    Subscription<K> subscription(Mailbox<K, V> mailbox) {
+        return new DefaultSubscription<>(caller, subscriptions, mailbox, codecs.keys());
     }
 }

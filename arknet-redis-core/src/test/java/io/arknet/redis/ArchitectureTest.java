@@ -50,6 +50,7 @@ class ArchitectureTest {
                     RedisReactiveCommands.class,
                     RedisBatch.class,
                     RedisPubSub.class,
+                    RedisReactivePubSub.class,
                     CachedClient.class,
                     Optimistic.class)
             .or(resideInAPackage(ROOT).and(simpleNameEndingWith("Methods")));

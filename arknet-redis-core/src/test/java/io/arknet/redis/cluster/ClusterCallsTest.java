@@ -165,7 +165,7 @@ class ClusterCallsTest extends ClusterScenario {
     void subscribingCompletesThoughTheSharedConnectionToItsNodeIsLostMeanwhile() {
         RedisClient client = connect();
         client.pubSub().subscribe(message -> {}, "first");
-        List<RedisFuture<Subscription>> calls = new ArrayList<>();
+        List<RedisFuture<Subscription<String>>> calls = new ArrayList<>();
         CompletableFuture<Void> killing = CompletableFuture.runAsync(() -> primaries.forEach(primary -> {
             primary.command("CLIENT", "KILL", "TYPE", "normal");
             await().pollDelay(Duration.ofMillis(50)).until(() -> client.status().connected());

@@ -150,8 +150,8 @@ class ListenerTest extends FeatureTest {
     }
 
     @Test
-    void unsubscribingDropsWhatIsBuffered() {
-        Subscription subscription = client.pubSub().subscribe(slow, "news");
+    void closingASubscriptionDropsWhatIsBuffered() {
+        Subscription<String> subscription = client.pubSub().subscribe(slow, "news");
         holdSlowListenerAndBuffer(List.of("buffered"));
 
         subscription.close();

@@ -61,7 +61,7 @@ class PubSubTest extends EveryServerTest {
     @Test
     void subscribingCompletesOnlyWhenTheServerHasConfirmedEveryChannel() {
         client.pubSub().subscribe(other, "warm-up");
-        List<RedisFuture<Subscription>> calls = new ArrayList<>();
+        List<RedisFuture<Subscription<String>>> calls = new ArrayList<>();
 
         whileFrozen(() -> {
             calls.add(client.pubSub().subscribeAsync(heard, "a", "b", "a"));
@@ -96,8 +96,8 @@ class PubSubTest extends EveryServerTest {
     @Test
     void aChannelIsLeftOnlyWithItsLastListenerWhateverPatternsRemain() {
         client.pubSub().psubscribe(new Heard<>(), "unrelated*");
-        Subscription first = client.pubSub().subscribe(heard, "news");
-        Subscription second = client.pubSub().subscribe(other, "news");
+        Subscription<String> first = client.pubSub().subscribe(heard, "news");
+        Subscription<String> second = client.pubSub().subscribe(other, "news");
 
         first.unsubscribe().join();
         assertThat(redis.publish("news", "for the second")).isEqualTo(1);
@@ -130,7 +130,7 @@ class PubSubTest extends EveryServerTest {
             for (int i = 0; i < 20; i++) {
                 String id = "" + ids.incrementAndGet();
                 CompletableFuture<Message<String, String>> own = new CompletableFuture<>();
-                Subscription subscription = client.pubSub()
+                Subscription<String> subscription = client.pubSub()
                         .subscribe(
                                 message -> {
                                     if (message.payload().equals(id)) {

@@ -38,7 +38,7 @@ class SubscriptionTest extends FeatureTest {
         client.pubSub().subscribe(other, "warm-up");
 
         whileFrozen(() -> {
-            RedisFuture<Subscription> call = client.pubSub().subscribeAsync(heard, "a");
+            RedisFuture<Subscription<String>> call = client.pubSub().subscribeAsync(heard, "a");
             await().until(call::mayHaveRun);
             call.cancel(false);
             assertThatThrownBy(() -> client.pubSub().withTimeout(SHORT).subscribe(heard, "b"))
@@ -53,7 +53,7 @@ class SubscriptionTest extends FeatureTest {
 
     @Test
     void unsubscribingAfterCloseStillWaitsForTheServer() {
-        Subscription subscription = client.pubSub().subscribe(heard, "news");
+        Subscription<String> subscription = client.pubSub().subscribe(heard, "news");
         List<CompletableFuture<Void>> left = new ArrayList<>();
 
         whileFrozen(() -> {
@@ -70,9 +70,9 @@ class SubscriptionTest extends FeatureTest {
 
     @Test
     void duringAnOutageSubscribingWaitsAndUnsubscribingDoesNot() {
-        Subscription old = client.pubSub().subscribe(other, "old");
+        Subscription<String> old = client.pubSub().subscribe(other, "old");
         server.stop();
-        RedisFuture<Subscription> call;
+        RedisFuture<Subscription<String>> call;
         try {
             assertThat(old.unsubscribe()).succeedsWithin(LONG);
             call = client.pubSub().withTimeout(LONG).subscribeAsync(heard, "new");
@@ -100,7 +100,7 @@ class SubscriptionTest extends FeatureTest {
 
     @Test
     void afterShutdownSubscribingFailsAndUnsubscribingIsDone() {
-        Subscription subscription = client.pubSub().subscribe(heard, "news");
+        Subscription<String> subscription = client.pubSub().subscribe(heard, "news");
 
         heard.expectNothingMoreFrom(client);
 
@@ -188,8 +188,7 @@ class SubscriptionTest extends FeatureTest {
     @Test
     void aPassingRefusalToRestoreIsTriedAgainAndALastingOneEndsTheSubscription() {
         withSubscribingConnections(
-                List.of(SubscriptionTest::confirm, refusing("BUSY running a script"), refusing("MOVED 1 127.0.0.1:1")),
-                fake -> {
+                List.of(SubscriptionTest::confirm, refusing("BUSY running a script", "MOVED 1 127.0.0.1:1")), fake -> {
                     fake.pubSub().ssubscribe(heard, "a");
                     assertThat(heard.expectGap(ENDED).cause()).hasMessageContaining("MOVED");
                 });
@@ -213,10 +212,14 @@ class SubscriptionTest extends FeatureTest {
         }
     }
 
-    private static ScriptedServer.Script refusing(String error) {
+    private static ScriptedServer.Script refusing(String... errors) {
         return session -> {
-            session.readCommand();
-            session.write("-" + error + "\r\n");
+            for (String error : errors) {
+                while (!session.readCommand().get(0).equals("SSUBSCRIBE")) {
+                    session.write("-" + error + "\r\n");
+                }
+                session.write("-" + error + "\r\n");
+            }
             session.awaitClose();
         };
     }

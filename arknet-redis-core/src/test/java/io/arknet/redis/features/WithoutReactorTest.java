@@ -13,6 +13,7 @@ import io.arknet.redis.RedisPool;
 import io.arknet.redis.RedisPubSub;
 import io.arknet.redis.Reply;
 import io.arknet.redis.Script;
+import io.arknet.redis.Subscription;
 import io.arknet.redis.args.ScanOptions;
 import java.lang.reflect.Method;
 import java.net.URL;
@@ -91,7 +92,8 @@ class WithoutReactorTest extends FeatureTest {
                             RedisCommands.class,
                             RedisAsyncCommands.class,
                             RedisBatch.class,
-                            RedisPubSub.class)
+                            RedisPubSub.class,
+                            Subscription.class)
                     .flatMap(type -> Stream.of(type.getMethods(), type.getDeclaredMethods()))
                     .flatMap(Arrays::stream)
                     .map(Method::toGenericString)

@@ -12,14 +12,13 @@ import io.arknet.redis.RedisException;
 import io.arknet.redis.RedisFuture;
 import io.arknet.redis.RedisPubSub;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.LinkedHashMap;
+import java.util.Collections;
+import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
@@ -40,7 +39,7 @@ import org.springframework.data.redis.connection.util.AbstractSubscription;
 import org.springframework.util.Assert;
 
 /**
- * Spring's subscription, whose channels and patterns come and go one by one, so each has a subscription of the client's.
+ * Spring's subscription, as one of the client's, so that its messages keep their order across channels and patterns.
  *
  * <p>Messages reach the listener on the client's threads, one at a time. Notices of subscribing and leaving reach it on
  * the thread that is blocked in {@link #run}: the listener container subscribes from inside one notice, and cannot take
@@ -48,16 +47,18 @@ import org.springframework.util.Assert;
  */
 final class ArknetSubscription extends AbstractSubscription {
     private static final Logger LOG = LoggerFactory.getLogger(ArknetSubscription.class);
-    /** How many topics are asked for before waiting for the server, which keeps within the client's budget. */
-    private static final int WINDOW = 64;
 
     private record Topic(boolean isPattern, ByteBuffer name) {}
 
     private final RedisClient client;
     private final SubscriptionListener observer;
-    private final Map<Topic, io.arknet.redis.Subscription> topics = new ConcurrentHashMap<>();
+    private final Set<Topic> topics = Collections.synchronizedSet(new LinkedHashSet<>());
     private final BlockingQueue<Runnable> notices = new LinkedBlockingQueue<>();
-    private final ReentrantLock delivering = new ReentrantLock();
+    private final ReentrantLock opening = new ReentrantLock();
+    /** Made by the first call that subscribes. */
+    private volatile io.arknet.redis.@Nullable Subscription<byte[]> subscription;
+
+    private volatile boolean closed;
     /** Set by the last notice, so only the blocked thread touches it. */
     private boolean ended;
 
@@ -94,67 +95,78 @@ final class ArknetSubscription extends AbstractSubscription {
 
     @Override
     protected void doSubscribe(byte[]... channels) {
-        join(topics(false, channels));
+        add(false, channels);
     }
 
     @Override
     protected void doPsubscribe(byte[]... patterns) {
-        join(topics(true, patterns));
+        add(true, patterns);
     }
 
     @Override
     protected void doUnsubscribe(boolean all, byte[]... channels) {
-        leave(topics(false, channels));
+        remove(false, channels);
     }
 
     @Override
     protected void doPUnsubscribe(boolean all, byte[]... patterns) {
-        leave(topics(true, patterns));
+        remove(true, patterns);
     }
 
     @Override
     protected void doClose() {
-        leave(List.copyOf(topics.keySet()));
+        closed = true;
+        var open = subscription;
+        if (open != null && !awaitDelivery(open.unsubscribe())) {
+            open.close();
+        }
+        List.copyOf(topics).forEach(this::announceRemoved);
         notices.add(() -> ended = true);
     }
 
-    private void join(List<Topic> wanted) {
-        int window = Math.min(WINDOW, client.options().maxPendingCommands());
-        for (int from = 0; from < wanted.size(); from += window) {
-            Map<Topic, RedisFuture<io.arknet.redis.Subscription>> requests = new LinkedHashMap<>();
-            List<Topic> part = wanted.subList(from, Math.min(wanted.size(), from + window));
-            part.stream().filter(topic -> !topics.containsKey(topic)).forEach(t -> requests.put(t, request(t)));
-            try {
-                part.forEach(topic -> confirm(topic, requests.remove(topic)));
-            } finally {
-                requests.values().forEach(ArknetSubscription::giveUp);
-            }
+    private void add(boolean arePatterns, byte[][] names) {
+        List<Topic> added = topics(arePatterns, names);
+        if (!openWith(arePatterns, names)) {
+            var open = requireNonNull(subscription);
+            confirmed(arePatterns ? open.addPatternsAsync(names) : open.addAsync(names));
+        }
+        for (Topic topic : added) {
+            topics.add(topic);
+            announceAdded(topic);
         }
     }
 
-    private RedisFuture<io.arknet.redis.Subscription> request(Topic topic) {
-        RedisPubSub<byte[], byte[]> pubSub = client.pubSub(Codec.bytes(), Codec.bytes());
-        return topic.isPattern()
-                ? pubSub.psubscribeAsync(new Relay(topic), topic.name().array())
-                : pubSub.subscribeAsync(new Relay(topic), topic.name().array());
-    }
-
-    private void confirm(Topic topic, @Nullable RedisFuture<io.arknet.redis.Subscription> request) {
-        if (request != null) {
-            io.arknet.redis.Subscription granted = granted(request);
-            // Another thread may have subscribed to the same, or closed everything, meanwhile.
-            if (topics.putIfAbsent(topic, granted) != null || !isAlive()) {
-                granted.close();
+    /** False if an earlier call has made the client's subscription. */
+    private boolean openWith(boolean arePatterns, byte[][] names) {
+        opening.lock();
+        try {
+            if (subscription != null) {
+                return false;
             }
+            RedisPubSub<byte[], byte[]> pubSub = client.pubSub(Codec.bytes(), Codec.bytes());
+            var opened = confirmed(
+                    arePatterns
+                            ? pubSub.psubscribeAsync(new Relay(), names)
+                            : pubSub.subscribeAsync(new Relay(), names));
+            subscription = opened;
+            if (closed) {
+                opened.close(); // The thread that closed may not have seen it.
+            }
+            return true;
+        } finally {
+            opening.unlock();
         }
-        announceJoined(topic);
     }
 
-    private static io.arknet.redis.Subscription granted(RedisFuture<io.arknet.redis.Subscription> request) {
+    @SuppressWarnings("FutureReturnValueIgnored") // Closing cannot fail.
+    private io.arknet.redis.Subscription<byte[]> confirmed(RedisFuture<io.arknet.redis.Subscription<byte[]>> request) {
         try {
             return request.get();
         } catch (InterruptedException e) {
-            giveUp(request);
+            request.cancel(false);
+            if (subscription == null) {
+                request.thenAccept(io.arknet.redis.Subscription::close);
+            }
             Thread.currentThread().interrupt();
             throw new RedisSystemException("Subscribing was interrupted", e);
         } catch (ExecutionException e) {
@@ -166,35 +178,35 @@ final class ArknetSubscription extends AbstractSubscription {
         }
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // Closing cannot fail.
-    private static void giveUp(RedisFuture<io.arknet.redis.Subscription> request) {
-        request.cancel(false);
-        request.thenAccept(io.arknet.redis.Subscription::close);
+    private void remove(boolean arePatterns, byte[][] names) {
+        List<Topic> removed = topics(arePatterns, names);
+        var open = subscription;
+        if (open != null && names.length > 0) {
+            awaitDelivery(arePatterns ? open.removePatterns(names) : open.remove(names));
+        }
+        removed.forEach(this::announceRemoved);
     }
 
-    private void leave(List<Topic> unwanted) {
-        List<CompletableFuture<?>> confirmations = new ArrayList<>();
-        List<Runnable> farewells = new ArrayList<>();
-        for (Topic topic : unwanted) {
-            io.arknet.redis.Subscription held = topics.remove(topic);
-            if (held != null) {
-                confirmations.add(held.unsubscribe());
-            }
-            farewells.add(notice(
-                    topic, topic.isPattern() ? observer::onPatternUnsubscribed : observer::onChannelUnsubscribed));
-        }
+    /** The wait is bounded, because the listener may need a lock that the caller holds. */
+    private boolean awaitDelivery(CompletableFuture<Void> unsubscribed) {
         try {
-            CompletableFuture.allOf(confirmations.toArray(CompletableFuture<?>[]::new))
-                    .get(client.options().commandTimeout().toMillis(), TimeUnit.MILLISECONDS);
+            unsubscribed.get(client.options().commandTimeout().toMillis(), TimeUnit.MILLISECONDS);
+            return true;
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         } catch (ExecutionException | TimeoutException e) {
-            LOG.debug("Delivery has stopped, but the server has not confirmed it", e);
+            LOG.debug("The server has not confirmed an unsubscription, or the listener has not caught up", e);
         }
-        notices.addAll(farewells);
+        return false;
     }
 
-    private void announceJoined(Topic topic) {
+    private void announceRemoved(Topic topic) {
+        topics.remove(topic);
+        notices.add(
+                notice(topic, topic.isPattern() ? observer::onPatternUnsubscribed : observer::onChannelUnsubscribed));
+    }
+
+    private void announceAdded(Topic topic) {
         notices.add(notice(topic, topic.isPattern() ? observer::onPatternSubscribed : observer::onChannelSubscribed));
     }
 
@@ -217,28 +229,18 @@ final class ArknetSubscription extends AbstractSubscription {
                 .toList();
     }
 
-    /** Hands one topic's messages to Spring's listener. */
+    /** Hands the messages to Spring's listener. */
     private final class Relay implements io.arknet.redis.MessageListener<byte[], byte[]> {
-        private final Topic topic;
-
-        Relay(Topic topic) {
-            this.topic = topic;
-        }
-
         @Override
         public void onMessage(Message<byte[], byte[]> message) {
-            delivering.lock();
-            try {
-                getListener().onMessage(new DefaultMessage(message.channel(), message.payload()), message.pattern());
-            } finally {
-                delivering.unlock();
-            }
+
+            getListener().onMessage(new DefaultMessage(message.channel(), message.payload()), message.pattern());
         }
 
         @Override
         public void onGap(Gap gap) {
             if (gap.reason() == Gap.Reason.RECONNECTED) {
-                announceJoined(topic);
+                List.copyOf(topics).forEach(ArknetSubscription.this::announceAdded);
             } else if (gap.reason() == Gap.Reason.ENDED) {
                 notices.add(() -> {
                     throw new RedisConnectionFailureException(

@@ -2,7 +2,7 @@ package io.arknet.redis.internal.pubsub;
 
 import io.arknet.redis.internal.loop.Alarm;
 import io.arknet.redis.internal.loop.Callbacks;
-import io.arknet.redis.internal.loop.IoThread;
+import io.arknet.redis.internal.loop.Loop;
 import io.arknet.redis.internal.loop.Recoverable;
 import java.util.LinkedList;
 import java.util.Queue;
@@ -26,9 +26,10 @@ public final class Listeners implements Recoverable {
     private static final long TURN = TimeUnit.MILLISECONDS.toNanos(10);
 
     private static final long RETRY_PAUSE = TimeUnit.MILLISECONDS.toNanos(20);
-    private static final Logger LOG = LoggerFactory.getLogger("io.arknet.redis.RedisPubSub");
+    private static final Logger LOG = LoggerFactory.getLogger(Subscriptions.LOG);
+    private static final ThreadLocal<Boolean> IN_LISTENER = new ThreadLocal<>();
 
-    private final IoThread io;
+    private final Loop loop;
     private final Executor ownThreads;
     private final AtomicInteger busy = new AtomicInteger();
     private final Queue<Mailbox<?, ?>> rejected = new LinkedList<>();
@@ -39,11 +40,11 @@ public final class Listeners implements Recoverable {
     private boolean rejectionLogged;
     private volatile @Nullable Runnable whenIdle;
 
-    Listeners(IoThread io) {
-        this.io = io;
-        this.ownThreads = new ListenerThreads(io::offload);
-        this.retry = new Alarm(io, this::retryRejected);
-        io.register(this);
+    Listeners(Loop loop, Executor threads) {
+        this.loop = loop;
+        this.ownThreads = new ListenerThreads(threads);
+        this.retry = new Alarm(loop, this::retryRejected);
+        loop.register(this);
     }
 
     /** Where listeners run unless the user names an executor. */
@@ -51,7 +52,17 @@ public final class Listeners implements Recoverable {
         return ownThreads;
     }
 
-    /** Delivers until the mailbox is empty. Called on the IO thread. */
+    /** Whether this thread is running a listener, of any client. */
+    static boolean isInListener() {
+        return IN_LISTENER.get() != null;
+    }
+
+    /** Has a mailbox start on the IO thread, if it then has something to deliver. For any thread. */
+    void wake(Mailbox<?, ?> mailbox) {
+        loop.executeUnlessStopped(mailbox::startDelivery);
+    }
+
+    /** Delivers for as long as the mailbox has something that its listener takes. Called on the IO thread. */
     void start(Mailbox<?, ?> mailbox) {
         Turn first = new Turn(mailbox);
         mailbox.beginDelivery();
@@ -77,7 +88,7 @@ public final class Listeners implements Recoverable {
         }
         rejected.add(turn.mailbox);
         inHand = null;
-        retry.ringBy(io.now() + RETRY_PAUSE);
+        retry.ringBy(loop.now() + RETRY_PAUSE);
         if (!rejectionLogged) {
             rejectionLogged = true;
             LOG.warn(
@@ -101,7 +112,7 @@ public final class Listeners implements Recoverable {
             inHand = null;
         }
         retry.cancel();
-        retry.ringBy(io.now() + RETRY_PAUSE);
+        retry.ringBy(loop.now() + RETRY_PAUSE);
         check();
     }
 
@@ -163,35 +174,40 @@ public final class Listeners implements Recoverable {
         }
     }
 
-    /** Ends when the mailbox is empty, or its executor has taken the next turn. */
+    /** Ends when the mailbox has nothing to deliver, or its executor has taken the next turn. */
     private void deliver(Mailbox<?, ?> mailbox) {
-        long turnEnds = io.now() + TURN;
+        long turnEnds = loop.now() + TURN;
         do {
             try {
-                if (io.now() > turnEnds) {
+                if (loop.now() > turnEnds) {
                     if (handOver(mailbox)) {
                         return;
                     }
-                    turnEnds = io.now() + TURN;
+                    turnEnds = loop.now() + TURN;
                 }
                 deliverUntil(turnEnds, mailbox);
             } catch (OutOfMemoryError noRoom) {
                 LockSupport.parkNanos(RETRY_PAUSE); // The other messages are still due.
             }
-        } while (!mailbox.endDeliveryIfEmpty());
+        } while (!mailbox.endDeliveryIfIdle());
         if (busy.decrementAndGet() == 0 && whenIdle != null) {
-            io.executeUnlessStopped(this::check);
+            loop.executeUnlessStopped(this::check);
         }
     }
 
     /** Marked as a callback, so that closeAndWait() refuses instead of waiting for its own caller. */
     private void deliverUntil(long deadline, Mailbox<?, ?> mailbox) {
         Callbacks.completing(() -> {
-            boolean more;
-            do {
-                more = mailbox.deliverNext();
-            } while (more && io.now() < deadline);
-            return true;
+            IN_LISTENER.set(true);
+            try {
+                boolean more;
+                do {
+                    more = mailbox.deliverNext();
+                } while (more && loop.now() < deadline);
+                return true;
+            } finally {
+                IN_LISTENER.remove();
+            }
         });
     }
 

@@ -8,6 +8,9 @@ import io.arknet.redis.internal.command.Codecs;
 import io.arknet.redis.internal.loop.Callbacks;
 import io.arknet.redis.internal.status.DefaultGap;
 import java.util.LinkedList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 
@@ -16,7 +19,7 @@ import java.util.function.Consumer;
  * so an idle listener costs none.
  */
 @SuppressWarnings("JdkObsolete") // An ArrayDeque loses its contents if the heap is too full for it to grow.
-public final class Mailbox<K, V> implements Recipient {
+public final class Mailbox<K, V> {
     private static final int OVERHEAD_PER_MESSAGE = 100;
 
     private final MessageListener<K, V> listener;
@@ -28,34 +31,39 @@ public final class Mailbox<K, V> implements Recipient {
 
     private final HeapSafeLock lock = new HeapSafeLock();
 
-    /** Messages, still as bytes, and gaps. */
+    /** Messages, still as bytes; gaps; and the futures of {@link #delivered}. */
     private final LinkedList<Object> items = new LinkedList<>();
 
+    private final CompletableFuture<Void> closing = new CompletableFuture<>();
     private long used;
+    private long demand;
+    private boolean ended;
     private volatile boolean delivering;
     private volatile boolean closed;
 
+    /** @param demand how many messages the listener takes before it must {@link #request} more */
     public Mailbox(
             MessageListener<K, V> listener,
             Codecs<K, V> codecs,
             long capacity,
+            long demand,
             Listeners listeners,
             Executor executor) {
         this.listener = listener;
         this.codecs = codecs;
         this.capacity = capacity;
+        this.demand = demand;
         this.listeners = listeners;
         this.executor = executor;
     }
 
     /** A message larger than the whole buffer is still taken when the buffer is empty. */
-    @Override
-    public void offer(Message<byte[], byte[]> message) {
+    void offer(Message<byte[], byte[]> message) {
         lock.lock();
         try {
             if (used > 0 && used + sizeOf(message) > capacity) {
                 add(new DefaultGap(Gap.Reason.OVERFLOW, 1, null));
-            } else if (!closed) {
+            } else if (!closed && !ended) {
                 items.add(message);
                 used += sizeOf(message);
             }
@@ -65,8 +73,7 @@ public final class Mailbox<K, V> implements Recipient {
         startDelivery();
     }
 
-    @Override
-    public void offer(Gap gap) {
+    void offer(Gap gap) {
         lock.lock();
         try {
             add(gap);
@@ -78,30 +85,83 @@ public final class Mailbox<K, V> implements Recipient {
 
     /** Gaps of one kind in a row merge, so that they too are bounded. */
     private void add(Gap gap) {
+        if (closed || ended) {
+            return;
+        }
         if (items.peekLast() instanceof Gap last && last.reason() == gap.reason()) {
             items.set(items.size() - 1, new DefaultGap(gap.reason(), gap.dropped() + last.dropped(), gap.cause()));
-        } else if (!closed) {
+        } else {
             items.add(gap);
+        }
+        ended = gap.reason() == Gap.Reason.ENDED;
+    }
+
+    /** Completes when the listener has had all that is here now, or that has been dropped. For the IO thread. */
+    CompletableFuture<Void> delivered() {
+        CompletableFuture<Void> marker = new CompletableFuture<>();
+        lock.lock();
+        try {
+            if (closed || (!delivering && items.isEmpty())) {
+                return CompletableFuture.completedFuture(null);
+            }
+            items.add(marker);
+        } finally {
+            lock.unlock();
+        }
+        startDelivery();
+        return marker;
+    }
+
+    /** Lets the listener have this many more messages. {@link Long#MAX_VALUE} in all lifts the limit. For any thread. */
+    public void request(long messages) {
+        boolean paused;
+        lock.lock();
+        try {
+            demand = demand + messages < 0 ? Long.MAX_VALUE : demand + messages;
+            paused = !delivering && canDeliver();
+        } finally {
+            lock.unlock();
+        }
+        if (paused) {
+            listeners.wake(this);
         }
     }
 
-    /** Outside the lock, because a direct executor runs the listener here. */
-    private void startDelivery() {
-        if (!closed && !delivering) {
+    /** For the IO thread, outside the lock, because a direct executor runs the listener here. */
+    void startDelivery() {
+        if (!closed && !delivering && canDeliver()) {
             listeners.start(this);
         }
     }
 
-    /** Drops what is buffered, and all that comes later. */
-    @Override
-    public void close() {
-        closed = true;
+    private boolean canDeliver() {
         lock.lock();
         try {
+            return !items.isEmpty() && (demand > 0 || !(items.peek() instanceof Message));
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Drops what is buffered, and all that comes later. For any thread. */
+    void close() {
+        closed = true;
+        List<Object> markers;
+        lock.lock();
+        try {
+            items.removeIf(item -> !(item instanceof CompletableFuture));
+            markers = List.copyOf(items);
             items.clear();
         } finally {
             lock.unlock();
         }
+        closing.complete(null);
+        markers.forEach(this::deliver);
+    }
+
+    /** Completes when it is closed. */
+    public CompletionStage<Void> closed() {
+        return closing;
     }
 
     boolean isClosed() {
@@ -116,12 +176,11 @@ public final class Mailbox<K, V> implements Recipient {
         delivering = true;
     }
 
-    boolean endDeliveryIfEmpty() {
+    boolean endDeliveryIfIdle() {
         lock.lock();
         try {
-            boolean empty = items.isEmpty();
-            delivering = !empty;
-            return empty;
+            delivering = canDeliver();
+            return !delivering;
         } finally {
             lock.unlock();
         }
@@ -133,11 +192,12 @@ public final class Mailbox<K, V> implements Recipient {
         boolean more;
         lock.lock();
         try {
-            item = items.poll();
-            more = !items.isEmpty();
+            item = canDeliver() ? items.poll() : null;
             if (item instanceof Message<?, ?> message) {
                 used -= sizeOf(asBytes(message));
+                demand -= demand == Long.MAX_VALUE ? 0 : 1;
             }
+            more = canDeliver();
         } finally {
             lock.unlock();
         }
@@ -149,6 +209,10 @@ public final class Mailbox<K, V> implements Recipient {
     }
 
     private void deliver(Object item) {
+        if (item instanceof CompletableFuture<?> marker) {
+            marker.complete(null);
+            return;
+        }
         if (item instanceof Gap gap) {
             listener.onGap(gap);
             return;
@@ -160,6 +224,7 @@ public final class Mailbox<K, V> implements Recipient {
             message = new Message<>(
                     decode(codecs.keys(), raw.channel()), decode(codecs.values(), raw.payload()), pattern);
         } catch (Throwable thrown) {
+            request(1); // The listener gets no message for its demand.
             listener.onGap(new DefaultGap(Gap.Reason.UNDECODABLE, 1, thrown));
             return;
         }

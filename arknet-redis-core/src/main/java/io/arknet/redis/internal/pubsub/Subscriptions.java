@@ -1,248 +1,220 @@
 package io.arknet.redis.internal.pubsub;
 
 import io.arknet.redis.ClientOptions;
-import io.arknet.redis.Codec;
 import io.arknet.redis.ErrorCode;
-import io.arknet.redis.Gap;
-import io.arknet.redis.Message;
 import io.arknet.redis.RedisException;
 import io.arknet.redis.ServerException;
-import io.arknet.redis.Subscription;
+import io.arknet.redis.internal.command.HashSlots;
 import io.arknet.redis.internal.command.ServerErrors;
-import io.arknet.redis.internal.connection.Connection;
-import io.arknet.redis.internal.connection.Dialer;
 import io.arknet.redis.internal.connection.Failure;
-import io.arknet.redis.internal.connection.Outbox;
 import io.arknet.redis.internal.connection.Request;
-import io.arknet.redis.internal.connection.ServerInfo;
-import io.arknet.redis.internal.loop.Callbacks;
-import io.arknet.redis.internal.loop.Deadlines;
-import io.arknet.redis.internal.loop.GuardedFuture;
+import io.arknet.redis.internal.connection.RequestSink;
+import io.arknet.redis.internal.loop.Alarm;
 import io.arknet.redis.internal.loop.IoThread;
+import io.arknet.redis.internal.loop.Loop;
+import io.arknet.redis.internal.loop.Recoverable;
 import io.arknet.redis.internal.node.Node;
-import io.arknet.redis.internal.node.ReconnectingConnection;
-import io.arknet.redis.internal.pubsub.Subscriber.State;
-import io.arknet.redis.internal.resp.ReplyReader;
-import io.arknet.redis.internal.status.DefaultGap;
+import io.arknet.redis.internal.routing.Service;
+import io.arknet.redis.internal.topology.ClusterTopology;
+import io.arknet.redis.internal.topology.Topology;
 import io.arknet.redis.internal.topology.TopologyListener;
-import java.util.ArrayList;
+import io.arknet.redis.internal.topology.TopologySnapshot;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.LoggerFactory;
 
 /**
- * Keeps the server's subscriptions in step with a client's listeners, over one connection that is opened on demand.
- *
- * <p>The table of who wants what changes only on the IO thread, and each change is written to the connection in the
- * same step. So the server sees the changes in the table's order, and one listener's leaving cannot undo another's
- * arrival.
+ * A client's subscribers, on any topology. It says which nodes a topic belongs on, opens a connection to each on demand,
+ * and has the subscribers {@linkplain Subscriber#reconcile() reconcile} whenever either may have changed. For the IO
+ * thread, except {@link #submit} and {@link #refuse}.
  */
-@SuppressWarnings("FutureReturnValueIgnored") // The callbacks here act on every outcome.
-public final class Subscriptions implements Subscribing, TopologyListener, ReconnectingConnection.Observer {
-    /** Channels are the user's own state, and one call may name many: the budget for calls would be too tight. */
-    private static final int MOST_PENDING_TOPICS = 1 << 20;
+public final class Subscriptions implements Service, RequestSink, TopologyListener, Recoverable {
+    static final String LOG = "io.arknet.redis.RedisPubSub";
 
-    private final IoThread io;
+    private static final long RETRY_PAUSE = TimeUnit.MILLISECONDS.toNanos(50);
+
+    private final Loop loop;
+    private final Topology topology;
     private final ClientOptions options;
-    private final String endpoint;
-    private final Outbox outbox;
-    private final ReconnectingConnection link;
     private final Listeners listeners;
+    private final Map<Node, SubscriberConnection> connections = new HashMap<>();
     private final Set<Subscriber> subscribers = new LinkedHashSet<>();
-    private final Map<Topic, Set<Subscriber>> byTopic = new HashMap<>();
-    private volatile boolean started;
-    private @Nullable Connection connection;
+    private final Set<Subscriber> toReconcile = new LinkedHashSet<>();
+    private final Alarm retry;
+    private final Alarm deadlines;
 
-    public Subscriptions(IoThread io, Dialer dialer, String endpoint, ClientOptions options) {
-        this.io = io;
+    /** The one node for the topics whose messages reach every node, so that they keep their order. */
+    private @Nullable Node defaultNode;
+
+    private @Nullable Throwable lastFailure;
+    private volatile @Nullable Failure refusal;
+    private boolean disconnected;
+
+    /** @param threads an unbounded pool, for listeners that have no executor of the user's */
+    public Subscriptions(Loop loop, Executor threads, Topology topology, ClientOptions options) {
+        this.loop = loop;
+        this.topology = topology;
         this.options = options;
-        this.endpoint = endpoint;
-        this.outbox = new Outbox(
-                io, options.toBuilder().maxPendingCommands(MOST_PENDING_TOPICS).build());
-        this.link = new ReconnectingConnection(io, dialer, outbox, endpoint, this);
-        this.listeners = new Listeners(io);
+        this.listeners = new Listeners(loop, threads);
+        this.retry = new Alarm(loop, this::reconcile);
+        this.deadlines = new Alarm(loop, this::timeOutAdditions);
+        loop.register(this);
+        topology.addListener(this);
     }
 
-    @Override
     public Listeners listeners() {
         return listeners;
     }
 
-    @Override
-    public Request<Subscription> request(List<Topic> topics, Mailbox<?, ?> mailbox) {
-        return subscribing(topics, mailbox);
-    }
-
-    Request<Subscription> subscribing(List<Topic> topics, Recipient mailbox) {
-        Subscriber subscriber = new Subscriber(this, topics, mailbox);
-        return new TopicRequest<Subscription>("SUBSCRIBE", topics, endpoint, subscriber) {
-            @Override
-            protected boolean claim() {
-                boolean claimed = super.claim();
-                if (claimed) {
-                    add(subscriber);
-                    whenComplete(
-                            Callbacks.internal((handedOver, failure) -> settle(subscriber, handedOver == subscriber)));
-                }
-                return claimed;
-            }
-
-            @Override
-            void confirmed() {
-                subscriber.state = State.ACTIVE;
-            }
-        };
-    }
-
-    private static void settle(Subscriber subscriber, boolean handedOver) {
-        if (!handedOver) {
-            subscriber.close();
-        }
-    }
-
+    /** Takes the requests that {@link Subscriber#addition} makes. */
     @Override
     public void submit(Request<?> request) {
-        outbox.submit(request);
-        if (!started) {
-            io.executeUnlessStopped(() -> {
-                if (!started) {
-                    started = true;
-                    link.dial(io.now());
+        Subscriber.Addition<?> addition = (Subscriber.Addition<?>) request;
+        loop.executeUnlessStopped(() -> {
+            try {
+                if (!failIfRefused(addition)) {
+                    subscribers.add(addition.subscriber());
+                    deadlines.ringBy(addition.deadline());
+                    addition.subscriber().add(addition);
                 }
-            });
-        }
-    }
-
-    private void add(Subscriber subscriber) {
-        subscribers.add(subscriber);
-        for (Topic topic : subscriber.topics) {
-            byTopic.computeIfAbsent(topic, unused -> new LinkedHashSet<>()).add(subscriber);
-        }
-    }
-
-    CompletableFuture<Void> removeLater(Subscriber subscriber) {
-        CompletableFuture<Void> done = new GuardedFuture<>();
-        if (!io.executeUnlessStopped(
-                () -> remove(subscriber).whenComplete((confirmed, failure) -> done.complete(null)))) {
-            done.complete(null);
-        }
-        return done;
-    }
-
-    private CompletableFuture<?> remove(Subscriber subscriber) {
-        List<Topic> unwanted = new ArrayList<>();
-        if (subscribers.remove(subscriber)) {
-            for (Topic topic : subscriber.topics) {
-                byTopic.computeIfPresent(topic, (same, all) -> all.remove(subscriber) && all.isEmpty() ? null : all);
-                if (!byTopic.containsKey(topic)) {
-                    unwanted.add(topic);
-                }
+            } catch (Throwable thrown) {
+                IoThread.noteError(thrown, addition);
+                throw thrown;
             }
-        }
-        if (!unwanted.isEmpty() && connection != null) {
-            subscriber.leaving = send(connection, "UNSUBSCRIBE", unwanted);
-        }
-        return subscriber.leaving;
+        });
+        failIfRefused(addition); // Also here, because a loop that is just stopping can take a task and never run it.
     }
 
-    private Request<?> send(Connection open, String verb, List<Topic> topics) {
-        Request<?> request = new TopicRequest<>(verb, topics, endpoint, true);
-        request.sendOn(open, Deadlines.after(io.now(), options.commandTimeout()));
-        return request;
+    private boolean failIfRefused(Request<?> request) {
+        Failure refused = refusal;
+        if (refused != null) {
+            request.abandon(refused);
+        }
+        return refused != null;
     }
 
-    @Override
-    public void onConnected(Connection fresh, ServerInfo server) {
-        connection = fresh;
-        fresh.sortWith(Frames::isReply);
+    void forget(Subscriber subscriber) {
+        subscribers.remove(subscriber);
+        toReconcile.remove(subscriber);
+    }
+
+    /**
+     * A shard channel belongs with its slot. Each node announces only its own keys, so keyspace notifications belong on
+     * every primary. Empty while the topology is unknown, and after shutdown.
+     */
+    List<SubscriberConnection> connectionsFor(Topic topic) {
+        TopologySnapshot snapshot = topology.snapshot();
+        if (disconnected || !snapshot.isKnown()) {
+            return List.of();
+        } else if (topic.kind() == Topic.Kind.SHARD) {
+            return List.of(connectionTo(snapshot.primaryFor(slotOf(topic))));
+        } else if (topic.isKeyspaceNotification()) {
+            return snapshot.primaries().stream().map(this::connectionTo).toList();
+        }
+        defaultNode = defaultNode == null ? snapshot.primaryFor(HashSlots.NONE) : defaultNode;
+        return List.of(connectionTo(defaultNode));
+    }
+
+    int slotOf(Topic topic) {
+        return isCluster() && topic.kind() == Topic.Kind.SHARD ? HashSlots.of(topic.bytes()) : HashSlots.NONE;
+    }
+
+    private boolean isCluster() {
+        return topology instanceof ClusterTopology;
+    }
+
+    private SubscriberConnection connectionTo(Node node) {
+        return connections.computeIfAbsent(node, same -> new SubscriberConnection(this, loop, node, options));
+    }
+
+    /**
+     * Has a subscriber ask again for what it lacks, unless that cannot help.
+     *
+     * @param why null if the server has dropped a shard channel, as it does when the slot moves
+     */
+    boolean retryAfter(@Nullable Throwable why, Subscriber subscriber) {
+        boolean passing = why instanceof ServerException refused
+                ? ServerErrors.isTemporary(refused.error()) || (isCluster() && ServerErrors.isRedirect(refused.error()))
+                : why != null || isCluster();
+        if (passing) {
+            lastFailure = why;
+            topology.refreshSoon();
+        }
+        reconcileSoon(subscriber);
+        return passing;
+    }
+
+    private void reconcileSoon(Subscriber subscriber) {
+        if (!disconnected) {
+            toReconcile.add(subscriber);
+            retry.ringBy(loop.now() + RETRY_PAUSE);
+        }
+    }
+
+    private void reconcile() {
+        List<Subscriber> due = List.copyOf(toReconcile);
+        toReconcile.clear();
+        due.forEach(Subscriber::reconcile);
+    }
+
+    private void timeOutAdditions() {
+        var late = new Failure(ErrorCode.TIMEOUT, "the server did not confirm it in time", lastFailure);
         for (Subscriber subscriber : List.copyOf(subscribers)) {
-            if (subscriber.state != State.INACTIVE) {
-                subscriber.state = State.RESTORING;
-                send(fresh, "SUBSCRIBE", subscriber.topics)
-                        .whenComplete(Callbacks.internal((confirmed, failure) -> restored(subscriber, fresh, failure)));
-            }
+            deadlines.ringBy(subscriber.failAdditionsDueBy(loop.polledAt(), late));
         }
     }
 
-    private void restored(Subscriber subscriber, Connection on, @Nullable Throwable failure) {
-        if (failure == null) {
-            subscriber.state = State.ACTIVE;
-            subscriber.mailbox.offer(new DefaultGap(Gap.Reason.RECONNECTED, 0, null));
-        } else if (failure instanceof ServerException refusal && !ServerErrors.isTemporary(refusal.error())) {
-            // Reconnecting would not help, and would disturb the other listeners.
-            end(subscriber, refusal);
-        } else {
-            io.executeUnlessStopped(
-                    () -> on.close(new Failure(ErrorCode.DISCONNECTED, "a subscription was not restored", failure)));
-        }
+    void onSubscriberConnected() {
+        lastFailure = null;
+        toReconcile.addAll(subscribers);
+        loop.execute(this::reconcile);
     }
 
-    private void end(Subscriber subscriber, @Nullable Throwable why) {
-        subscriber.mailbox.offer(new DefaultGap(Gap.Reason.ENDED, 0, why));
-        subscriber.state = State.INACTIVE;
-        removeLater(subscriber);
-    }
-
-    @Override
-    public void onPush(ReplyReader push) {
-        if (push.count() < 3) {
-            return;
-        }
-        switch (push.text()) {
-            case "message" -> deliver(Topic.Kind.CHANNEL, push);
-            case "pmessage" -> deliver(Topic.Kind.PATTERN, push);
-            case "smessage" -> deliver(Topic.Kind.SHARD, push);
-            // Unasked, when the channel's slot has moved to another server.
-            case "sunsubscribe" ->
-                subscribersOf(new Topic(Topic.Kind.SHARD, push.bulk(Codec.bytes()))).stream()
-                        .filter(subscriber -> subscriber.state == State.ACTIVE)
-                        .forEach(subscriber -> end(subscriber, null));
-            default -> {}
-        }
-    }
-
-    private void deliver(Topic.Kind kind, ReplyReader push) {
-        byte[] name = push.bulk(Codec.bytes());
-        boolean byPattern = kind == Topic.Kind.PATTERN;
-        byte[] channel = byPattern ? push.bulk(Codec.bytes()) : name;
-        if (push.isAggregate() || push.skipNull()) {
-            return; // A RESP2 cache invalidation, which is not a published message.
-        }
-        var message = new Message<>(channel, push.bulk(Codec.bytes()), byPattern ? name : null);
-        for (Subscriber subscriber : subscribersOf(new Topic(kind, name))) {
-            if (subscriber.state == State.ACTIVE) {
-                subscriber.mailbox.offer(message);
-            }
-        }
-    }
-
-    private Set<Subscriber> subscribersOf(Topic topic) {
-        return byTopic.getOrDefault(topic, Set.of());
-    }
-
-    @Override
-    public void onLost(RedisException why) {
-        Connection lost = connection;
-        if (lost != null && lost.isOpen()) {
-            // A silent one must not confirm a subscription that its replacement knows nothing of.
-            lost.close(new Failure(ErrorCode.DISCONNECTED, "the connection went silent", why));
-        }
-        connection = null;
-        if (!subscribers.isEmpty()) {
-            LoggerFactory.getLogger("io.arknet.redis.RedisPubSub").warn("Subscriptions paused. {}", why.getMessage());
-        }
-        onDialFailed(why);
-    }
-
-    @Override
-    public void onDialFailed(RedisException why) {
+    void onSubscriberDisconnected(RedisException why) {
+        lastFailure = why;
+        topology.refreshSoon();
         if (!options.reconnect()) {
-            terminate(Failure.notReconnecting(why));
+            disconnect(Failure.notReconnecting(why));
+            List.copyOf(subscribers).forEach(subscriber -> subscriber.end(why));
+        }
+    }
+
+    @Override
+    public void onChanged() {
+        if (defaultNode != null && !defaultNode.isConnected()) {
+            defaultNode = null;
+        }
+        subscribers.forEach(this::reconcileSoon);
+    }
+
+    @Override
+    public void onTick() {
+        if (defaultNode != null && !defaultNode.isConnected()) {
+            onChanged();
+        }
+    }
+
+    @Override
+    public void onRetired(Node node) {
+        SubscriberConnection gone = connections.get(node);
+        if (gone != null) {
+            defaultNode = node.equals(defaultNode) ? null : defaultNode;
+            gone.terminate(new Failure(ErrorCode.DISCONNECTED, "its node has left the cluster"));
+            connections.remove(node);
+            onChanged();
+        }
+    }
+
+    @Override
+    public void onPrimaryMoved(Node node) {
+        SubscriberConnection toReplica = connections.get(node);
+        if (toReplica != null) {
+            toReplica.close(new Failure(ErrorCode.DISCONNECTED, "its server is a replica now"));
         }
     }
 
@@ -251,16 +223,19 @@ public final class Subscriptions implements Subscribing, TopologyListener, Recon
         return !subscribers.isEmpty();
     }
 
+    /** Every connection has been closed, so every registration is lost and only what the subscribers want is left. */
     @Override
-    public void onPrimaryMoved(Node node) {
-        if (connection != null) {
-            connection.close(new Failure(ErrorCode.DISCONNECTED, "its server is a replica now"));
-        }
+    public void recover() {
+        retry.cancel();
+        deadlines.cancel();
+        deadlines.ringBy(loop.now());
+        List.copyOf(subscribers).forEach(Subscriber::recover);
+        onChanged();
     }
 
     @Override
     public void refuse(Failure failure) {
-        outbox.refuse(failure);
+        refusal = failure;
     }
 
     /** Takes no more messages, and lets the listeners have those that are buffered. */
@@ -273,19 +248,22 @@ public final class Subscriptions implements Subscribing, TopologyListener, Recon
     @Override
     public void terminate(Failure failure) {
         disconnect(failure);
-        for (Subscriber subscriber : subscribers) {
+        List.copyOf(subscribers).forEach(subscriber -> {
             if (failure.code() == ErrorCode.CLOSED) {
                 subscriber.mailbox.close();
             } else {
-                subscriber.mailbox.offer(new DefaultGap(Gap.Reason.ENDED, 0, failure.cause()));
+                subscriber.end(failure.cause());
             }
-        }
-        subscribers.clear();
-        byTopic.clear();
+        });
     }
 
     private void disconnect(Failure failure) {
-        connection = null;
-        link.terminate(failure);
+        refusal = failure;
+        disconnected = true;
+        retry.cancel();
+        deadlines.cancel();
+        toReconcile.clear();
+        List.copyOf(subscribers).forEach(subscriber -> subscriber.failAdditionsDueBy(Long.MAX_VALUE, failure));
+        connections.values().forEach(connection -> connection.terminate(failure));
     }
 }

@@ -10,18 +10,15 @@ import io.arknet.redis.internal.resp.ReplyReader;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Subscribes to or unsubscribes from some topics, and succeeds with a given value if the server confirms them all. */
+/** Commands on a subscribed connection. It succeeds with a given value if the server refuses none. */
 class TopicRequest<T> extends Request<T> {
     private final List<? extends CommandSpec<?>> commands;
     private final String endpoint;
     private final T result;
     private @Nullable ServerException refusal;
+    private int refusedAt;
 
-    TopicRequest(String verb, List<Topic> topics, String endpoint, T result) {
-        this(topics.stream().map(topic -> topic.command(verb)).toList(), endpoint, result);
-    }
-
-    private TopicRequest(List<? extends CommandSpec<?>> commands, String endpoint, T result) {
+    TopicRequest(List<? extends CommandSpec<?>> commands, String endpoint, T result) {
         super(commands.stream().mapToLong(CommandSpec::encodedSize).sum());
         this.commands = commands;
         this.endpoint = endpoint;
@@ -38,24 +35,30 @@ class TopicRequest<T> extends Request<T> {
         return commands.get(index);
     }
 
+    /** The index of the first command that the server has refused, or 0. */
+    final int refusedAt() {
+        return refusedAt;
+    }
+
     @Override
     public final void accept(int index, ReplyReader reply) {
         if (reply.isError() && refusal == null) {
             refusal = ServerErrors.exception(command(index).name(), endpoint, reply.text());
+            refusedAt = index;
         }
     }
 
-    /** Called on the IO thread once the server has confirmed every topic, and before the next message is read. */
-    void confirmed() {}
-
     @Override
     public final void finish() {
-        if (refusal != null) {
-            fail(refusal);
-        } else if (!isSettled()) {
-            confirmed();
+        if (refusal == null) {
             succeed(result);
+        } else {
+            fail(refusal);
         }
+    }
+
+    final void refuse(ServerException why) {
+        fail(why);
     }
 
     @Override
