@@ -109,6 +109,47 @@ class PubSubTest extends EveryServerTest {
     }
 
     @Test
+    void aSubscriptionKeepsItsOrderAcrossWhatItAddsAndLosesOnlyWhatItRemoves() {
+        Subscription<String> all =
+                client.pubSub().subscribe(heard, "a").addPatterns("b*").addShardChannels("c");
+        var pipeline = client.pipeline();
+        for (int i = 0; i < 300; i += 3) {
+            pipeline.publish("a", "" + i);
+            pipeline.publish("b", "" + (i + 1));
+            pipeline.spublish("c", "" + (i + 2));
+        }
+        pipeline.execute();
+
+        all.remove("a").join();
+        all.removePatterns("b*").join();
+        all.removeShardChannels("c").join();
+        assertThat(redis.publish("a", "") + redis.publish("b", "") + redis.spublish("c", ""))
+                .isZero();
+        all.add("d");
+        redis.publish("d", "300");
+
+        IntStream.rangeClosed(0, 300).forEach(i -> heard.expect("" + i));
+        heard.expectNothingMoreFrom(client);
+    }
+
+    @Test
+    void unsubscribingFirstDeliversWhatWasPublishedWhetherOrNotTheChannelIsShared() {
+        for (int round = 0; round < 100; round++) {
+            if (round == 50) {
+                client.pubSub().subscribe(other, "news");
+            }
+            AtomicInteger delivered = new AtomicInteger();
+            Subscription<String> subscription =
+                    client.pubSub().subscribe(message -> delivered.incrementAndGet(), "news");
+            redis.publish("news", "last");
+
+            subscription.unsubscribe().join();
+
+            assertThat(delivered).hasValue(1);
+        }
+    }
+
+    @Test
     void everyKindCanBeLeftAndJoinedAgain() {
         for (int round = 0; round < 2; round++) {
             var pubSub = client.pubSub();

@@ -55,6 +55,26 @@ class SubscriptionTest extends DriverTestBase {
     }
 
     @Test
+    void messagesKeepTheirOrderAcrossChannelsAndComeAheadOfTheNoticeOfLeaving() throws Exception {
+        RedisConnection connection = factory.getConnection();
+        CompletableFuture<Void> blocked = subscribe(connection);
+        connection.getSubscription().subscribe(b("sport"));
+        assertThat(listener.next()).isEqualTo("+channel 'sport' 2");
+        var pipeline = factory.client().pipeline();
+        IntStream.range(0, 500).forEach(i -> pipeline.publish(i % 2 == 0 ? "news" : "sport", "" + i));
+
+        pipeline.execute();
+        connection.getSubscription().unsubscribe(b("sport"));
+
+        for (int i = 0; i < 500; i++) {
+            assertThat(listener.next()).isEqualTo("['%s', '%d', null]", i % 2 == 0 ? "news" : "sport", i);
+        }
+        assertThat(listener.next()).isEqualTo("-channel 'sport' 1");
+        connection.close();
+        assertThat(blocked).succeedsWithin(Duration.ofSeconds(10));
+    }
+
+    @Test
     void closingTheClientFreesTheBlockedThread() throws Exception {
         CompletableFuture<Void> blocked = subscribe(factory.getConnection());
 

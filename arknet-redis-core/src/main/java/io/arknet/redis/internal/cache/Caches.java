@@ -7,6 +7,7 @@ import io.arknet.redis.internal.call.Caller;
 import io.arknet.redis.internal.call.SingleRequest;
 import io.arknet.redis.internal.command.CommandSpec;
 import io.arknet.redis.internal.command.Trait;
+import io.arknet.redis.internal.connection.Connection;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.connection.Request;
 import io.arknet.redis.internal.connection.RequestSink;
@@ -18,6 +19,7 @@ import io.arknet.redis.internal.status.DefaultCacheStats;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A client's local caches, usually none or one, and everything that tells them of a change. */
@@ -39,8 +41,17 @@ public final class Caches implements Service {
     }
 
     public LocalCache get(CacheOptions options, Caller client, Router router) {
+        return get(options, client, router::submitToPrimary, router::sharedConnectionFor);
+    }
+
+    LocalCache get(
+            CacheOptions options,
+            Caller client,
+            RequestSink primaries,
+            Function<byte[], @Nullable Connection> connectionFor) {
         return caches.computeIfAbsent(options, same -> {
-            LocalCache cache = new LocalCache(options, client, router, freshness, threads, () -> closed);
+            LocalCache cache =
+                    new LocalCache(options, client, primaries, connectionFor, freshness, threads, () -> closed);
             client.loop().register(cache);
             return cache;
         });

@@ -21,7 +21,6 @@ import io.arknet.redis.internal.loop.Alarm;
 import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.loop.Loop;
 import io.arknet.redis.internal.loop.Recoverable;
-import io.arknet.redis.internal.routing.Router;
 import io.arknet.redis.internal.status.DefaultCacheStats;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -36,6 +35,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -44,7 +44,7 @@ import org.slf4j.LoggerFactory;
  *
  * <p>One rule keeps it from going stale: an entry is put in <em>before</em> its request is sent, and the reply only
  * fills that entry. So whatever says that a key has changed, and whenever, removes the entry, and no reply that was
- * already on its way can bring it back. {@link Freshness} covers the time in which such word may be missing.
+ * already on its way can bring it back. {@link Freshness} covers the time in which such a notice may be missing.
  */
 public final class LocalCache implements RequestSink, Recoverable {
     private static final Failure TIMED_OUT =
@@ -57,13 +57,16 @@ public final class LocalCache implements RequestSink, Recoverable {
     private static final long OVERHEAD_PER_ENTRY = 200;
     private static final int OVERHEAD_PER_ARGUMENT = 80;
 
-    private record Place(Node node, List<ByteBuffer> question) {}
+    private record Location(Node node, List<ByteBuffer> question) {}
 
-    private record Flight(Place place, Fetch fetch) {}
+    private record Flight(Location location, Fetch fetch) {}
 
     private final CacheOptions options;
     private final Caller client;
-    private final Router router;
+    private final RequestSink primaries;
+    /** The shared connection to a key's primary, if there is one now. */
+    private final Function<byte[], @Nullable Connection> connectionFor;
+
     private final Freshness freshness;
     private final ThreadLocal<ThreadCalls> threads;
     private final BooleanSupplier closed;
@@ -79,13 +82,15 @@ public final class LocalCache implements RequestSink, Recoverable {
     LocalCache(
             CacheOptions options,
             Caller client,
-            Router router,
+            RequestSink primaries,
+            Function<byte[], @Nullable Connection> connectionFor,
             Freshness freshness,
             ThreadLocal<ThreadCalls> threads,
             BooleanSupplier closed) {
         this.options = options;
         this.client = client;
-        this.router = router;
+        this.primaries = primaries;
+        this.connectionFor = connectionFor;
         this.freshness = freshness;
         this.threads = threads;
         this.closed = closed;
@@ -97,7 +102,7 @@ public final class LocalCache implements RequestSink, Recoverable {
         if (closed.getAsBoolean() || !(request instanceof SingleRequest<?> read) || !isCacheable(read.command(0))) {
             client.sink().submit(request);
         } else if (!serve(read)) {
-            router.submitToPrimary(read);
+            primaries.submit(read);
         }
     }
 
@@ -133,19 +138,20 @@ public final class LocalCache implements RequestSink, Recoverable {
         }
         CommandSpec<?> command = read.command(0);
         Node node = nodes.findOrAdd(keyOf(command));
-        Place place = new Place(node, argumentsOf(command));
+        Location location = new Location(node, argumentsOf(command));
         long now = client.loop().now();
         Waiter waiter = new Waiter(read, thread.writesFromNow());
-        Entry entry = node.entries.get(place.question());
+        Entry entry = node.entries.get(location.question());
         if (entry != null && !isUsable(entry, now)) {
-            remove(place, entry);
+            remove(location, entry);
             entry = null;
         }
         if (entry == null) {
             // Others will share the request, so one caller's haste must not cut it short.
             long deadline = Math.max(
                     read.deadline(), Deadlines.after(now, client.options().commandTimeout()));
-            entry = fetchUnlessPresent(place, new Entry(waiter, thread, now, deadline, freshness.generation()), read);
+            entry = fetchUnlessPresent(
+                    location, new Entry(waiter, thread, now, deadline, freshness.generation()), read);
             if (entry == null) {
                 return true;
             }
@@ -221,19 +227,19 @@ public final class LocalCache implements RequestSink, Recoverable {
 
     /** Returns the entry that another caller has put in first, if any. */
     @SuppressWarnings("FutureReturnValueIgnored") // The callback takes every outcome.
-    private @Nullable Entry fetchUnlessPresent(Place place, Entry fresh, SingleRequest<?> read) {
+    private @Nullable Entry fetchUnlessPresent(Location location, Entry fresh, SingleRequest<?> read) {
         Fetch fetch = new Fetch(read.command(0), client.endpoint());
         fetch.prepare(fresh.fetchDeadline(), null);
-        fetch.whenComplete((result, failure) -> onFetchEnded(place, fresh, result, failure));
+        fetch.whenComplete((result, failure) -> onFetchEnded(location, fresh, result, failure));
         try {
-            underWay.put(fresh, new Flight(place, fetch));
-            Entry present = place.node().entries.putIfAbsent(place.question(), fresh);
+            underWay.put(fresh, new Flight(location, fetch));
+            Entry present = location.node().entries.putIfAbsent(location.question(), fresh);
             if (present != null) {
                 underWay.remove(fresh);
                 return present;
             }
             noteMiss(read, fresh);
-            router.submitToPrimary(fetch);
+            primaries.submit(fetch);
             fresh.queuedAt = client.loop().now();
             return null;
         } catch (Throwable exhausted) {
@@ -243,17 +249,18 @@ public final class LocalCache implements RequestSink, Recoverable {
         }
     }
 
-    private void onFetchEnded(Place place, Entry entry, Fetch.@Nullable Result result, @Nullable Throwable failure) {
+    private void onFetchEnded(
+            Location location, Entry entry, Fetch.@Nullable Result result, @Nullable Throwable failure) {
         try {
             if (result == null) {
-                discard(place, entry);
+                discard(location, entry);
                 release(entry, waiter -> retryOrFail(waiter, Objects.requireNonNull(failure)));
                 return;
             }
-            store(place, entry, result);
+            store(location, entry, result);
             release(entry, waiter -> {
                 if (result.refused() && waiter.read().isAwaited()) {
-                    router.submitToPrimary(waiter.read()); // On its own it is tried again.
+                    primaries.submit(waiter.read()); // On its own it is tried again.
                 } else {
                     waiter.read().answerWith(result.reply().share());
                 }
@@ -265,7 +272,7 @@ public final class LocalCache implements RequestSink, Recoverable {
     }
 
     @SuppressWarnings("ByteBufferBackingArray") // A key wraps a whole array.
-    private void store(Place place, Entry entry, Fetch.Result result) {
+    private void store(Location location, Entry entry, Fetch.Result result) {
         if (result.trackingError() != null && !result.refused() && refusalLogged.compareAndSet(false, true)) {
             LoggerFactory.getLogger("io.arknet.redis.CachedClient")
                     .warn(
@@ -278,13 +285,13 @@ public final class LocalCache implements RequestSink, Recoverable {
         }
         // When a slot moves, its old node reports the keys that leave, but not those that it never had.
         boolean unwatched = result.millisToLive() == NO_SUCH_KEY && client.venue() == Venue.CLUSTER;
-        Connection connection = router.sharedConnectionFor(place.node().key.array());
+        Connection connection = connectionFor.apply(location.node().key.array());
         if (result.trackingError() != null
                 || result.reply().isError()
                 || unwatched
                 || life == 0
                 || connection == null) {
-            discard(place, entry);
+            discard(location, entry);
             return;
         }
         long expiry = Deadlines.after(entry.askedAt(), life);
@@ -292,19 +299,19 @@ public final class LocalCache implements RequestSink, Recoverable {
         source.confirm(entry.askedAt());
         source.keepConfirmedUntil(expiry);
         long bytes = OVERHEAD_PER_ENTRY + result.reply().size();
-        for (ByteBuffer argument : place.question()) {
+        for (ByteBuffer argument : location.question()) {
             bytes += OVERHEAD_PER_ARGUMENT + argument.capacity();
         }
         Entry.Value value = new Entry.Value(result.reply(), source, expiry, bytes);
         // In one step with its removal, so that the bytes are counted exactly while it is there.
-        place.node().entries.computeIfPresent(place.question(), (question, present) -> {
+        location.node().entries.computeIfPresent(location.question(), (question, present) -> {
             if (present == entry) {
-                place.node().bytes.addAndGet(value.bytes());
+                location.node().bytes.addAndGet(value.bytes());
                 entry.fill(value);
             }
             return present;
         });
-        nodes.weigh(place.node());
+        nodes.weigh(location.node());
     }
 
     /**
@@ -320,9 +327,9 @@ public final class LocalCache implements RequestSink, Recoverable {
             return;
         }
         if (read.isAwaited() && (lost || !failure.mayHaveRun() || failure.code() == ErrorCode.TIMEOUT)) {
-            router.submitToPrimary(read);
+            primaries.submit(read);
         } else if (lost && !waiter.overtaken().getAsBoolean()) {
-            router.submitToPrimary(read);
+            primaries.submit(read);
             if (waiter.overtaken().getAsBoolean()) {
                 read.abandon(LOST);
             }
@@ -352,7 +359,7 @@ public final class LocalCache implements RequestSink, Recoverable {
             nodes.reset();
             underWay.forEach((entry, flight) -> {
                 if (entry.broken) {
-                    discard(flight.place(), entry);
+                    discard(flight.location(), entry);
                     release(entry, waiter -> waiter.read().abandon(BROKEN));
                 }
             });
@@ -377,15 +384,15 @@ public final class LocalCache implements RequestSink, Recoverable {
         nodes.reset();
     }
 
-    private void discard(Place place, Entry entry) {
-        remove(place, entry);
-        nodes.removeIfEmpty(place.node());
+    private void discard(Location location, Entry entry) {
+        remove(location, entry);
+        nodes.removeIfEmpty(location.node());
     }
 
-    private static void remove(Place place, Entry entry) {
-        if (place.node().entries.remove(place.question(), entry)) {
+    private static void remove(Location location, Entry entry) {
+        if (location.node().entries.remove(location.question(), entry)) {
             Entry.Value value = entry.value();
-            place.node().bytes.addAndGet(value == null ? 0 : -value.bytes());
+            location.node().bytes.addAndGet(value == null ? 0 : -value.bytes());
         }
     }
 

@@ -5,6 +5,7 @@ import io.arknet.redis.Gap;
 import io.arknet.redis.ServerException;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.connection.Request;
+import io.arknet.redis.internal.loop.Callbacks;
 import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.loop.GuardedFuture;
 import io.arknet.redis.internal.loop.IoThread;
@@ -81,11 +82,11 @@ final class Subscriber {
             return;
         }
         additions.add(addition);
-        addition.whenComplete((result, failure) -> {
+        addition.whenComplete(Callbacks.internal((result, failure) -> {
             if (addition.hasFailed()) {
                 loop.executeUnlessStopped(() -> rollBack(addition));
             }
-        });
+        }));
         if (!addition.isSettled()) {
             addition.added.forEach(topic -> addition.states.add(topics.computeIfAbsent(topic, TopicState::new)));
             reconcile(addition.states);
@@ -326,11 +327,14 @@ final class Subscriber {
 
         private void awaitListener() {
             mailbox.delivered().thenRun(() -> {
-                if (removed == null) {
-                    mailbox.close();
-                    loop.executeUnlessStopped(() -> owner.forget(Subscriber.this));
+                try {
+                    if (removed == null) {
+                        mailbox.close();
+                        loop.executeUnlessStopped(() -> owner.forget(Subscriber.this));
+                    }
+                } finally {
+                    done.complete(null);
                 }
-                done.complete(null);
             });
             if (!awaitsListener) {
                 done.complete(null);
