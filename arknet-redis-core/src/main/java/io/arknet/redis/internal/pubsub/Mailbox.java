@@ -41,7 +41,7 @@ public final class Mailbox<K, V> {
     private volatile boolean delivering;
     private volatile boolean closed;
 
-    /** @param demand how many messages the listener takes before it must {@link #request} more */
+    /** The demand is how many messages the listener takes before it must {@link #request} more. */
     public Mailbox(
             MessageListener<K, V> listener,
             Codecs<K, V> codecs,

@@ -55,7 +55,7 @@ public final class Subscriptions implements Service, RequestSink, TopologyListen
     private volatile @Nullable Failure refusal;
     private boolean disconnected;
 
-    /** @param threads an unbounded pool, for listeners that have no executor of the user's */
+    /** The threads are an unbounded pool, for listeners that have no executor of the user's. */
     public Subscriptions(Loop loop, Executor threads, Topology topology, ClientOptions options) {
         this.loop = loop;
         this.topology = topology;

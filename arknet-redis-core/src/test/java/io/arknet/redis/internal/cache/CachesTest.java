@@ -154,11 +154,12 @@ class CachesTest {
     @Test
     void aThreadThatAlwaysHasAWriteOpenHitsOnceTheWritesFromBeforeTheEntryHaveEnded() {
         var open = send("SET", "other", "0");
-        var others = CompletableFuture.supplyAsync(() -> get("k")).join();
+        List<CompletableFuture<String>> others = new ArrayList<>();
+        CompletableFuture.runAsync(() -> others.add(get("k"))).join();
         for (int i = 1; i <= 100; i++) {
             var next = send("SET", "other", "" + i);
             answer("SET other " + (i - 1), "+OK");
-            if (!others.isDone()) {
+            if (!others.get(0).isDone()) {
                 answerFetch("k", "1", NO_EXPIRY);
             }
             assertThat(open).isCompleted();
