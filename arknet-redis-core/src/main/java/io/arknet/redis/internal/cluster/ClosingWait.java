@@ -25,6 +25,7 @@ final class ClosingWait {
         return command;
     }
 
+    /** @param followsWork false if the node refused all the commands before the wait, whose count then says nothing */
     void accept(ReplyReader reply, boolean followsWork) {
         if (followsWork) {
             replies.add(reply.copy());

@@ -6,15 +6,12 @@ import io.arknet.redis.ClientOptions;
 import io.arknet.redis.ErrorCode;
 import io.arknet.redis.ReadFrom;
 import io.arknet.redis.internal.call.Telemetry;
-import io.arknet.redis.internal.command.CommandSpec;
 import io.arknet.redis.internal.command.HashSlots;
 import io.arknet.redis.internal.connection.Address;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.connection.Outbox;
-import io.arknet.redis.internal.connection.PopUndo;
 import io.arknet.redis.internal.connection.Request;
 import io.arknet.redis.internal.connection.Wire;
-import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.loop.Loop;
 import io.arknet.redis.internal.node.Node;
 import io.arknet.redis.internal.routing.Router;
@@ -81,13 +78,6 @@ final class ClusterRouter implements Wire {
         boolean toReplica = mayUseReplica && readFrom != ReadFrom.PRIMARY && request.suitsReplica();
         request.delegateTo(new ClusterCall(request, this, chosenNode, toReplica));
         front.submit(request);
-    }
-
-    /** Returns an element that a pop took for a caller who had gone. */
-    void putBack(CommandSpec<?> undo) {
-        Request<?> request = new PopUndo(undo);
-        request.prepare(Deadlines.after(loop.now(), options.commandTimeout()), null);
-        submit(request, null, false);
     }
 
     @Override
@@ -336,20 +326,16 @@ final class ClusterRouter implements Wire {
 
     /** Reports when every accepted call has ended, and what abandoned pops have taken has been put back. */
     void drain(Runnable idle) {
-        whenNoCallIsOpen(() -> drain(topology.nodes().iterator(), idle));
+        whenIdle = () -> drain(topology.nodes().iterator(), idle);
+        reportIfIdle();
     }
 
     private void drain(Iterator<Node> nodes, Runnable idle) {
         if (nodes.hasNext()) {
             nodes.next().drain(Router.CLOSED, () -> later(() -> drain(nodes, idle)));
         } else {
-            whenNoCallIsOpen(idle);
+            idle.run();
         }
-    }
-
-    private void whenNoCallIsOpen(Runnable idle) {
-        whenIdle = idle;
-        reportIfIdle();
     }
 
     /** The front is asked each time, because the end of one part of a large pipeline puts the next there. */

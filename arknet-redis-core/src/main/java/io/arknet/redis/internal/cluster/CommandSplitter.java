@@ -53,13 +53,13 @@ final class CommandSplitter {
         if (slot >= 0 && !call.command(0).is(Trait.SCANS_ELEMENTS)) {
             return List.of(new SubCommand.Whole(call, slot, null));
         }
-        CommandSplitter plan = new CommandSplitter(call, topology, scans, options);
+        CommandSplitter splitter = new CommandSplitter(call, topology, scans, options);
         if (request.size() == 1 || request instanceof PipelineRequest) {
-            plan.addEach();
+            splitter.addEach();
         } else {
-            plan.addWhole();
+            splitter.addWhole();
         }
-        return plan.parts;
+        return splitter.parts;
     }
 
     private static boolean isSingle(Request<?> request) {

@@ -104,8 +104,8 @@ final class KeyLookup {
                 return refuse(answer);
             }
             if (info == null) {
-                // It goes where it is known to fail: a node with other modules might run it on a key that it does not
-                // own.
+                // The command goes to the node that lacks it, for that node's error. A node with other modules might
+                // run it on a key that it does not own.
                 call.describe(index, command, infoQuestion.answerer);
                 return true;
             }
@@ -183,7 +183,7 @@ final class KeyLookup {
             return null;
         }
 
-        /** After any other outcome the next regular look asks again, which keeps a busy server from being flooded. */
+        /** Only a final answer wakes the preflight. Otherwise its timer asks again, so a busy server is not flooded. */
         private void onOver() {
             if (query != null && isFinal(query.answer())) {
                 onAnswer.run();

@@ -142,13 +142,6 @@ final class NodeRequest extends Request<Void> {
         return latestIndexInCall < 0 || call.request.hasDropped(latestIndexInCall);
     }
 
-    /** As a call of its own, because the slot may be moving. */
-    @Override
-    protected boolean putBack(CommandSpec<?> undo) {
-        call.router.putBack(undo);
-        return true;
-    }
-
     @Override
     public void onProgress(long now) {
         call.request.onProgress(now);

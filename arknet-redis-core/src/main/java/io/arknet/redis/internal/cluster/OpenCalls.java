@@ -32,7 +32,7 @@ final class OpenCalls {
         return newest;
     }
 
-    /** Whether an earlier call of the same thread has yet to end. One that blocks keeps no order, and does not count. */
+    /** Whether an earlier call of the same thread has yet to end. One that blocks may never end, and does not count. */
     static boolean hasOneAhead(ClusterCall call) {
         ClusterCall earlier = call.older;
         while (earlier != null

@@ -44,7 +44,7 @@ final class PrimarySearch {
         this.onAnswer = onAnswer;
     }
 
-    /** Once it has, its result may be too old for a new call. */
+    /** A search that has started may miss a change from before a new call, which therefore needs its own. */
     boolean hasStarted() {
         return started;
     }
@@ -94,11 +94,11 @@ final class PrimarySearch {
         for (NodeView.Node node : view.nodes().values()) {
             boolean imports = view.migrations().values().stream()
                     .anyMatch(migration -> migration.targetId().equals(node.id()));
-            Node member = imports || !node.ranges().isEmpty() ? topology.nodeAt(node.address()) : null;
-            if (member != null) {
-                candidates.computeIfAbsent(member, same -> new BitSet()).or(node.slots());
+            Node candidate = imports || !node.ranges().isEmpty() ? topology.nodeAt(node.address()) : null;
+            if (candidate != null) {
+                candidates.computeIfAbsent(candidate, same -> new BitSet()).or(node.slots());
                 if (imports) {
-                    importers.add(member);
+                    importers.add(candidate);
                 }
             }
         }
@@ -109,7 +109,7 @@ final class PrimarySearch {
         }
     }
 
-    /** One that has not answered counts unless others have all its slots, so that the broadcast waits for it or fails. */
+    /** A silent node is included unless others own all its slots, so that the broadcast waits for it or fails. */
     List<Node> primaries() {
         BitSet confirmed = new BitSet();
         views.values().forEach(view -> confirmed.or(view.self().slots()));

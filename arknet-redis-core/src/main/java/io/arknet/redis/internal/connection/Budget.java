@@ -24,7 +24,7 @@ public final class Budget {
     private final Count queued = new Count();
     private long overdrawnHeap;
 
-    /** For commands that are counted by hand, outside any outbox. */
+    /** For commands that wait outside any outbox, which are counted with {@link #overdraw}. */
     public Budget(ClientOptions options, QueueSpace space) {
         this(options, space, new Inbox());
     }
@@ -120,7 +120,7 @@ public final class Budget {
         }
     }
 
-    /** Takes room in the budget and in the queue, whether or not there is any. */
+    /** Counts commands that wait outside any outbox, even beyond the limits. */
     public void overdraw(int commands, long bytes, long heap) {
         admitted.add(commands, bytes);
         space.add(heap);

@@ -1,6 +1,7 @@
 package io.arknet.redis.internal.connection;
 
 import io.arknet.redis.RedisException;
+import io.arknet.redis.internal.command.ServerError;
 import io.arknet.redis.internal.loop.Alarm;
 import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.loop.Loop;
@@ -8,6 +9,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A second connection to a server, opened on demand and soon closed, for commands about a connection that is blocked. */
@@ -16,16 +18,34 @@ final class ControlConnection implements Dialer.Outcome, Connection.Listener {
 
     private final Loop loop;
     private final Dialer dialer;
+    private final @Nullable Function<Address, Dialer> clusterNodes;
     private final Duration timeout;
     private final List<Errand> waiting = new ArrayList<>();
     private final Alarm idle;
     private @Nullable Connection connection;
 
-    ControlConnection(Loop loop, Dialer dialer, Duration timeout) {
+    /** @param clusterNodes gives a dialer for another node, if the server is part of a cluster */
+    ControlConnection(Loop loop, Dialer dialer, @Nullable Function<Address, Dialer> clusterNodes, Duration timeout) {
+        this.clusterNodes = clusterNodes;
         this.loop = loop;
         this.dialer = dialer;
         this.timeout = timeout;
         this.idle = new Alarm(loop, this::closeIfIdle);
+    }
+
+    /** One to the node that a {@code MOVED} or {@code ASK} names. Null for any other error. */
+    @Nullable
+    ControlConnection toNodeNamedIn(String error) {
+        ServerError kind = ServerError.of(error);
+        if (clusterNodes == null || (kind != ServerError.MOVED && kind != ServerError.ASK)) {
+            return null;
+        }
+        try {
+            Address node = Address.parse(error.substring(error.lastIndexOf(' ') + 1));
+            return new ControlConnection(loop, clusterNodes.apply(node), clusterNodes, timeout);
+        } catch (IllegalArgumentException notAnAddress) {
+            return null;
+        }
     }
 
     /** The errand fails if it cannot be sent. */

@@ -275,7 +275,7 @@ public final class Outbox implements RequestSink, Recoverable {
         }
     }
 
-    /** Takes a request that the server did not run, to be written again by a later {@link #pump}. */
+    /** Takes a request that the server did not run, to be written again by a {@link #pump} after the pause. */
     void takeBack(Request<?> request, long pause) {
         if (request.needsResending()) {
             enqueue(request);

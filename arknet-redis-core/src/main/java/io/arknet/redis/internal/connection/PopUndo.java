@@ -3,7 +3,6 @@ package io.arknet.redis.internal.connection;
 import io.arknet.redis.Codec;
 import io.arknet.redis.internal.command.CommandSpec;
 import io.arknet.redis.internal.command.PopEnd;
-import io.arknet.redis.internal.loop.Log;
 import io.arknet.redis.internal.resp.ReplyReader;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -11,25 +10,11 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The command that puts back what a blocking pop has taken for a caller who has gone. */
-public final class PopUndo extends Errand {
-    @SuppressWarnings("FutureReturnValueIgnored") // The callback takes every outcome.
-    public PopUndo(CommandSpec<?> undo) {
-        super(undo);
-        whenComplete((done, lost) -> {
-            if (lost != null || error() != null) {
-                String why = lost == null ? "the server answered " + error() : lost.getMessage();
-                Log.warn(Log.CLIENT, "An abandoned pop took an element, and may have lost it: " + why, lost);
-            }
-        });
-    }
-
-    @Override
-    protected boolean continuesAcceptedCall() {
-        return true;
-    }
+final class PopUndo {
+    private PopUndo() {}
 
     /** Null if the command is no such pop, or took nothing. */
-    static @Nullable CommandSpec<?> commandFor(CommandSpec<?> pop, ReplyReader reply) {
+    static @Nullable CommandSpec<?> of(CommandSpec<?> pop, ReplyReader reply) {
         PopEnd end = pop.popEnd();
         if (end == null || !reply.isAggregate()) {
             return null;

@@ -145,8 +145,8 @@ final class ReplyQueue {
         request.accept(index, reply.rewind());
         advance(request);
         if (error == null && request.blocks() && request.hasDropped(index)) {
-            CommandSpec<?> undo = PopUndo.commandFor(request.command(index), reply.rewind());
-            if (undo != null && !request.putBack(undo)) {
+            CommandSpec<?> undo = PopUndo.of(request.command(index), reply.rewind());
+            if (undo != null) {
                 owner.putBack(undo);
             }
         }

@@ -64,7 +64,7 @@ public abstract class Request<T extends @Nullable Object> extends GuardedFuture<
     private static final int HEAP_PER_ARGUMENT = 20;
     /** A read that itself brings its connection down must not go on doing that to other callers. */
     public static final int MOST_RESENDS = 3;
-    /** How long past the deadline a waiter leaves the verdict to the IO thread, which reads its sockets first. */
+    /** How long past the deadline a blocked caller lets the IO thread, which reads its sockets first, do the timing out. */
     private static final long WAITER_GRACE = TimeUnit.MILLISECONDS.toNanos(100);
 
     @SuppressWarnings("unchecked") // A class literal cannot name a type argument.
@@ -150,7 +150,10 @@ public abstract class Request<T extends @Nullable Object> extends GuardedFuture<
         return false;
     }
 
-    /** A {@code WAIT} takes its writes to a connection of their own. A pop may be waiting for a later call. */
+    /**
+     * Whether its thread's later calls must wait for it. A pipeline with {@code WAIT} runs on its own connection, where
+     * they could pass its writes. A pop holds nothing back, since it may be waiting for one of those calls.
+     */
     final boolean holdsLaterCalls() {
         return blocks() && !hasNothingBehindIt() && !waitsForData();
     }
@@ -182,11 +185,6 @@ public abstract class Request<T extends @Nullable Object> extends GuardedFuture<
     /** Asked after {@link #accept}, and after {@link #finish} for the last: whether its caller will never see a reply. */
     public boolean hasDropped(int index) {
         return isAbandoned();
-    }
-
-    /** Sends the command that undoes a dropped pop. False leaves that to the connection which took the element. */
-    protected boolean putBack(CommandSpec<?> undo) {
-        return false;
     }
 
     /** Bytes of it, or of its replies, have just crossed the connection. */
@@ -354,11 +352,6 @@ public abstract class Request<T extends @Nullable Object> extends GuardedFuture<
         return markWritten();
     }
 
-    /** As {@link #claim}, for a wire in another package. */
-    public final boolean claimForWriting() {
-        return claim();
-    }
-
     /** False if it has settled. */
     public final boolean markWritten() {
         return setUnlessSettled(WRITTEN);
@@ -394,7 +387,7 @@ public abstract class Request<T extends @Nullable Object> extends GuardedFuture<
         Objects.requireNonNull(outbox).takeBackFirst(this);
     }
 
-    /** It has left its connection for good, having run for all we know. */
+    /** The request has left its connection for good and may have run, so earlier refused ones cannot go again behind it. */
     final void leaveWire() {
         releaseBudget();
         if (outbox != null && !isUnordered()) {
@@ -440,7 +433,7 @@ public abstract class Request<T extends @Nullable Object> extends GuardedFuture<
         }
     }
 
-    /** An error on the IO thread has come while it was in hand. */
+    /** An error escaped on the IO thread while that was working on this request, which may be in no queue now. */
     @Override
     public final void recover() {
         releaseBudget();
@@ -448,7 +441,7 @@ public abstract class Request<T extends @Nullable Object> extends GuardedFuture<
         completeIfUnfinished();
     }
 
-    /** For one whose settling thread has thrown. Completing it again also runs the callbacks that were left. */
+    /** For a request whose settling thread has thrown. Completing the future again runs the callbacks that were left. */
     final void completeIfUnfinished() {
         if (isDone()) {
             super.complete(null);

@@ -36,7 +36,7 @@ final class Retries {
         return due;
     }
 
-    /** A later request has run, or may have. */
+    /** A later request has run, or may have, so the async ones here end with their refusal. */
     void overtake() {
         if (holdsUpOthers) {
             for (Request<?> request : requests) {

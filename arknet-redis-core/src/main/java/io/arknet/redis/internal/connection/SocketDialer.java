@@ -187,8 +187,15 @@ public final class SocketDialer implements Dialer {
     private ControlConnection controlFor(InetAddress peer) {
         return controls.computeIfAbsent(peer, same -> {
             Dialer direct = new SocketDialer(io, target, options, tls, host -> new InetAddress[] {peer}, clusterNode);
-            return new ControlConnection(io, direct, options.commandTimeout());
+            return new ControlConnection(io, direct, clusterNode ? this::toOtherNode : null, options.commandTimeout());
         });
+    }
+
+    /** A redirect leaves out the host if the node does not know one. */
+    private Dialer toOtherNode(Address named) {
+        boolean hasHost = !named.host().isEmpty() && !named.host().equals("?");
+        Address node = hasHost ? named : new Address(target.host(), named.port());
+        return new SocketDialer(io, node.with(target), options, tls, resolver, true);
     }
 
     /** Makes a connection of a connected socket. With TLS, nothing written leaves before the peer is verified. */

@@ -2,9 +2,11 @@ package io.arknet.redis.internal.connection;
 
 import io.arknet.redis.ErrorCode;
 import io.arknet.redis.internal.command.CommandSpec;
+import io.arknet.redis.internal.command.ServerError;
 import io.arknet.redis.internal.loop.Alarm;
 import io.arknet.redis.internal.loop.Callbacks;
 import io.arknet.redis.internal.loop.Deadlines;
+import io.arknet.redis.internal.loop.Log;
 import io.arknet.redis.internal.loop.Loop;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -26,7 +28,7 @@ final class Unblocker {
 
         void shutdownOutput();
 
-        /** No {@code CLIENT UNBLOCK} is under way any more, so the connection can take another command. */
+        /** No {@code CLIENT UNBLOCK} or put-back is under way any more, so the connection can take another command. */
         void onUnblockEnded();
     }
 
@@ -34,6 +36,7 @@ final class Unblocker {
     private static final long RETRY_PAUSE = TimeUnit.MILLISECONDS.toNanos(10);
 
     private static final long PATIENCE = TimeUnit.SECONDS.toNanos(1);
+    private static final int MOST_REDIRECTS = 5;
 
     private final Loop loop;
     private final Subject subject;
@@ -51,9 +54,9 @@ final class Unblocker {
         this.alarm = new Alarm(loop, this::proceed);
     }
 
-    /** Whether a new command must not be written: it could be the one that is unblocked. */
+    /** Whether a new command must not be written: it could be the one that is unblocked, or miss an element. */
     boolean isBusy() {
-        return asking || halfClosed;
+        return asking || halfClosed || !puttingBack.isDone();
     }
 
     void stop() {
@@ -100,21 +103,51 @@ final class Unblocker {
     }
 
     /** Sends a command that returns an element, on the connection that took it if that can still be done. */
-    void putBack(CommandSpec<?> command, Connection taker) {
-        Errand errand = new PopUndo(command);
+    void putBack(CommandSpec<?> undo, Connection taker) {
+        boolean usualSession = !taker.listener().mayHaveSwitchedSession();
+        Errand errand = new Errand(undo);
+        CompletableFuture<?> handled = followRedirects(errand, usualSession ? MOST_REDIRECTS : 0);
         if (!halfClosed) {
             errand.sendOn(taker, Deadlines.NEVER);
-        } else if (taker.listener().mayHaveSwitchedSession()) {
-            errand.fail(new Failure(ErrorCode.DISCONNECTED, "its lease is on another database or user"));
+        } else if (usualSession) {
+            sendElsewhere(errand, control.get(), handled);
         } else {
-            control.get().send(errand);
-            puttingBack = errand;
+            errand.fail(new Failure(ErrorCode.DISCONNECTED, "its lease is on another database or user"));
         }
+    }
+
+    /** On a cluster, the key's slot may be moving. Returns what completes once the errand's outcome has been acted on. */
+    private CompletableFuture<?> followRedirects(Errand errand, int redirectsLeft) {
+        return errand.whenComplete(Callbacks.internal((done, lost) -> {
+            String error = errand.error();
+            ControlConnection named =
+                    error == null || redirectsLeft == 0 ? null : control.get().toNodeNamedIn(error);
+            if (error != null && named != null) {
+                if (ServerError.of(error) == ServerError.ASK) {
+                    named.send(new Errand("ASKING"));
+                }
+                Errand again = new Errand(errand.command(0));
+                sendElsewhere(again, named, followRedirects(again, redirectsLeft - 1));
+            } else if (lost != null || error != null) {
+                String why = lost == null ? "the server answered " + error : lost.getMessage();
+                Log.warn(Log.CLIENT, "An abandoned pop took an element, and may have lost it: " + why, lost);
+            }
+        }));
+    }
+
+    private void sendElsewhere(Errand errand, ControlConnection other, CompletableFuture<?> handled) {
+        other.send(errand);
+        puttingBack = CompletableFuture.allOf(puttingBack, handled);
+        afterPutBack(subject::onUnblockEnded);
     }
 
     /** Runs something once no element is on its way back through another connection, so that shutdown waits for that. */
     @SuppressWarnings("FutureReturnValueIgnored") // The callback takes every outcome.
     void afterPutBack(Runnable action) {
-        puttingBack.whenComplete(Callbacks.internal((done, lost) -> action.run()));
+        if (puttingBack.isDone()) {
+            action.run();
+        } else {
+            puttingBack.whenComplete(Callbacks.internal((done, lost) -> afterPutBack(action)));
+        }
     }
 }

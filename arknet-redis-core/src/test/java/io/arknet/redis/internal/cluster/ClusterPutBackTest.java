@@ -11,16 +11,6 @@ class ClusterPutBackTest extends ScriptedCluster {
     private static final String JOB = "*2\r\n$1\r\nb\r\n$3\r\njob";
 
     @Test
-    void aCancelledPopsElementFollowsItsSlot() {
-        send("BLPOP b 0").cancel(false);
-        run();
-
-        first.answer(JOB, ASK);
-
-        assertThat(second.unanswered()).containsExactly("ASKING", "LPUSH b job");
-    }
-
-    @Test
     void anElementThatAFailedPipelineDeliversIsNotPutBack() {
         var call = sendPipeline("BLPOP a 0", "BLPOP b 0");
 
