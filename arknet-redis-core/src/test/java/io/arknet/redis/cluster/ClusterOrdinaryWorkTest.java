@@ -177,6 +177,7 @@ class ClusterOrdinaryWorkTest extends ClusterScenario {
     }
 
     @Test
+    @SuppressWarnings("FutureReturnValueIgnored") // Keeping the futures would add to the heap that is measured.
     void aNodesOutageHoldsBoundedMemoryAndThenFailsItsCallsAtOnceUntilItIsBack() {
         try (RedisCluster own = RedisCluster.builder()
                 .replicasPerPrimary(0)

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** One attempt at some of a call's sub-commands, on one node. Unlike the call, it only ever settles on the IO thread. */
 final class NodeRequest extends Request<Void> {
     /** The call reports the failure, so a stack trace for each of thousands of these would be wasted. */
+    @SuppressWarnings("StaticAssignmentOfThrowable")
     private static final RedisException UNSEEN = Node.RECALLED.toException("Part of a call", "a node", true);
 
     // What a cluster adds to the heap that a call holds.

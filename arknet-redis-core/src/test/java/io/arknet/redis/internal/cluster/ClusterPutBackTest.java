@@ -7,6 +7,7 @@ import io.arknet.redis.ErrorCode;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
+@SuppressWarnings("FutureReturnValueIgnored") // Many calls matter only for what they put on the wire.
 class ClusterPutBackTest extends ScriptedCluster {
     private static final String JOB = "*2\r\n$1\r\nb\r\n$3\r\njob";
 

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
+@SuppressWarnings("FutureReturnValueIgnored") // Many calls matter only for what they put on the wire.
 class ClusterQueueingTest extends ScriptedCluster {
     /** More than the nodes' queue holds once they are routed, and fewer than it would hold for one server. */
     private static final int FAN_OUT = 600;

@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
+@SuppressWarnings("FutureReturnValueIgnored") // Many calls matter only for what they put on the wire.
 class RedirectHandlerTest extends ScriptedCluster {
     @Test
     void movedIsFollowedAtOnceAndRemembered() {

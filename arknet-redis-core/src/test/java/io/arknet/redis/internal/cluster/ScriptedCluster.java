@@ -100,6 +100,7 @@ abstract class ScriptedCluster {
         return call;
     }
 
+    @SuppressWarnings("FutureReturnValueIgnored") // The inner future is returned.
     RedisFuture<Reply> sendFromAnotherThread(String command) {
         RedisFuture<Reply> call = CompletableFuture.supplyAsync(() -> caller.submit(parse(command)))
                 .join();

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import org.junit.jupiter.api.Test;
 
+@SuppressWarnings("FutureReturnValueIgnored") // Many calls matter only for what they put on the wire.
 class SlotBarrierTest extends ScriptedCluster {
     @Test
     void aSlotsCommandsWaitForAllThatIsInFlightAndThenGoInOrder() {
