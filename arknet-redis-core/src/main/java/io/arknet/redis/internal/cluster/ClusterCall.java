@@ -232,9 +232,10 @@ final class ClusterCall implements Request.Delegate {
         return reason == null ? null : new Failure(ErrorCode.TIMEOUT, reason);
     }
 
+    /** A call that was never routed has nothing under way, and a task for each in a flood would keep them all alive. */
     @Override
     public void cancel() {
-        if (!ended) {
+        if (!ended && (latestRequest != null || delay != null)) {
             router.cancel(this);
         }
     }

@@ -4,6 +4,7 @@ import static io.arknet.redis.support.Failures.notRun;
 import static io.arknet.redis.support.Replies.integer;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.arknet.redis.Command;
 import io.arknet.redis.ErrorCode;
 import io.arknet.redis.RedisFuture;
 import io.arknet.redis.Reply;
@@ -52,6 +53,16 @@ class ClusterQueueingTest extends ScriptedCluster {
         sendFromAnotherThread("GET a");
 
         assertThat(second.unanswered()).containsExactly("GET a");
+    }
+
+    @Test
+    void callsThatFindTheQueueFullLeaveNothingForTheIoThread() {
+        var calls = IntStream.range(0, 5 * FAN_OUT)
+                .mapToObj(i -> caller.submit(Command.of("INCR", "b")))
+                .toList();
+
+        notRun(ErrorCode.QUEUE_FULL, calls.get(calls.size() - 1));
+        assertThat(loop.pendingTasks()).isOne();
     }
 
     @Test
