@@ -11,7 +11,11 @@ import java.util.function.Function;
 
 /** Makes dialers that share one login, one set of options and one set of TLS files. */
 public interface DialerFactory {
-    /** @throws IllegalArgumentException if the host is not a name or an IP address */
+    /**
+     * A dialer for one server.
+     *
+     * @throws IllegalArgumentException if the host is not a name or an IP address
+     */
     Dialer to(Address server);
 
     /** Reads the TLS files now, so that a bad one leaves no thread behind. */

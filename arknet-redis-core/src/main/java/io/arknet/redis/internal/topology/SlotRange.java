@@ -12,6 +12,8 @@ import java.util.Objects;
 public record SlotRange(
         int first, int last, Address primary, List<Address> replicas, Map<String, Address> addressesById) {
     /**
+     * Reads a whole reply.
+     *
      * @param askedHost the host of the node that answered, which stands in for one that is not given
      * @throws RuntimeException if the reply has another shape
      */

@@ -72,6 +72,7 @@ public final class FakeServer implements Dialer {
     }
 
     /** Hangs up, and refuses new connections. */
+    @SuppressWarnings("FutureReturnValueIgnored") // An embedded channel closes at once.
     public void kill() {
         down = true;
         List.copyOf(channels).forEach(EmbeddedChannel::close);

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
+@SuppressWarnings("FutureReturnValueIgnored") // Some calls are judged by what the servers received.
 class ClusterTopologyTest extends ClusterTopologyScenario {
     @Test
     void theFirstMapGivesShardsAndOneConnectionToEachNode() {

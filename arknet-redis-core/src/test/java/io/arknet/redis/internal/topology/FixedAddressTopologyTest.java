@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
+@SuppressWarnings("FutureReturnValueIgnored") // Some calls are judged by what the servers received.
 class FixedAddressTopologyTest extends TopologyScenario {
     /** The port that the name leads to. */
     private int target = 1;

@@ -15,6 +15,7 @@ import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
+@SuppressWarnings("FutureReturnValueIgnored") // Some calls are judged by what the servers received.
 class PoolOnClusterTopologyTest extends ClusterTopologyScenario {
     /** In slot 3300, on the primary 2. */
     private static final byte[] KEY = "b".getBytes(UTF_8);

@@ -22,6 +22,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** The sentinels are on the ports 11 and 12, the first primary on 1 and its replicas on 2 and 3. */
+@SuppressWarnings("FutureReturnValueIgnored") // Some calls are judged by what the servers received.
 class SentinelTopologyTest extends TopologyScenario {
     private final FakeSentinel first = new FakeSentinel(11);
     private final FakeSentinel second = new FakeSentinel(12);
