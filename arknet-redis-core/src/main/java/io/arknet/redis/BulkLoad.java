@@ -3,7 +3,7 @@ package io.arknet.redis;
 import static java.util.Objects.requireNonNull;
 
 import io.arknet.redis.internal.call.Batch;
-import io.arknet.redis.internal.call.Caller;
+import io.arknet.redis.internal.call.CommandExecutor;
 import io.arknet.redis.internal.command.CommandSpec;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.loop.Callbacks;
@@ -17,7 +17,7 @@ final class BulkLoad {
     private static final int MOST_COMMANDS = 32 * 1024;
     private static final long MOST_BYTES = 4 << 20;
 
-    private final Caller caller;
+    private final CommandExecutor caller;
     private final Consumer<? super LoadError> onError;
     /** For each command of the current pipeline, its index in the load. An empty command has an index but is not sent. */
     private final List<Long> indexes = new ArrayList<>();
@@ -25,7 +25,7 @@ final class BulkLoad {
     private long taken;
     private boolean started;
 
-    BulkLoad(Caller caller, Consumer<? super LoadError> onError) {
+    BulkLoad(CommandExecutor caller, Consumer<? super LoadError> onError) {
         this.caller = caller;
         this.onError = requireNonNull(onError, "The error handler is null");
     }

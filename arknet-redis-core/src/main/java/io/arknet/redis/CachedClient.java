@@ -1,7 +1,7 @@
 package io.arknet.redis;
 
 import io.arknet.redis.internal.cache.LocalCache;
-import io.arknet.redis.internal.call.Caller;
+import io.arknet.redis.internal.call.CommandExecutor;
 
 /**
  * A client's views with a local cache in front: typed reads of one key, such as {@code get} and {@code hgetall}, are
@@ -19,7 +19,7 @@ import io.arknet.redis.internal.call.Caller;
 public class CachedClient extends CommandRunner {
     private final LocalCache cache;
 
-    CachedClient(Caller caller, LocalCache cache) {
+    CachedClient(CommandExecutor caller, LocalCache cache) {
         super(caller);
         this.cache = cache;
     }

@@ -1,9 +1,9 @@
 package io.arknet.redis;
 
 import io.arknet.redis.internal.cache.Caches;
-import io.arknet.redis.internal.call.Caller;
+import io.arknet.redis.internal.call.CommandExecutor;
+import io.arknet.redis.internal.call.ConnectionMode;
 import io.arknet.redis.internal.call.Telemetry;
-import io.arknet.redis.internal.call.Venue;
 import io.arknet.redis.internal.cluster.Cluster;
 import io.arknet.redis.internal.connection.RequestSink;
 import io.arknet.redis.internal.connection.SocketDialer;
@@ -22,7 +22,12 @@ import java.util.function.Supplier;
 
 /** What a {@link RedisClient} is made of, put together for its topology. */
 record ClientParts(
-        IoThread io, Topology topology, Caller caller, Router router, Subscriptions subscriptions, Caches caches) {
+        IoThread io,
+        Topology topology,
+        CommandExecutor caller,
+        Router router,
+        Subscriptions subscriptions,
+        Caches caches) {
     /** The TLS files are read before the thread is made, so that a bad one leaves nothing behind. */
     static ClientParts of(
             ConnectOptions target, ClientOptions options, Supplier<IoThread> thread, SocketDialer.Resolver resolver) {
@@ -49,13 +54,13 @@ record ClientParts(
             router = new Cluster(io, (ClusterTopology) topology, target, options, services, telemetry);
         }
         router.pushHandler().observe(caches::onPush);
-        Venue venue = clustered ? Venue.CLUSTER : Venue.SERVER;
+        ConnectionMode mode = clustered ? ConnectionMode.CLUSTER : ConnectionMode.SERVER;
         RequestSink servers = replicaReads == null ? router : divided(replicaReads, router);
         RequestSink sink = request -> caches.submit(request, servers);
         return new ClientParts(
                 io,
                 topology,
-                new Caller(sink, io, options, target.endpoint(), venue, telemetry, 0),
+                new CommandExecutor(sink, io, options, target.endpoint(), mode, telemetry, 0),
                 router,
                 subscriptions,
                 caches);

@@ -1,7 +1,7 @@
 package io.arknet.redis;
 
 import io.arknet.redis.internal.call.Batch;
-import io.arknet.redis.internal.call.Caller;
+import io.arknet.redis.internal.call.CommandExecutor;
 import io.arknet.redis.internal.command.Codecs;
 import java.time.Duration;
 import java.util.Iterator;
@@ -15,14 +15,14 @@ import org.jspecify.annotations.Nullable;
  * <p>Each typed view comes in three forms: for text, for text keys with other values, and for other keys too.
  */
 public abstract class CommandRunner {
-    private final Caller caller;
+    private final CommandExecutor executor;
     private final RedisCommands<String, String> sync;
     private final RedisAsyncCommands<String, String> async;
 
-    CommandRunner(Caller caller) {
-        this.caller = caller;
-        this.sync = new RedisCommands<>(caller, Codecs.UTF8);
-        this.async = new RedisAsyncCommands<>(caller, Codecs.UTF8);
+    CommandRunner(CommandExecutor executor) {
+        this.executor = executor;
+        this.sync = new RedisCommands<>(executor, Codecs.UTF8);
+        this.async = new RedisAsyncCommands<>(executor, Codecs.UTF8);
     }
 
     /** Typed commands that wait. */
@@ -35,7 +35,7 @@ public abstract class CommandRunner {
     }
 
     public <K, V> RedisCommands<K, V> sync(Codec<K> keys, Codec<V> values) {
-        return new RedisCommands<>(caller, new Codecs<>(keys, values));
+        return new RedisCommands<>(executor, new Codecs<>(keys, values));
     }
 
     /** Typed commands that return futures. */
@@ -48,12 +48,12 @@ public abstract class CommandRunner {
     }
 
     public <K, V> RedisAsyncCommands<K, V> async(Codec<K> keys, Codec<V> values) {
-        return new RedisAsyncCommands<>(caller, new Codecs<>(keys, values));
+        return new RedisAsyncCommands<>(executor, new Codecs<>(keys, values));
     }
 
     /** Typed commands that return Reactor's publishers. */
     public RedisReactiveCommands<String, String> reactive() {
-        return new RedisReactiveCommands<>(caller, Codecs.UTF8);
+        return new RedisReactiveCommands<>(executor, Codecs.UTF8);
     }
 
     public <V> RedisReactiveCommands<String, V> reactive(Codec<V> values) {
@@ -61,12 +61,12 @@ public abstract class CommandRunner {
     }
 
     public <K, V> RedisReactiveCommands<K, V> reactive(Codec<K> keys, Codec<V> values) {
-        return new RedisReactiveCommands<>(caller, new Codecs<>(keys, values));
+        return new RedisReactiveCommands<>(executor, new Codecs<>(keys, values));
     }
 
     /** Starts a batch whose commands run in order, in one round trip. Others' commands may run between them. */
     public RedisBatch<String, String> pipeline() {
-        return new RedisBatch<>(caller, Codecs.UTF8, false);
+        return new RedisBatch<>(executor, Codecs.UTF8, false);
     }
 
     public <V> RedisBatch<String, V> pipeline(Codec<V> values) {
@@ -74,12 +74,12 @@ public abstract class CommandRunner {
     }
 
     public <K, V> RedisBatch<K, V> pipeline(Codec<K> keys, Codec<V> values) {
-        return new RedisBatch<>(caller, new Codecs<>(keys, values), false);
+        return new RedisBatch<>(executor, new Codecs<>(keys, values), false);
     }
 
     /** Starts a batch that runs between {@code MULTI} and {@code EXEC}. Only {@code WATCH} needs a lease. */
     public RedisBatch<String, String> transaction() {
-        return new RedisBatch<>(caller, Codecs.UTF8, true);
+        return new RedisBatch<>(executor, Codecs.UTF8, true);
     }
 
     public <V> RedisBatch<String, V> transaction(Codec<V> values) {
@@ -87,7 +87,7 @@ public abstract class CommandRunner {
     }
 
     public <K, V> RedisBatch<K, V> transaction(Codec<K> keys, Codec<V> values) {
-        return new RedisBatch<>(caller, new Codecs<>(keys, values), true);
+        return new RedisBatch<>(executor, new Codecs<>(keys, values), true);
     }
 
     /** Runs a raw command, one string for each argument. A server's error is a reply here, not an exception. */
@@ -96,12 +96,12 @@ public abstract class CommandRunner {
     }
 
     public <T extends @Nullable Object> T call(Command<T> command) {
-        return caller.run(command);
+        return executor.run(command);
     }
 
     /** Runs a command with this as its whole deadline. */
     public <T extends @Nullable Object> T call(Command<T> command, Duration timeout) {
-        return caller.withTimeout(timeout).run(command);
+        return executor.withTimeout(timeout).run(command);
     }
 
     /** As {@link #call(String...)}, without waiting. */
@@ -110,11 +110,11 @@ public abstract class CommandRunner {
     }
 
     public <T extends @Nullable Object> RedisFuture<T> callAsync(Command<T> command) {
-        return caller.submit(command);
+        return executor.submit(command);
     }
 
     public <T extends @Nullable Object> RedisFuture<T> callAsync(Command<T> command, Duration timeout) {
-        return caller.withTimeout(timeout).submit(command);
+        return executor.withTimeout(timeout).submit(command);
     }
 
     /**
@@ -123,20 +123,20 @@ public abstract class CommandRunner {
      * @throws PipelineException with the replies that arrived before the failure
      */
     public List<Reply> callAll(List<Command<Reply>> commands) {
-        return runAll(caller, commands);
+        return runAll(executor, commands);
     }
 
     public List<Reply> callAll(List<Command<Reply>> commands, Duration timeout) {
-        return runAll(caller.withTimeout(timeout), commands);
+        return runAll(executor.withTimeout(timeout), commands);
     }
 
     /** As {@link #callAll(List)}, without waiting. */
     public RedisFuture<List<Reply>> callAllAsync(List<Command<Reply>> commands) {
-        return submitAll(caller, commands);
+        return submitAll(executor, commands);
     }
 
     public RedisFuture<List<Reply>> callAllAsync(List<Command<Reply>> commands, Duration timeout) {
-        return submitAll(caller.withTimeout(timeout), commands);
+        return submitAll(executor.withTimeout(timeout), commands);
     }
 
     /**
@@ -149,16 +149,16 @@ public abstract class CommandRunner {
      * @throws LoadException if it stops, as when the connection is lost; that says how far it got
      */
     public long load(Iterator<? extends Command<?>> commands, Consumer<? super LoadError> onError) {
-        return new BulkLoad(caller, onError).run(commands);
+        return new BulkLoad(executor, onError).run(commands);
     }
 
-    private static List<Reply> runAll(Caller caller, List<Command<Reply>> commands) {
+    private static List<Reply> runAll(CommandExecutor executor, List<Command<Reply>> commands) {
         Batch batch = new Batch(commands);
-        return caller.runPipeline(batch, batch::replies);
+        return executor.runPipeline(batch, batch::replies);
     }
 
-    private static RedisFuture<List<Reply>> submitAll(Caller caller, List<Command<Reply>> commands) {
+    private static RedisFuture<List<Reply>> submitAll(CommandExecutor executor, List<Command<Reply>> commands) {
         Batch batch = new Batch(commands);
-        return caller.submitPipeline(batch, batch::replies);
+        return executor.submitPipeline(batch, batch::replies);
     }
 }

@@ -1,8 +1,8 @@
 package io.arknet.redis;
 
-import io.arknet.redis.internal.call.Caller;
+import io.arknet.redis.internal.call.CommandExecutor;
+import io.arknet.redis.internal.call.ConnectionMode;
 import io.arknet.redis.internal.call.Telemetry;
-import io.arknet.redis.internal.call.Venue;
 import io.arknet.redis.internal.connection.RequestSink;
 import io.arknet.redis.internal.pool.Loan;
 import io.arknet.redis.internal.pool.PoolSetup;
@@ -20,7 +20,8 @@ public final class Lease extends CommandRunner implements AutoCloseable {
     private final Loan loan;
 
     Lease(Loan loan, RequestSink sink, PoolSetup setup, Telemetry telemetry) {
-        super(new Caller(sink, setup.loop(), setup.client(), setup.endpoint(), Venue.LEASE, telemetry, 0));
+        super(new CommandExecutor(
+                sink, setup.loop(), setup.client(), setup.endpoint(), ConnectionMode.LEASE, telemetry, 0));
         this.loan = loan;
     }
 

@@ -1,6 +1,6 @@
 package io.arknet.redis;
 
-import io.arknet.redis.internal.call.Caller;
+import io.arknet.redis.internal.call.CommandExecutor;
 import io.arknet.redis.internal.command.Codecs;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -15,9 +15,9 @@ import org.jspecify.annotations.Nullable;
  * @param <V> values and members
  */
 public final class RedisAsyncCommands<K, V> extends AsyncMethods<K, V> {
-    private final Caller caller;
+    private final CommandExecutor caller;
 
-    RedisAsyncCommands(Caller caller, Codecs<K, V> codecs) {
+    RedisAsyncCommands(CommandExecutor caller, Codecs<K, V> codecs) {
         super(codecs);
         this.caller = caller;
     }

@@ -1,7 +1,7 @@
 package io.arknet.redis;
 
 import io.arknet.redis.internal.call.BatchExecution;
-import io.arknet.redis.internal.call.Caller;
+import io.arknet.redis.internal.call.CommandExecutor;
 import io.arknet.redis.internal.command.Codecs;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 public final class RedisBatch<K, V> extends BatchMethods<K, V> {
     final BatchExecution execution;
 
-    RedisBatch(Caller caller, Codecs<K, V> codecs, boolean transaction) {
+    RedisBatch(CommandExecutor caller, Codecs<K, V> codecs, boolean transaction) {
         this(new BatchExecution(caller, transaction), codecs);
     }
 

@@ -2,7 +2,7 @@ package io.arknet.redis;
 
 import io.arknet.redis.internal.cache.Caches;
 import io.arknet.redis.internal.cache.LocalCache;
-import io.arknet.redis.internal.call.Caller;
+import io.arknet.redis.internal.call.CommandExecutor;
 import io.arknet.redis.internal.cluster.Cluster;
 import io.arknet.redis.internal.command.Codecs;
 import io.arknet.redis.internal.connection.Address;
@@ -36,7 +36,7 @@ public class RedisClient extends CommandRunner implements AutoCloseable {
     /** How long {@link #closeAndWait()} lets accepted requests finish. */
     public static final Duration DEFAULT_GRACE = Duration.ofSeconds(10);
 
-    private final Caller caller;
+    private final CommandExecutor caller;
     private final ConnectOptions target;
     private final Router router;
     private final Subscriptions subscriptions;

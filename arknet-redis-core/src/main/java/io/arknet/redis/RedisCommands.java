@@ -1,7 +1,7 @@
 package io.arknet.redis;
 
 import io.arknet.redis.args.ScanOptions;
-import io.arknet.redis.internal.call.Caller;
+import io.arknet.redis.internal.call.CommandExecutor;
 import io.arknet.redis.internal.command.Codecs;
 import io.arknet.redis.result.KeyValue;
 import io.arknet.redis.result.ScoredValue;
@@ -19,9 +19,9 @@ import org.jspecify.annotations.Nullable;
  * @param <V> values and members
  */
 public final class RedisCommands<K, V> extends SyncMethods<K, V> {
-    private final Caller caller;
+    private final CommandExecutor caller;
 
-    RedisCommands(Caller caller, Codecs<K, V> codecs) {
+    RedisCommands(CommandExecutor caller, Codecs<K, V> codecs) {
         super(codecs);
         this.caller = caller;
     }

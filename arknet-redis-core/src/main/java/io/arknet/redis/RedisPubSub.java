@@ -1,6 +1,6 @@
 package io.arknet.redis;
 
-import io.arknet.redis.internal.call.Caller;
+import io.arknet.redis.internal.call.CommandExecutor;
 import io.arknet.redis.internal.command.Codecs;
 import io.arknet.redis.internal.pubsub.DefaultSubscription;
 import io.arknet.redis.internal.pubsub.Mailbox;
@@ -21,13 +21,18 @@ public final class RedisPubSub<K, V> {
     /** How far a listener may fall behind, unless {@link #withBufferBytes} says otherwise: 32 MiB. */
     public static final long DEFAULT_BUFFER_BYTES = 32L << 20;
 
-    private final Caller caller;
+    private final CommandExecutor caller;
     private final Subscriptions subscriptions;
     private final Codecs<K, V> codecs;
     private final long bufferBytes;
     private final Executor executor;
 
-    RedisPubSub(Caller caller, Subscriptions subscriptions, Codecs<K, V> codecs, long bufferBytes, Executor executor) {
+    RedisPubSub(
+            CommandExecutor caller,
+            Subscriptions subscriptions,
+            Codecs<K, V> codecs,
+            long bufferBytes,
+            Executor executor) {
         this.caller = caller;
         this.subscriptions = subscriptions;
         this.codecs = codecs;

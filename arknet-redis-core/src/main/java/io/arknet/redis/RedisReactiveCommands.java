@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.arknet.redis.args.ScanOptions;
 import io.arknet.redis.internal.call.Batch;
-import io.arknet.redis.internal.call.Caller;
+import io.arknet.redis.internal.call.CommandExecutor;
 import io.arknet.redis.internal.command.Codecs;
 import io.arknet.redis.internal.loop.IoThread;
 import io.arknet.redis.result.KeyValue;
@@ -36,9 +36,9 @@ public final class RedisReactiveCommands<K, V> extends ReactiveMethods<K, V> {
                 thread -> thread.equals(Thread.currentThread()) && IoThread.isCurrent());
     }
 
-    private final Caller caller;
+    private final CommandExecutor caller;
 
-    RedisReactiveCommands(Caller caller, Codecs<K, V> codecs) {
+    RedisReactiveCommands(CommandExecutor caller, Codecs<K, V> codecs) {
         super(codecs);
         this.caller = caller;
     }

@@ -1,6 +1,6 @@
 package io.arknet.redis;
 
-import io.arknet.redis.internal.call.Caller;
+import io.arknet.redis.internal.call.CommandExecutor;
 import java.lang.reflect.Field;
 import java.util.function.Consumer;
 
@@ -10,8 +10,8 @@ public final class RecordingViews extends CommandRunner {
         super(observed(callerOf(target), observer));
     }
 
-    private static Caller observed(Caller caller, Consumer<Command<?>> observer) {
-        return new Caller(
+    private static CommandExecutor observed(CommandExecutor caller, Consumer<Command<?>> observer) {
+        return new CommandExecutor(
                 request -> {
                     for (int i = 0; i < request.size(); i++) {
                         observer.accept(request.command(i));
@@ -21,16 +21,16 @@ public final class RecordingViews extends CommandRunner {
                 caller.loop(),
                 caller.options(),
                 caller.endpoint(),
-                caller.venue(),
+                caller.mode(),
                 caller.telemetry(),
                 caller.ownTimeout());
     }
 
-    private static Caller callerOf(CommandRunner runner) {
+    private static CommandExecutor callerOf(CommandRunner runner) {
         try {
             Field field = CommandRunner.class.getDeclaredField("caller");
             field.setAccessible(true);
-            return (Caller) field.get(runner);
+            return (CommandExecutor) field.get(runner);
         } catch (ReflectiveOperationException e) {
             throw new LinkageError(e.getMessage(), e);
         }

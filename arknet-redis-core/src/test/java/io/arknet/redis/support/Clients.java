@@ -8,7 +8,7 @@ import io.arknet.redis.Lease;
 import io.arknet.redis.PoolOptions;
 import io.arknet.redis.RedisClient;
 import io.arknet.redis.RedisPool;
-import io.arknet.redis.internal.connection.Outbox;
+import io.arknet.redis.internal.connection.SendQueue;
 import java.lang.reflect.Field;
 import java.time.Duration;
 import java.util.List;
@@ -71,11 +71,11 @@ public final class Clients implements AfterEachCallback {
             assertThat(client.status().pendingBytes()).as("pending bytes").isZero();
         }
         for (Lease lease : leases) {
-            Outbox outbox = (Outbox) field(field(lease, "loan"), "outbox");
-            assertThat(outbox.budget().commands())
+            SendQueue sendQueue = (SendQueue) field(field(lease, "loan"), "sendQueue");
+            assertThat(sendQueue.budget().commands())
                     .as("a lease's pending commands")
                     .isZero();
-            assertThat(outbox.budget().bytes()).as("a lease's pending bytes").isZero();
+            assertThat(sendQueue.budget().bytes()).as("a lease's pending bytes").isZero();
         }
     }
 

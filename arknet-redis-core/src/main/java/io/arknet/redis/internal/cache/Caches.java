@@ -3,7 +3,7 @@ package io.arknet.redis.internal.cache;
 import io.arknet.redis.CacheOptions;
 import io.arknet.redis.CacheStats;
 import io.arknet.redis.Codec;
-import io.arknet.redis.internal.call.Caller;
+import io.arknet.redis.internal.call.CommandExecutor;
 import io.arknet.redis.internal.call.SingleRequest;
 import io.arknet.redis.internal.command.CommandSpec;
 import io.arknet.redis.internal.command.Trait;
@@ -40,13 +40,13 @@ public final class Caches implements Service {
         freshness = new Freshness(loop, !onCluster);
     }
 
-    public LocalCache get(CacheOptions options, Caller client, Router router) {
+    public LocalCache get(CacheOptions options, CommandExecutor client, Router router) {
         return get(options, client, router::submitToPrimary, router::sharedConnectionFor);
     }
 
     LocalCache get(
             CacheOptions options,
-            Caller client,
+            CommandExecutor client,
             RequestSink primaries,
             Function<byte[], @Nullable Connection> connectionFor) {
         return caches.computeIfAbsent(options, same -> {

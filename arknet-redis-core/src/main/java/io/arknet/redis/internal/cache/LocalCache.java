@@ -7,9 +7,9 @@ import io.arknet.redis.ErrorCode;
 import io.arknet.redis.RedisException;
 import io.arknet.redis.internal.cache.Entry.Waiter;
 import io.arknet.redis.internal.cache.Nodes.Node;
-import io.arknet.redis.internal.call.Caller;
+import io.arknet.redis.internal.call.CommandExecutor;
+import io.arknet.redis.internal.call.ConnectionMode;
 import io.arknet.redis.internal.call.SingleRequest;
-import io.arknet.redis.internal.call.Venue;
 import io.arknet.redis.internal.command.CommandSpec;
 import io.arknet.redis.internal.command.ServerErrors;
 import io.arknet.redis.internal.command.Trait;
@@ -62,7 +62,7 @@ public final class LocalCache implements RequestSink, Recoverable {
     private record Flight(Location location, Fetch fetch) {}
 
     private final CacheOptions options;
-    private final Caller client;
+    private final CommandExecutor client;
     private final RequestSink primaries;
     /** The shared connection to a key's primary, if there is one now. */
     private final Function<byte[], @Nullable Connection> connectionFor;
@@ -81,7 +81,7 @@ public final class LocalCache implements RequestSink, Recoverable {
 
     LocalCache(
             CacheOptions options,
-            Caller client,
+            CommandExecutor client,
             RequestSink primaries,
             Function<byte[], @Nullable Connection> connectionFor,
             Freshness freshness,
@@ -284,7 +284,7 @@ public final class LocalCache implements RequestSink, Recoverable {
             life = Math.min(life, TimeUnit.MILLISECONDS.toNanos(result.millisToLive()));
         }
         // When a slot moves, its old node reports the keys that leave, but not those that it never had.
-        boolean unwatched = result.millisToLive() == NO_SUCH_KEY && client.venue() == Venue.CLUSTER;
+        boolean unwatched = result.millisToLive() == NO_SUCH_KEY && client.mode() == ConnectionMode.CLUSTER;
         Connection connection = connectionFor.apply(location.node().key.array());
         if (result.trackingError() != null
                 || result.reply().isError()

@@ -2,7 +2,7 @@ package io.arknet.redis.internal.cache;
 
 import io.arknet.redis.internal.command.ServerError;
 import io.arknet.redis.internal.connection.Connection;
-import io.arknet.redis.internal.connection.Errand;
+import io.arknet.redis.internal.connection.InternalRequest;
 import io.arknet.redis.internal.loop.Alarm;
 import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.loop.Loop;
@@ -62,7 +62,7 @@ final class Source {
         if (!probing) {
             probing = true;
             String[] command = countsSwaps ? new String[] {"INFO", "commandstats"} : new String[] {"PING"};
-            new Errand(command) {
+            new InternalRequest(command) {
                 @Override
                 public void accept(int index, ReplyReader reply) {
                     onProbeAnswered(reply, now);

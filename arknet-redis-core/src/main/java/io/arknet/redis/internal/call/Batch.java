@@ -28,7 +28,7 @@ public final class Batch {
     /** What each command's reply may retain without counting, so that the limit does not cap a batch's length. */
     private static final int FREE_BYTES_PER_REPLY = 256;
 
-    private final List<Slot<?>> slots = new ArrayList<>();
+    private final List<QueuedResult<?>> results = new ArrayList<>();
     private final boolean raw;
     private final AtomicInteger answered = new AtomicInteger();
     private volatile @Nullable RedisException failure;
@@ -67,28 +67,28 @@ public final class Batch {
         if (spec.isEmpty()) {
             return unsent(spec);
         }
-        Slot<T> slot = new Slot<>(this, spec);
-        slots.add(slot);
-        return slot;
+        QueuedResult<T> queued = new QueuedResult<>(this, spec);
+        results.add(queued);
+        return queued;
     }
 
-    /** An empty command takes no slot. Its result is there when the next command's is, or else the whole batch's. */
+    /** An empty command takes no place. Its result is there when the next command's is, or else the whole batch's. */
     private <T extends @Nullable Object> Queued<T> unsent(CommandSpec<T> command) {
-        int next = slots.size();
+        int next = results.size();
         T result = command.emptyResult();
         return () -> {
-            requireAnswered(command, next < slots.size() ? slots.get(next) : null);
+            requireAnswered(command, next < results.size() ? results.get(next) : null);
             return result;
         };
     }
 
     /** How many commands there are to send. */
     public int size() {
-        return slots.size();
+        return results.size();
     }
 
     public CommandSpec<?> command(int index) {
-        return slots.get(index).command();
+        return results.get(index).command();
     }
 
     long encodedSize(int from, int to) {
@@ -114,13 +114,13 @@ public final class Batch {
     /** Gives a command its reply. A cluster's nodes answer in any order. */
     void answer(int index, ReplyReader reply, String endpoint) {
         int turn = answered.getPlain() + 1;
-        Slot<?> slot = slots.get(index);
+        QueuedResult<?> queued = results.get(index);
         if (onlyErrors) {
-            slot.keepError(reply, endpoint, turn);
+            queued.keepError(reply, endpoint, turn);
         } else {
-            slot.decode(reply, endpoint, turn);
+            queued.decode(reply, endpoint, turn);
         }
-        anyError |= slot.error() != null;
+        anyError |= queued.error() != null;
         answered.setRelease(turn);
     }
 
@@ -131,18 +131,18 @@ public final class Batch {
             retainedBefore = retainedBytes;
         }
         for (int i = index; i < answered.getPlain(); i++) {
-            slots.get(i).forget();
+            results.get(i).forget();
         }
         answered.setRelease(index);
         retainedBytes = retainedBefore;
     }
 
     boolean isAnswered(int index) {
-        return slots.get(index).isAmongFirst(answered.getPlain());
+        return results.get(index).isAmongFirst(answered.getPlain());
     }
 
     boolean anyCommandIs(Trait trait) {
-        for (int i = 0; i < slots.size(); i++) {
+        for (int i = 0; i < results.size(); i++) {
             if (command(i).is(trait)) {
                 return true;
             }
@@ -163,13 +163,13 @@ public final class Batch {
         return future;
     }
 
-    /** @param slot null to require the whole batch to have succeeded */
-    void requireAnswered(CommandSpec<?> command, @Nullable Slot<?> slot) {
+    /** @param queued null to require the whole batch to have succeeded */
+    void requireAnswered(CommandSpec<?> command, @Nullable QueuedResult<?> queued) {
         // The outcome is read first, so that a reply which came before it is seen.
         RedisFuture<?> future = handle;
         boolean done = future != null && future.isDone();
         RedisException failed = failure;
-        if (slot == null ? complete && failed == null : slot.isAmongFirst(answered.get())) {
+        if (queued == null ? complete && failed == null : queued.isAmongFirst(answered.get())) {
             return;
         }
         if (failed != null) {
@@ -188,8 +188,8 @@ public final class Batch {
         return new DefaultBatchResult(
                 false,
                 anyError
-                        ? slots.stream()
-                                .map(Slot::error)
+                        ? results.stream()
+                                .map(QueuedResult::error)
                                 .filter(Objects::nonNull)
                                 .toList()
                         : List.of());
@@ -209,13 +209,13 @@ public final class Batch {
     /** Passes on each error with its command's index, and returns how many commands from the first have a reply. */
     public int forEachError(BiConsumer<Integer, RedisException> action) {
         int count = answered.get();
-        int firstUnanswered = slots.size();
-        for (int i = 0; i < slots.size(); i++) {
-            Slot<?> slot = slots.get(i);
-            if (!slot.isAmongFirst(count)) {
+        int firstUnanswered = results.size();
+        for (int i = 0; i < results.size(); i++) {
+            QueuedResult<?> queued = results.get(i);
+            if (!queued.isAmongFirst(count)) {
                 firstUnanswered = Math.min(firstUnanswered, i);
-            } else if (slot.error() != null) {
-                action.accept(i, slot.error());
+            } else if (queued.error() != null) {
+                action.accept(i, queued.error());
             }
         }
         return firstUnanswered;
@@ -224,9 +224,9 @@ public final class Batch {
     /** The replies of a raw pipeline, up to the first that is missing. */
     public List<Reply> replies() {
         int count = answered.get();
-        return slots.stream()
-                .takeWhile(slot -> slot.isAmongFirst(count))
-                .map(slot -> (Reply) slot.value())
+        return results.stream()
+                .takeWhile(queued -> queued.isAmongFirst(count))
+                .map(queued -> (Reply) queued.value())
                 .toList();
     }
 }

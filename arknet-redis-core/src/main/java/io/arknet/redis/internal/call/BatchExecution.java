@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 public final class BatchExecution {
     private final Batch batch = new Batch();
     private final boolean transaction;
-    private Caller caller;
+    private CommandExecutor executor;
     private int added;
     private boolean executed;
     private boolean failsFast;
@@ -23,8 +23,8 @@ public final class BatchExecution {
     private boolean mayHaveWritten;
     private int slot = HashSlots.NONE;
 
-    public BatchExecution(Caller caller, boolean transaction) {
-        this.caller = caller;
+    public BatchExecution(CommandExecutor executor, boolean transaction) {
+        this.executor = executor;
         this.transaction = transaction;
     }
 
@@ -44,7 +44,7 @@ public final class BatchExecution {
 
     public void setTimeout(Duration timeout) {
         requireUnexecuted();
-        caller = caller.withTimeout(timeout);
+        executor = executor.withTimeout(timeout);
     }
 
     public void failFast() {
@@ -56,7 +56,7 @@ public final class BatchExecution {
 
     public BatchResult run() {
         markExecuted();
-        return transaction ? caller.runTransaction(batch) : caller.runPipeline(batch, batch::result);
+        return transaction ? executor.runTransaction(batch) : executor.runPipeline(batch, batch::result);
     }
 
     public RedisFuture<BatchResult> submit() {
@@ -67,24 +67,26 @@ public final class BatchExecution {
         markExecuted();
         return batch.runningAs(
                 transaction
-                        ? caller.submitTransaction(batch, context)
-                        : caller.submitPipeline(batch, batch::result, context));
+                        ? executor.submitTransaction(batch, context)
+                        : executor.submitPipeline(batch, batch::result, context));
     }
 
     private void check(CommandSpec<?> command) {
-        Venue venue = caller.venue();
+        ConnectionMode mode = executor.mode();
         CommandSpec<?> previous = batch.size() == 0 ? null : batch.command(batch.size() - 1);
-        Failure objection = Objections.toNext(command, previous, mayHaveWritten, venue, transaction);
-        if (objection == null && venue == Venue.CLUSTER) {
-            objection = transaction ? Objections.toClusterTransaction(command, slot) : Objections.toSlotsOf(command);
+        Failure failure = CommandValidator.checkNext(command, previous, mayHaveWritten, mode, transaction);
+        if (failure == null && mode == ConnectionMode.CLUSTER) {
+            failure = transaction
+                    ? CommandValidator.checkClusterTransaction(command, slot)
+                    : CommandValidator.checkSlotsOf(command);
         }
-        objection = objection == null ? Objections.toSizeOf(command) : objection;
-        if (objection != null) {
+        failure = failure == null ? CommandValidator.checkSizeOf(command) : failure;
+        if (failure != null) {
             String subject = "Adding " + command + " to a " + (transaction ? "transaction" : "pipeline");
-            throw objection.toException(subject, caller.endpoint(), false);
+            throw failure.toException(subject, executor.endpoint(), false);
         }
         mayHaveWritten |= !command.changesNothing();
-        slot = venue == Venue.CLUSTER ? HashSlots.both(slot, HashSlots.of(command)) : slot;
+        slot = mode == ConnectionMode.CLUSTER ? HashSlots.both(slot, HashSlots.of(command)) : slot;
     }
 
     private void markExecuted() {

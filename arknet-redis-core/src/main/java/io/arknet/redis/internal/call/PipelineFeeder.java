@@ -24,15 +24,15 @@ final class PipelineFeeder<T> extends PipelineRequest<T> {
     /** The share of {@code command_timeout} that a part should take, unless a round trip is longer than that. */
     private static final int PARTS_IN_TIMEOUT = 10;
 
-    private final Caller caller;
+    private final CommandExecutor executor;
     private final Batch batch;
     private final boolean onlyReads;
     private volatile @Nullable Part current;
     private long roundTrip = Long.MAX_VALUE;
 
-    PipelineFeeder(Caller caller, Batch batch, Supplier<T> result) {
-        super(caller, batch, 0, batch.size(), result);
-        this.caller = caller;
+    PipelineFeeder(CommandExecutor executor, Batch batch, Supplier<T> result) {
+        super(executor, batch, 0, batch.size(), result);
+        this.executor = executor;
         this.batch = batch;
         this.onlyReads = super.suitsReplica();
         beforeCompletion((value, thrown) -> abandonCurrent());
@@ -46,7 +46,7 @@ final class PipelineFeeder<T> extends PipelineRequest<T> {
     @Override
     protected void start() {
         if (claim()) {
-            submit(0, caller.options().maxPendingCommands());
+            submit(0, executor.options().maxPendingCommands());
         }
     }
 
@@ -57,7 +57,7 @@ final class PipelineFeeder<T> extends PipelineRequest<T> {
         current = part;
         // Looked at after the store above, so that a caller who cancels meanwhile finds the part or is seen here.
         if (!isSettled()) {
-            caller.sink().submit(part);
+            executor.sink().submit(part);
         }
     }
 
@@ -71,7 +71,7 @@ final class PipelineFeeder<T> extends PipelineRequest<T> {
     private int endOfPart(int from, long commands) {
         long limit = batch.command(from).is(Trait.LOGS_IN) ? from + 1 : Math.min(batch.size(), from + commands);
         long bytesLeft =
-                caller.options().maxPendingBytes() / 4 - batch.command(from).encodedSize();
+                executor.options().maxPendingBytes() / 4 - batch.command(from).encodedSize();
         int end = from + 1;
         for (; end < limit && !beginsPart(batch.command(end)); end++) {
             bytesLeft -= batch.command(end).encodedSize();
@@ -88,25 +88,25 @@ final class PipelineFeeder<T> extends PipelineRequest<T> {
     }
 
     private long sizeAfter(Part part) {
-        long time = Math.max(1, caller.loop().now() - part.submittedAt);
-        long timeout = caller.options().commandTimeout().toNanos();
+        long time = Math.max(1, executor.loop().now() - part.submittedAt);
+        long timeout = executor.options().commandTimeout().toNanos();
         long wanted = Math.max(timeout / PARTS_IN_TIMEOUT, 2 * Math.min(roundTrip, timeout / 6));
         double commands = (double) part.size() * wanted / time;
         return (long) Math.max(
                 smallestPart(),
-                Math.min(commands, (double) LARGEST_PART * caller.options().maxPendingCommands()));
+                Math.min(commands, (double) LARGEST_PART * executor.options().maxPendingCommands()));
     }
 
     private int smallestPart() {
-        return Math.max(1, caller.options().maxPendingCommands() / PARTS_IN_BUDGET);
+        return Math.max(1, executor.options().maxPendingCommands() / PARTS_IN_BUDGET);
     }
 
     private final class Part extends PipelineRequest<Boolean> {
         private final int from;
-        private final long submittedAt = caller.loop().now();
+        private final long submittedAt = executor.loop().now();
 
         Part(int from, int to) {
-            super(caller, batch, from, to, () -> true);
+            super(executor, batch, from, to, () -> true);
             this.from = from;
         }
 
@@ -153,7 +153,7 @@ final class PipelineFeeder<T> extends PipelineRequest<T> {
 
         @Override
         protected RedisException exception(Failure failure, boolean written) {
-            return failure.toException("Part of a pipeline", caller.endpoint(), written);
+            return failure.toException("Part of a pipeline", executor.endpoint(), written);
         }
 
         @Override

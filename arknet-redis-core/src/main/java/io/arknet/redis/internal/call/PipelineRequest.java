@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A pipeline, or one part of a pipeline that is too large to be admitted whole. Its commands are independent, so a cluster may send them to different nodes. */
 public class PipelineRequest<T extends @Nullable Object> extends Request<T> {
-    private final Caller caller;
+    private final CommandExecutor executor;
     private final Batch batch;
     private final int from;
     private final int size;
@@ -24,9 +24,9 @@ public class PipelineRequest<T extends @Nullable Object> extends Request<T> {
     /** Set while every command so far has been refused. */
     private @Nullable ServerError refusal;
 
-    PipelineRequest(Caller caller, Batch batch, int from, int to, Supplier<T> result) {
+    PipelineRequest(CommandExecutor executor, Batch batch, int from, int to, Supplier<T> result) {
         super(batch.encodedSize(from, to));
-        this.caller = caller;
+        this.executor = executor;
         this.batch = batch;
         this.from = from;
         this.size = to - from;
@@ -98,9 +98,9 @@ public class PipelineRequest<T extends @Nullable Object> extends Request<T> {
         if (isSettled()) {
             return;
         }
-        Failure tooLarge = batch.retain(reply, 1, caller.options().maxPipelineResponseBytes());
+        Failure tooLarge = batch.retain(reply, 1, executor.options().maxPipelineResponseBytes());
         if (tooLarge == null) {
-            batch.answer(from + index, reply, caller.endpoint());
+            batch.answer(from + index, reply, executor.endpoint());
         } else {
             fail(tooLarge);
         }
@@ -116,6 +116,6 @@ public class PipelineRequest<T extends @Nullable Object> extends Request<T> {
     @Override
     protected RedisException exception(Failure failure, boolean written) {
         String subject = "A pipeline of " + batch.size() + (size == 0 ? "" : " starting with " + batch.command(0));
-        return batch.fail(failure.toException(subject, caller.endpoint(), written));
+        return batch.fail(failure.toException(subject, executor.endpoint(), written));
     }
 }

@@ -21,7 +21,7 @@ public final class TransactionRequest extends Request<BatchResult> {
     private static final CommandSpec<?> MULTI = CommandSpec.raw("MULTI");
     private static final CommandSpec<?> EXEC = CommandSpec.raw("EXEC");
 
-    private final Caller caller;
+    private final CommandExecutor executor;
     private final Batch batch;
     private @Nullable String multiError;
     private @Nullable RedisException firstQueueingError;
@@ -30,9 +30,9 @@ public final class TransactionRequest extends Request<BatchResult> {
     private boolean aborted;
     private long heapBytes;
 
-    TransactionRequest(Caller caller, Batch batch) {
+    TransactionRequest(CommandExecutor executor, Batch batch) {
         super(MULTI.encodedSize() + batch.encodedSize(0, batch.size()) + EXEC.encodedSize());
-        this.caller = caller;
+        this.executor = executor;
         this.batch = batch;
     }
 
@@ -66,13 +66,13 @@ public final class TransactionRequest extends Request<BatchResult> {
         } else if (multiError != null) {
             // With no transaction open, the commands ran one by one, and these are their results.
             if (index <= batch.size() && retain(reply)) {
-                batch.answer(index - 1, reply, caller.endpoint());
+                batch.answer(index - 1, reply, executor.endpoint());
             }
         } else if (index > batch.size()) {
             acceptExec(reply);
         } else if (reply.isError() && firstQueueingError == null) {
             refusal = RetryPolicy.refusalIn(reply); // A script's too: while queueing, it has not started.
-            firstQueueingError = ServerErrors.exception(command(index).name(), caller.endpoint(), reply.text());
+            firstQueueingError = ServerErrors.exception(command(index).name(), executor.endpoint(), reply.text());
         }
     }
 
@@ -94,7 +94,7 @@ public final class TransactionRequest extends Request<BatchResult> {
             throw new RespException(ErrorCode.PROTOCOL_ERROR, "EXEC did not give one result for each command");
         } else if (retain(reply)) {
             for (int i = 0; i < batch.size(); i++) {
-                batch.answer(i, reply.slice(), caller.endpoint());
+                batch.answer(i, reply.slice(), executor.endpoint());
             }
         }
     }
@@ -107,7 +107,7 @@ public final class TransactionRequest extends Request<BatchResult> {
 
     private boolean retain(ReplyReader reply) {
         Failure tooLarge = batch.retain(
-                reply, multiError == null ? batch.size() : 1, caller.options().maxPipelineResponseBytes());
+                reply, multiError == null ? batch.size() : 1, executor.options().maxPipelineResponseBytes());
         if (tooLarge != null) {
             fail(tooLarge);
         }
@@ -140,10 +140,10 @@ public final class TransactionRequest extends Request<BatchResult> {
 
     @Override
     protected RedisException exception(Failure failure, boolean written) {
-        return batch.fail(failure.toException("A transaction of " + batch.size(), caller.endpoint(), written));
+        return batch.fail(failure.toException("A transaction of " + batch.size(), executor.endpoint(), written));
     }
 
     private String subject() {
-        return "A transaction of " + batch.size() + " on " + caller.endpoint();
+        return "A transaction of " + batch.size() + " on " + executor.endpoint();
     }
 }

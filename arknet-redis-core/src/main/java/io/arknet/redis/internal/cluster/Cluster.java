@@ -12,8 +12,8 @@ import io.arknet.redis.internal.connection.Address;
 import io.arknet.redis.internal.connection.Budget;
 import io.arknet.redis.internal.connection.Connection;
 import io.arknet.redis.internal.connection.Failure;
-import io.arknet.redis.internal.connection.Outbox;
 import io.arknet.redis.internal.connection.Request;
+import io.arknet.redis.internal.connection.SendQueue;
 import io.arknet.redis.internal.connection.ServerInfo;
 import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.loop.IoThread;
@@ -35,7 +35,7 @@ public final class Cluster extends Router implements Recoverable {
     private static final long STRAGGLERS = TimeUnit.SECONDS.toNanos(1);
 
     private final ClusterTopology topology;
-    private final Outbox front;
+    private final SendQueue front;
     private final ClusterRouter calls;
 
     private List<Node> primaries = List.of();
@@ -52,7 +52,7 @@ public final class Cluster extends Router implements Recoverable {
         super(io, target, services);
         this.topology = topology;
 
-        front = new Outbox(io, options);
+        front = new SendQueue(io, options);
         calls = new ClusterRouter(io, topology, front, target.readFrom(), telemetry);
     }
 

@@ -183,7 +183,7 @@ final class ClusterCall implements Request.Delegate {
         return failure != null || request.isSettled();
     }
 
-    /** As {@link #hasFailed}, for a call that waits outside any outbox, where nothing else would time it out. */
+    /** As {@link #hasFailed}, for a call that waits outside any send queue, where nothing else would time it out. */
     boolean hasFailedBy(long now) {
         if (!hasFailed() && request.deadline() <= now) {
             noteFailure(request.timeout());

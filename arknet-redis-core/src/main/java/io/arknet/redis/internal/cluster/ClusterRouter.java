@@ -9,8 +9,8 @@ import io.arknet.redis.internal.call.Telemetry;
 import io.arknet.redis.internal.command.HashSlots;
 import io.arknet.redis.internal.connection.Address;
 import io.arknet.redis.internal.connection.Failure;
-import io.arknet.redis.internal.connection.Outbox;
 import io.arknet.redis.internal.connection.Request;
+import io.arknet.redis.internal.connection.SendQueue;
 import io.arknet.redis.internal.connection.Wire;
 import io.arknet.redis.internal.loop.Loop;
 import io.arknet.redis.internal.node.Node;
@@ -30,9 +30,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Sends calls to their nodes; {@link ClusterCall} describes their way.
  *
- * <p>Calls arrive in order through one outbox, the front, and give its budget back at once. From then on they count
+ * <p>Calls arrive in order through one send queue, the front, and give its budget back at once. From then on they count
  * against the nodes that they go to, so a sick node fills only its own. All of this runs on the IO thread, often inside
- * a node's outbox or connection, so anything that writes is left to a task.
+ * a node's send queue or connection, so anything that writes is left to a task.
  */
 final class ClusterRouter implements Wire {
     final RedirectHandler redirects;
@@ -41,10 +41,10 @@ final class ClusterRouter implements Wire {
     private final ClientOptions options;
     private final ReadFrom readFrom;
     private final ClusterTopology topology;
-    private final Outbox front;
+    private final SendQueue front;
     private final Preflight preflight;
     private final ClusterScan scans;
-    private final List<Outbox> unflushed = new ArrayList<>();
+    private final List<SendQueue> unflushed = new ArrayList<>();
     private final OpenCalls calls = new OpenCalls();
     private volatile boolean cancellationLost;
     private long sequence;
@@ -52,7 +52,7 @@ final class ClusterRouter implements Wire {
     private @Nullable Runnable whenIdle;
     private @Nullable Failure blockingRefusal;
 
-    ClusterRouter(Loop loop, ClusterTopology topology, Outbox front, ReadFrom readFrom, Telemetry telemetry) {
+    ClusterRouter(Loop loop, ClusterTopology topology, SendQueue front, ReadFrom readFrom, Telemetry telemetry) {
         this.loop = loop;
         this.topology = topology;
         this.options = front.options();
@@ -103,7 +103,8 @@ final class ClusterRouter implements Wire {
                 request.size() == 1 && readFrom == ReadFrom.PRIMARY ? HashSlots.of(request.command(0)) : HashSlots.NONE;
         List<Node> destinations = slot < 0 ? map.listed() : List.of(map.primaryFor(slot));
         return destinations.stream()
-                .anyMatch(node -> node.isReachable() && !node.outbox().budget().fitsBehindQueue(request));
+                .anyMatch(
+                        node -> node.isReachable() && !node.sendQueue().budget().fitsBehindQueue(request));
     }
 
     @Override
@@ -136,7 +137,7 @@ final class ClusterRouter implements Wire {
         SubCommand command = commands.get(0);
         Node node = call.hasFailed() || call.blocks() || barrier.holdsUp(command) ? null : destinationOf(command);
         if (node == null
-                || node.outbox().lackOfRoomFor(call.request) != null
+                || node.sendQueue().lackOfRoomFor(call.request) != null
                 || node.parked().isExhausted()) {
             return false;
         }
@@ -178,10 +179,10 @@ final class ClusterRouter implements Wire {
     private void send(ClusterCall call, NodeRequest request) {
         call.add(request);
         redirects.onSent(request.commands, request.node);
-        Outbox outbox = request.node.outbox();
-        outbox.adopt(request);
-        if (!unflushed.contains(outbox)) {
-            unflushed.add(outbox);
+        SendQueue sendQueue = request.node.sendQueue();
+        sendQueue.adopt(request);
+        if (!unflushed.contains(sendQueue)) {
+            unflushed.add(sendQueue);
         }
     }
 
@@ -231,7 +232,7 @@ final class ClusterRouter implements Wire {
     private void failUnlessThereIsRoom(ClusterCall call, List<NodeRequest> requests, List<SubCommand> heldBack) {
         Set<Node> owners = new HashSet<>();
         for (NodeRequest request : requests) {
-            Failure full = request.node.outbox().lackOfRoomFor(request);
+            Failure full = request.node.sendQueue().lackOfRoomFor(request);
             if (full != null) {
                 call.noteFailure(request.atNode(full));
             }

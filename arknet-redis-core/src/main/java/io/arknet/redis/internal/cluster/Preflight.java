@@ -18,13 +18,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * Holds a call that cannot be routed until the cluster has answered a question: which keys an unknown command has, or
  * which nodes a broadcast must reach. Its thread's later calls wait behind it, and other threads' calls go by. A call
- * counts as queued in the front outbox while it is here.
+ * counts as queued in the front send queue while it is here.
  */
 final class Preflight {
     /** How often waiting calls are looked at, for deadlines and for nodes that have been connected or lost. */
     private static final long INTERVAL = TimeUnit.MILLISECONDS.toNanos(10);
 
-    /** A thread's further calls stay in the front outbox, where they cost less. */
+    /** A thread's further calls stay in the front send queue, where they cost less. */
     private static final int MOST_PER_THREAD = 128;
 
     private record Waiting(ClusterCall call, List<KeyLookup.Task> lookups) {}

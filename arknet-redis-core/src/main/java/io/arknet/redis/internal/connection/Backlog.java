@@ -10,7 +10,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An outbox's unwritten requests, first come first served, except that one thread's requests can be held while other
+ * A send queue's unwritten requests, first come first served, except that one thread's requests can be held while other
  * threads' pass. A hold keeps that thread's order when an earlier call of its own runs elsewhere: on a connection that
  * has gone silent, on a blocking connection, or in parts.
  */

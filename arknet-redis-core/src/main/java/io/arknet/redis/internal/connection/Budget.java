@@ -5,7 +5,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Counts an outbox's requests against the limits: those admitted, which are written and unanswered, and those queued
+ * Counts a send queue's requests against the limits: those admitted, which are written and unanswered, and those queued
  * behind them. Only the IO thread changes the counts, so no caller can leave them half changed. Any thread may read.
  */
 public final class Budget {
@@ -24,7 +24,7 @@ public final class Budget {
     private final Count queued = new Count();
     private long overdrawnHeap;
 
-    /** For commands that wait outside any outbox, which are counted with {@link #overdraw}. */
+    /** For commands that wait outside any send queue, which are counted with {@link #overdraw}. */
     public Budget(ClientOptions options, QueueSpace space) {
         this(options, space, new Inbox());
     }
@@ -120,7 +120,7 @@ public final class Budget {
         }
     }
 
-    /** Counts commands that wait outside any outbox, even beyond the limits. */
+    /** Counts commands that wait outside any send queue, even beyond the limits. */
     public void overdraw(int commands, long bytes, long heap) {
         admitted.add(commands, bytes);
         space.add(heap);

@@ -33,12 +33,12 @@ public interface Connection extends Wire {
         /** The server has given an error that only a replica gives. */
         default void onReplica() {}
 
-        /** Whether a request of which the server certainly ran nothing should go back to its outbox. */
+        /** Whether a request of which the server certainly ran nothing should go back to its send queue. */
         default boolean mayRetry(Request<?> request, ServerError refusal) {
             return false;
         }
 
-        /** Whether reads that are lost with the connection should go back to their outbox, for the next. */
+        /** Whether reads that are lost with the connection should go back to their send queue, for the next. */
         default boolean resendsReads() {
             return false;
         }
@@ -85,7 +85,7 @@ public interface Connection extends Wire {
     long heardAt();
 
     /**
-     * Keeps requests that may write unsent in their outbox, or lets them go again. The replies to writes that are still
+     * Keeps requests that may write unsent in their send queue, or lets them go again. The replies to writes that are still
      * pending a moment later are held back too.
      */
     void holdWrites(boolean held);

@@ -20,7 +20,7 @@ final class ControlConnection implements Dialer.Outcome, Connection.Listener {
     private final Dialer dialer;
     private final @Nullable Function<Address, Dialer> clusterNodes;
     private final Duration timeout;
-    private final List<Errand> waiting = new ArrayList<>();
+    private final List<InternalRequest> waiting = new ArrayList<>();
     private final Alarm idle;
     private @Nullable Connection connection;
 
@@ -48,10 +48,10 @@ final class ControlConnection implements Dialer.Outcome, Connection.Listener {
         }
     }
 
-    /** The errand fails if it cannot be sent. */
-    void send(Errand errand) {
+    /** The internal request fails if it cannot be sent. */
+    void send(InternalRequest internalRequest) {
         if (connection != null && connection.isOpen()) {
-            errand.sendOn(connection, Deadlines.after(loop.now(), timeout));
+            internalRequest.sendOn(connection, Deadlines.after(loop.now(), timeout));
             idle.cancel();
             idle.ringBy(loop.now() + IDLE_LIFE);
             return;
@@ -59,26 +59,27 @@ final class ControlConnection implements Dialer.Outcome, Connection.Listener {
         if (waiting.isEmpty()) {
             dialer.dial(loop.now(), this);
         }
-        waiting.add(errand);
+        waiting.add(internalRequest);
     }
 
     @Override
     public void onReady(Connection ready, ServerInfo server) {
-        List<Errand> errands = takeWaiting();
+        List<InternalRequest> internalRequests = takeWaiting();
         connection = ready;
         ready.listen(this);
         idle.ringBy(loop.now() + IDLE_LIFE);
-        errands.forEach(errand -> errand.sendOn(ready, Deadlines.after(loop.now(), timeout)));
+        internalRequests.forEach(
+                internalRequest -> internalRequest.sendOn(ready, Deadlines.after(loop.now(), timeout)));
     }
 
     @Override
     public void onFailed(RedisException failure) {
-        List<Errand> errands = takeWaiting();
+        List<InternalRequest> internalRequests = takeWaiting();
         Failure unsent = new Failure(failure.code(), "no connection could be made for it", failure);
-        errands.forEach(errand -> errand.fail(unsent));
+        internalRequests.forEach(internalRequest -> internalRequest.fail(unsent));
     }
 
-    private List<Errand> takeWaiting() {
+    private List<InternalRequest> takeWaiting() {
         try {
             return List.copyOf(waiting);
         } finally {

@@ -5,7 +5,7 @@ import io.arknet.redis.internal.loop.Loop;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/** Why an outbox has no connection, and whether that has lasted so long that new calls should not wait for one. */
+/** Why a send queue has no connection, and whether that has lasted so long that new calls should not wait for one. */
 final class Outage {
     private final Loop loop;
     private final Duration commandTimeout;

@@ -3,7 +3,7 @@ package io.arknet.redis.internal.connection;
 import io.arknet.redis.ClientOptions;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** The heap held by async calls that wait to be written, against {@code max_queued_bytes}. Outboxes can share one. */
+/** The heap held by async calls that wait to be written, against {@code max_queued_bytes}. Send queues can share one. */
 public final class QueueSpace {
     private final long limit;
     /** Written by the IO thread alone. */

@@ -234,7 +234,7 @@ final class ReplyQueue {
     }
 
     /**
-     * Gives the reads back to their outbox, newest first so that they keep their order. A read stays if its thread
+     * Gives the reads back to their send queue, newest first so that they keep their order. A read stays if its thread
      * wrote behind it, since it would then see that later write.
      */
     void resendReads() {
@@ -258,7 +258,7 @@ final class ReplyQueue {
             }
         }
         for (Request<?> read = newestFirst.poll(); read != null; read = newestFirst.poll()) {
-            read.returnToFrontOfOutbox();
+            read.returnToFrontOfSendQueue();
         }
     }
 
@@ -304,7 +304,7 @@ final class ReplyQueue {
         }
     }
 
-    /** Gives a request back to its outbox, if its replies show that none of it ran and it should go again. */
+    /** Gives a request back to its send queue, if its replies show that none of it ran and it should go again. */
     private boolean resend(Request<?> request) {
         ServerError refusal = request.refusal();
         if (refusal == null) {

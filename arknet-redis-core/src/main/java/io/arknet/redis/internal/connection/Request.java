@@ -41,7 +41,7 @@ import org.jspecify.annotations.Nullable;
 public abstract class Request<T extends @Nullable Object> extends GuardedFuture<T> implements Recoverable {
     /** Carries out a request that is never written itself, by sending others in its place. Called on any thread. */
     public interface Delegate {
-        /** Why the request is late, or null if its outbox knows better. */
+        /** Why the request is late, or null if its send queue knows better. */
         @Nullable
         Failure timeout();
 
@@ -79,7 +79,7 @@ public abstract class Request<T extends @Nullable Object> extends GuardedFuture<
     private boolean awaited;
     private byte resends;
     private byte refusals;
-    private @Nullable Outbox outbox;
+    private @Nullable SendQueue sendQueue;
     private @Nullable BiConsumer<@Nullable Object, @Nullable Throwable> beforeCompletion;
 
     private @Nullable Delegate delegate;
@@ -274,7 +274,7 @@ public abstract class Request<T extends @Nullable Object> extends GuardedFuture<
         beforeCompletion = beforeCompletion == null ? action : beforeCompletion.andThen(action);
     }
 
-    /** Writes one of the client's own requests at once, past any outbox and budget. */
+    /** Writes one of the client's own requests at once, past any send queue and budget. */
     public final void sendOn(Connection connection, long replyDeadline) {
         prepare(replyDeadline, null);
         if (claim()) {
@@ -324,11 +324,11 @@ public abstract class Request<T extends @Nullable Object> extends GuardedFuture<
 
     /** False for the client's own requests, which nobody waits for. */
     final boolean hasCaller() {
-        return outbox != null;
+        return sendQueue != null;
     }
 
-    final void assignTo(Outbox owner) {
-        outbox = owner;
+    final void assignTo(SendQueue owner) {
+        sendQueue = owner;
     }
 
     final boolean isWritten() {
@@ -367,38 +367,38 @@ public abstract class Request<T extends @Nullable Object> extends GuardedFuture<
         return RetryPolicy.pauseAfter(refusal, refusals < Byte.MAX_VALUE ? refusals++ : refusals, deadline - now);
     }
 
-    /** Makes it unwritten again and gives it back to its outbox, unless it has settled. */
+    /** Makes it unwritten again and gives it back to its send queue, unless it has settled. */
     final boolean resend(long pause) {
-        if (outbox == null || outbox.isTerminated() || !markUnwritten()) {
+        if (sendQueue == null || sendQueue.isTerminated() || !markUnwritten()) {
             return false;
         }
-        outbox.takeBack(this, pause);
+        sendQueue.takeBack(this, pause);
         return true;
     }
 
     /** Makes a read whose connection was lost unwritten again, unless it has settled or been lost too often. */
     final void markToResend() {
-        if (outbox != null && !outbox.isTerminated() && resends++ < MOST_RESENDS && setUnlessSettled(RESENT)) {
+        if (sendQueue != null && !sendQueue.isTerminated() && resends++ < MOST_RESENDS && setUnlessSettled(RESENT)) {
             markUnwritten();
         }
     }
 
-    final void returnToFrontOfOutbox() {
-        Objects.requireNonNull(outbox).takeBackFirst(this);
+    final void returnToFrontOfSendQueue() {
+        Objects.requireNonNull(sendQueue).takeBackFirst(this);
     }
 
     /** The request has left its connection for good and may have run, so earlier refused ones cannot go again behind it. */
     final void leaveWire() {
         releaseBudget();
-        if (outbox != null && !isUnordered()) {
-            outbox.noteOvertaken();
+        if (sendQueue != null && !isUnordered()) {
+            sendQueue.noteOvertaken();
         }
     }
 
     /** For the IO thread. Does nothing the second time. */
     public final void releaseBudget() {
-        if (outbox != null) {
-            outbox.budget().charge(this, Budget.Charge.NONE);
+        if (sendQueue != null) {
+            sendQueue.budget().charge(this, Budget.Charge.NONE);
         }
     }
 
@@ -536,7 +536,7 @@ public abstract class Request<T extends @Nullable Object> extends GuardedFuture<
         if (underWay != null) {
             return underWay;
         }
-        return outbox == null ? new Failure(ErrorCode.TIMEOUT, "no reply came in time") : outbox.timeoutOf(this);
+        return sendQueue == null ? new Failure(ErrorCode.TIMEOUT, "no reply came in time") : sendQueue.timeoutOf(this);
     }
 
     /** Settles it on a thread that need not be the IO thread, which must then learn of it and wait for it. */
@@ -544,7 +544,7 @@ public abstract class Request<T extends @Nullable Object> extends GuardedFuture<
         if (isSettled()) {
             return false;
         }
-        Outbox owner = outbox;
+        SendQueue owner = sendQueue;
         if (owner == null) {
             return setUnlessSettled(SETTLED | FAILED | ABANDONED) && completion.getAsBoolean();
         }

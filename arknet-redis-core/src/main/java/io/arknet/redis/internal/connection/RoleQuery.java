@@ -7,7 +7,7 @@ import io.arknet.redis.internal.resp.ReplyReader;
 import java.util.function.Consumer;
 
 /** Asks a server for its role. {@code HELLO} tells it, and needs no rights as {@code ROLE} would. */
-public final class RoleQuery extends Errand {
+public final class RoleQuery extends InternalRequest {
     private Role role = Role.UNKNOWN;
 
     /** @param protocol the connection's, which this leaves as it is */

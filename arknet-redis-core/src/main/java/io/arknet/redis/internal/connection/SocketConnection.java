@@ -163,7 +163,7 @@ final class SocketConnection extends ChannelInboundHandlerAdapter
     @Override
     public void onIdleTooLong() {
         if (listener.wantsHeartbeat() && open) {
-            new Errand("PING").sendOn(this, Deadlines.after(loop.now(), commandTimeout));
+            new InternalRequest("PING").sendOn(this, Deadlines.after(loop.now(), commandTimeout));
         }
     }
 

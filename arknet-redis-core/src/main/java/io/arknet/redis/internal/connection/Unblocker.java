@@ -78,7 +78,8 @@ final class Unblocker {
         alarm.ringBy(giveUpAt);
         if (!asking) {
             asking = true;
-            Errand unblock = new Errand("CLIENT", "UNBLOCK", Long.toString(subject.clientId()), "ERROR");
+            InternalRequest unblock =
+                    new InternalRequest("CLIENT", "UNBLOCK", Long.toString(subject.clientId()), "ERROR");
             unblock.whenComplete(Callbacks.internal((done, lost) -> onAnswer(lost == null && unblock.error() == null)));
             control.get().send(unblock);
         }
@@ -105,28 +106,28 @@ final class Unblocker {
     /** Sends a command that returns an element, on the connection that took it if that can still be done. */
     void putBack(CommandSpec<?> undo, Connection taker) {
         boolean usualSession = !taker.listener().mayHaveSwitchedSession();
-        Errand errand = new Errand(undo);
-        CompletableFuture<?> handled = followRedirects(errand, usualSession ? MOST_REDIRECTS : 0);
+        InternalRequest internalRequest = new InternalRequest(undo);
+        CompletableFuture<?> handled = followRedirects(internalRequest, usualSession ? MOST_REDIRECTS : 0);
         if (!halfClosed) {
-            errand.sendOn(taker, Deadlines.NEVER);
+            internalRequest.sendOn(taker, Deadlines.NEVER);
         } else if (usualSession) {
-            sendElsewhere(errand, control.get(), handled);
+            sendElsewhere(internalRequest, control.get(), handled);
         } else {
-            errand.fail(new Failure(ErrorCode.DISCONNECTED, "its lease is on another database or user"));
+            internalRequest.fail(new Failure(ErrorCode.DISCONNECTED, "its lease is on another database or user"));
         }
     }
 
-    /** On a cluster, the key's slot may be moving. Returns what completes once the errand's outcome has been acted on. */
-    private CompletableFuture<?> followRedirects(Errand errand, int redirectsLeft) {
-        return errand.whenComplete(Callbacks.internal((done, lost) -> {
-            String error = errand.error();
+    /** On a cluster, the key's slot may be moving. Returns what completes once the internal request's outcome has been acted on. */
+    private CompletableFuture<?> followRedirects(InternalRequest internalRequest, int redirectsLeft) {
+        return internalRequest.whenComplete(Callbacks.internal((done, lost) -> {
+            String error = internalRequest.error();
             ControlConnection named =
                     error == null || redirectsLeft == 0 ? null : control.get().toNodeNamedIn(error);
             if (error != null && named != null) {
                 if (ServerError.of(error) == ServerError.ASK) {
-                    named.send(new Errand("ASKING"));
+                    named.send(new InternalRequest("ASKING"));
                 }
-                Errand again = new Errand(errand.command(0));
+                InternalRequest again = new InternalRequest(internalRequest.command(0));
                 sendElsewhere(again, named, followRedirects(again, redirectsLeft - 1));
             } else if (lost != null || error != null) {
                 String why = lost == null ? "the server answered " + error : lost.getMessage();
@@ -135,8 +136,8 @@ final class Unblocker {
         }));
     }
 
-    private void sendElsewhere(Errand errand, ControlConnection other, CompletableFuture<?> handled) {
-        other.send(errand);
+    private void sendElsewhere(InternalRequest internalRequest, ControlConnection other, CompletableFuture<?> handled) {
+        other.send(internalRequest);
         puttingBack = CompletableFuture.allOf(puttingBack, handled);
         afterPutBack(subject::onUnblockEnded);
     }

@@ -3,20 +3,20 @@ package io.arknet.redis.internal.connection;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Where an {@link Outbox} writes: one connection, or several. Used on the IO thread only. */
+/** Where an {@link SendQueue} writes: one connection, or several. Used on the IO thread only. */
 public interface Wire {
-    /** Whether a request can be written now. When that changes, the wire has its outbox {@link Outbox#pump}. */
+    /** Whether a request can be written now. When that changes, the wire has its send queue {@link SendQueue#pump}. */
     boolean isWritable();
 
     /** Whether nothing written is still unanswered that a later request could overtake. */
     boolean isIdle();
 
-    /** Whether requests that may write must stay in their outbox for now. */
+    /** Whether requests that may write must stay in their send queue for now. */
     default boolean holdsWrites() {
         return false;
     }
 
-    /** Whether a request must stay in its outbox for now, with its thread's later ones. Asked again at each pump. */
+    /** Whether a request must stay in its send queue for now, with its thread's later ones. Asked again at each pump. */
     default boolean defers(Request<?> request) {
         return holdsWrites() && request.mayWrite();
     }

@@ -7,11 +7,11 @@ import io.arknet.redis.internal.command.ServerError;
 import io.arknet.redis.internal.command.ServerErrors;
 import io.arknet.redis.internal.connection.Connection;
 import io.arknet.redis.internal.connection.Dialer;
-import io.arknet.redis.internal.connection.Errand;
 import io.arknet.redis.internal.connection.Failure;
-import io.arknet.redis.internal.connection.Outbox;
+import io.arknet.redis.internal.connection.InternalRequest;
 import io.arknet.redis.internal.connection.Request;
 import io.arknet.redis.internal.connection.Role;
+import io.arknet.redis.internal.connection.SendQueue;
 import io.arknet.redis.internal.connection.ServerInfo;
 import io.arknet.redis.internal.connection.Wire;
 import io.arknet.redis.internal.loop.Alarm;
@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Gives each blocking command a connection to itself, opened on demand and kept for a while for the next. Their number
- * is bounded by the outbox's budget, which is separate from that of ordinary calls, so consumers cannot crowd those out.
+ * is bounded by the send queue's budget, which is separate from that of ordinary calls, so consumers cannot crowd those out.
  */
 final class BlockingConnections implements Wire, Dialer.Outcome, Recoverable {
     private static final int MOST_DIALS_AT_ONCE = 16;
@@ -38,7 +38,7 @@ final class BlockingConnections implements Wire, Dialer.Outcome, Recoverable {
 
     private final Loop loop;
     private final Dialer dialer;
-    private final Outbox outbox;
+    private final SendQueue sendQueue;
     private final Supplier<Role> expectedRole;
     private final Set<Lane> busy = new LinkedHashSet<>();
     /** Most recently used last, so that the surplus ages at the other end. */
@@ -53,15 +53,15 @@ final class BlockingConnections implements Wire, Dialer.Outcome, Recoverable {
     private boolean terminated;
     private @Nullable Runnable whenNoneBusy;
 
-    BlockingConnections(Loop loop, Dialer dialer, Outbox outbox, Supplier<Role> expectedRole) {
+    BlockingConnections(Loop loop, Dialer dialer, SendQueue sendQueue, Supplier<Role> expectedRole) {
         this.expectedRole = expectedRole;
         this.loop = loop;
         this.dialer = dialer;
-        this.outbox = outbox;
+        this.sendQueue = sendQueue;
         this.eviction = new Alarm(loop, this::evict);
         this.redial = new Alarm(loop, () -> {
             paused = false;
-            outbox.pump();
+            sendQueue.pump();
         });
         loop.register(this);
     }
@@ -76,7 +76,7 @@ final class BlockingConnections implements Wire, Dialer.Outcome, Recoverable {
         return !idle.isEmpty() && idle.get(idle.size() - 1).connection.holdsWrites();
     }
 
-    /** The outbox that feeds this one has kept each thread's order already. */
+    /** The send queue that feeds this one has kept each thread's order already. */
     @Override
     public boolean isSeveral() {
         return false;
@@ -100,10 +100,10 @@ final class BlockingConnections implements Wire, Dialer.Outcome, Recoverable {
         lane.connection.flush();
     }
 
-    /** Ends each round of writing, so whatever is left in the outbox needs more connections. */
+    /** Ends each round of writing, so whatever is left in the send queue needs more connections. */
     @Override
     public void flush() {
-        int wanted = Math.min(outbox.backlog(), failing ? 1 : MOST_DIALS_AT_ONCE);
+        int wanted = Math.min(sendQueue.backlog(), failing ? 1 : MOST_DIALS_AT_ONCE);
         for (; dialling < wanted && !paused && !terminated; dialling++) {
             dialer.dial(loop.now(), this);
         }
@@ -151,7 +151,7 @@ final class BlockingConnections implements Wire, Dialer.Outcome, Recoverable {
         Failure gone = new Failure(ErrorCode.DISCONNECTED, "the server went silent; check it and the network");
         close(idle.stream(), gone);
         for (Lane lane : List.copyOf(busy)) {
-            new Errand("CLIENT", "LIST", "ID", Long.toString(lane.connection.clientId())) {
+            new InternalRequest("CLIENT", "LIST", "ID", Long.toString(lane.connection.clientId())) {
                 @Override
                 public void accept(int index, ReplyReader reply) {
                     boolean says = !reply.isError() && lane.connection.clientId() != 0;
@@ -167,13 +167,13 @@ final class BlockingConnections implements Wire, Dialer.Outcome, Recoverable {
     void terminate(Failure failure) {
         terminated = true;
         loop.unregister(this);
-        outbox.terminate(failure);
+        sendQueue.terminate(failure);
         close(Stream.concat(busy.stream(), idle.stream()), failure);
     }
 
     private void close(Stream<Lane> lanes, Failure failure) {
         List<Lane> doomed = lanes.toList();
-        // First, because each close pumps the outbox, which must not write on the next to go.
+        // First, because each close pumps the send queue, which must not write on the next to go.
         idle.removeAll(doomed);
         doomed.forEach(lane -> lane.connection.close(failure));
     }
@@ -186,7 +186,7 @@ final class BlockingConnections implements Wire, Dialer.Outcome, Recoverable {
             return;
         }
         failing = server.role() == Role.REPLICA && expectedRole.get() == Role.PRIMARY;
-        outbox.noteOutage(null);
+        sendQueue.noteOutage(null);
         Lane lane = new Lane(connection);
         connection.listen(lane);
         if (connection.clientId() == 0) {
@@ -197,7 +197,7 @@ final class BlockingConnections implements Wire, Dialer.Outcome, Recoverable {
 
     /** {@code CLIENT UNBLOCK} needs it, and RESP2's handshake does not tell it. */
     private static void askForClientId(Connection connection) {
-        new Errand("CLIENT", "ID") {
+        new InternalRequest("CLIENT", "ID") {
             @Override
             public void accept(int index, ReplyReader reply) {
                 connection.noteClientId(reply.reply() instanceof Reply.Int id ? id.asLong() : 0);
@@ -208,7 +208,7 @@ final class BlockingConnections implements Wire, Dialer.Outcome, Recoverable {
     @Override
     public void onFailed(RedisException failure) {
         dialling = Math.max(0, dialling - 1);
-        outbox.noteOutage(failure);
+        sendQueue.noteOutage(failure);
         pauseDialling();
     }
 
@@ -224,7 +224,7 @@ final class BlockingConnections implements Wire, Dialer.Outcome, Recoverable {
         lane.expiry = loop.now() + IDLE_LIFE;
         idle.add(lane);
         eviction.ringBy(lane.expiry);
-        outbox.pump();
+        sendQueue.pump();
         reportIfNoneBusy();
     }
 
@@ -256,8 +256,8 @@ final class BlockingConnections implements Wire, Dialer.Outcome, Recoverable {
                 fresh = false;
                 backoff.reset();
                 rest(this);
-            } else if (outbox.backlog() > 0) {
-                outbox.pump(); // Writes may no longer be held.
+            } else if (sendQueue.backlog() > 0) {
+                sendQueue.pump(); // Writes may no longer be held.
             }
         }
 
@@ -293,7 +293,7 @@ final class BlockingConnections implements Wire, Dialer.Outcome, Recoverable {
         public void onClosed(Failure failure) {
             busy.remove(this);
             idle.remove(this);
-            outbox.pump();
+            sendQueue.pump();
             reportIfNoneBusy();
         }
     }

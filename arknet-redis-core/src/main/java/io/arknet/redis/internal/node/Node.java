@@ -8,9 +8,9 @@ import io.arknet.redis.internal.connection.Address;
 import io.arknet.redis.internal.connection.Budget;
 import io.arknet.redis.internal.connection.Connection;
 import io.arknet.redis.internal.connection.Dialer;
-import io.arknet.redis.internal.connection.Errand;
 import io.arknet.redis.internal.connection.Failure;
-import io.arknet.redis.internal.connection.Outbox;
+import io.arknet.redis.internal.connection.InternalRequest;
+import io.arknet.redis.internal.connection.SendQueue;
 import io.arknet.redis.internal.connection.ServerInfo;
 import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.loop.Log;
@@ -44,8 +44,8 @@ public final class Node implements ReconnectingConnection.Observer {
     private final @Nullable Function<DialerFactory, Dialer> locator;
     private final OpenConnections connections = new OpenConnections();
     private final Dialer dialer;
-    private final Outbox sharedOutbox;
-    private final Outbox blockingOutbox;
+    private final SendQueue sharedSendQueue;
+    private final SendQueue blockingSendQueue;
     private final Budget parked;
     private final ReconnectingConnection shared;
     private final BlockingConnections blocking;
@@ -82,16 +82,16 @@ public final class Node implements ReconnectingConnection.Observer {
         this.locator = locator;
         dialer = dialer(setup.dialers());
         parked = new Budget(setup.options(), setup.queueSpace());
-        blockingOutbox = new Outbox(loop, setup.options(), setup.queueSpace(), null);
-        sharedOutbox = new Outbox(loop, setup.options(), setup.queueSpace(), blockingOutbox);
-        shared = new ReconnectingConnection(loop, dialer, sharedOutbox, endpoint, this);
-        blocking = new BlockingConnections(loop, dialer, blockingOutbox, shared::expectedRole);
+        blockingSendQueue = new SendQueue(loop, setup.options(), setup.queueSpace(), null);
+        sharedSendQueue = new SendQueue(loop, setup.options(), setup.queueSpace(), blockingSendQueue);
+        shared = new ReconnectingConnection(loop, dialer, sharedSendQueue, endpoint, this);
+        blocking = new BlockingConnections(loop, dialer, blockingSendQueue, shared::expectedRole);
     }
 
     /** Begins to connect. Does nothing the second time. */
     public void start(long since) {
         if (!started) {
-            blockingOutbox.attach(blocking);
+            blockingSendQueue.attach(blocking);
             shared.dial(since);
             started = true;
         }
@@ -118,8 +118,8 @@ public final class Node implements ReconnectingConnection.Observer {
     }
 
     /** Takes every request, and passes the blocking ones on in their turn. For any thread. */
-    public Outbox outbox() {
-        return sharedOutbox;
+    public SendQueue sendQueue() {
+        return sharedSendQueue;
     }
 
     /** Counts the calls that a router holds back for its slots. */
@@ -129,12 +129,12 @@ public final class Node implements ReconnectingConnection.Observer {
 
     /** For any thread. */
     public Stream<Budget> budgets() {
-        return Stream.of(sharedOutbox.budget(), blockingOutbox.budget(), parked);
+        return Stream.of(sharedSendQueue.budget(), blockingSendQueue.budget(), parked);
     }
 
-    /** Whether no call is on its connections or in their outboxes. */
+    /** Whether no call is on its connections or in their send queues. */
     public boolean isIdle() {
-        return outboxes().allMatch(outbox -> outbox.budget().commands() == 0);
+        return sendQueues().allMatch(sendQueue -> sendQueue.budget().commands() == 0);
     }
 
     /** The shared connection, if there is one now. */
@@ -190,7 +190,7 @@ public final class Node implements ReconnectingConnection.Observer {
 
     /** Set once it has been unreachable for so long that nobody should wait for it. */
     public @Nullable Failure longOutage() {
-        return sharedOutbox.longOutage();
+        return sharedSendQueue.longOutage();
     }
 
     /** It has failed a read as a replica, so reads go elsewhere for a moment. */
@@ -214,7 +214,7 @@ public final class Node implements ReconnectingConnection.Observer {
         if (connection == null) {
             return;
         }
-        new Errand(readsAllowed ? "READONLY" : "READWRITE") {
+        new InternalRequest(readsAllowed ? "READONLY" : "READWRITE") {
             @Override
             public void accept(int index, ReplyReader reply) {
                 if (reply.isError() && readsAllowed) {
@@ -232,7 +232,7 @@ public final class Node implements ReconnectingConnection.Observer {
 
     /** Gives the unwritten requests back to be routed afresh. */
     public void recall() {
-        outboxes().forEach(outbox -> outbox.failUnwritten(RECALLED));
+        sendQueues().forEach(sendQueue -> sendQueue.failUnwritten(RECALLED));
     }
 
     /** Fails all that is written to it, on any connection that its dialers have made. */
@@ -273,7 +273,7 @@ public final class Node implements ReconnectingConnection.Observer {
     @Override
     public void onLate(boolean late) {
         inDoubt = late;
-        outboxes().forEach(outbox -> outbox.hold(late));
+        sendQueues().forEach(sendQueue -> sendQueue.hold(late));
     }
 
     @Override
@@ -310,24 +310,24 @@ public final class Node implements ReconnectingConnection.Observer {
         peerSeemsDead = true;
     }
 
-    private Stream<Outbox> outboxes() {
-        return Stream.of(sharedOutbox, blockingOutbox);
+    private Stream<SendQueue> sendQueues() {
+        return Stream.of(sharedSendQueue, blockingSendQueue);
     }
 
     /** Fails all later submissions. For any thread. */
     public void refuse(Failure why) {
-        sharedOutbox.refuse(why);
-        blockingOutbox.refuse(why);
+        sharedSendQueue.refuse(why);
+        blockingSendQueue.refuse(why);
     }
 
     /** Ends the commands that wait for data, present and future. */
     public void endBlocking(Failure why) {
-        outboxes().forEach(outbox -> outbox.failBlocked(why));
+        sendQueues().forEach(sendQueue -> sendQueue.failBlocked(why));
     }
 
     /** Reports when the accepted requests have finished. */
     public void drain(Failure why, Runnable whenIdle) {
-        sharedOutbox.drain(why, () -> blockingOutbox.drain(why, () -> blocking.whenNoneBusy(whenIdle)));
+        sharedSendQueue.drain(why, () -> blockingSendQueue.drain(why, () -> blocking.whenNoneBusy(whenIdle)));
     }
 
     public void terminate(Failure why) {

@@ -7,9 +7,9 @@ import io.arknet.redis.internal.command.ServerError;
 import io.arknet.redis.internal.connection.Connection;
 import io.arknet.redis.internal.connection.Dialer;
 import io.arknet.redis.internal.connection.Failure;
-import io.arknet.redis.internal.connection.Outbox;
 import io.arknet.redis.internal.connection.Request;
 import io.arknet.redis.internal.connection.Role;
+import io.arknet.redis.internal.connection.SendQueue;
 import io.arknet.redis.internal.connection.ServerInfo;
 import io.arknet.redis.internal.loop.Alarm;
 import io.arknet.redis.internal.loop.Loop;
@@ -21,10 +21,10 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps an outbox supplied with a working connection until it is terminated. A connection is replaced in three cases:
+ * Keeps a send queue supplied with a working connection until it is terminated. A connection is replaced in three cases:
  *
  * <ul>
- *   <li>It closes. What was written on it has failed; what never left the outbox goes out on the next.
+ *   <li>It closes. What was written on it has failed; what never left the send queue goes out on the next.
  *   <li>It goes silent. It takes nothing new, but stays open for as long as someone waits for a reply on it. A
  *       thread with an async call there sends nothing on the next until that call has ended, so that order is kept.
  *   <li>Its server turns out to be a replica. It stays in use, for reads, while the name is dialled again. Once that
@@ -36,7 +36,7 @@ import org.jspecify.annotations.Nullable;
 public final class ReconnectingConnection implements Dialer.Outcome, Recoverable {
     /** Hears of the connection's life, on the IO thread. */
     public interface Observer {
-        /** Called before anything from the outbox is written. */
+        /** Called before anything from the send queue is written. */
         void onConnected(Connection connection, ServerInfo server);
 
         /** The connection takes no more requests, though it may still be open for replies. */
@@ -77,7 +77,7 @@ public final class ReconnectingConnection implements Dialer.Outcome, Recoverable
 
     private final Loop loop;
     private final Dialer dialer;
-    private final Outbox outbox;
+    private final SendQueue sendQueue;
     private final String endpoint;
     private final Observer observer;
     private final Backoff backoff = new Backoff();
@@ -95,10 +95,10 @@ public final class ReconnectingConnection implements Dialer.Outcome, Recoverable
     private boolean refusedForGood;
     private @Nullable Failure termination;
 
-    public ReconnectingConnection(Loop loop, Dialer dialer, Outbox outbox, String endpoint, Observer observer) {
+    public ReconnectingConnection(Loop loop, Dialer dialer, SendQueue sendQueue, String endpoint, Observer observer) {
         this.loop = loop;
         this.dialer = dialer;
-        this.outbox = outbox;
+        this.sendQueue = sendQueue;
         this.endpoint = endpoint;
         this.observer = observer;
         this.redial = new Alarm(loop, () -> dial(loop.now()));
@@ -118,13 +118,13 @@ public final class ReconnectingConnection implements Dialer.Outcome, Recoverable
         List<@Nullable Line> lines = new ArrayList<>(silent);
         lines.add(predecessor);
         lines.add(current);
-        outbox.detach(null, loop.now());
+        sendQueue.detach(null, loop.now());
         for (Line line : lines) {
             if (line != null) {
                 line.connection.close(failure);
             }
         }
-        outbox.terminate(failure);
+        sendQueue.terminate(failure);
         loop.unregister(this);
     }
 
@@ -145,17 +145,17 @@ public final class ReconnectingConnection implements Dialer.Outcome, Recoverable
 
     @Override
     public void poll() {
-        // The outbox no longer tells a silent connection of cancellations.
+        // The send queue no longer tells a silent connection of cancellations.
         List.copyOf(silent).forEach(line -> line.connection.sweep());
         // Calls that fail at once should work again as soon as the server is back, so they cut the backoff short.
-        if (current == null && !refusedForGood && outbox.takeCallRefused()) {
+        if (current == null && !refusedForGood && sendQueue.takeCallRefused()) {
             dial(loop.now());
         }
     }
 
     /** Dials the name again while the present connection, to a replica, stays in use. */
     void lookForPrimary() {
-        if (current != null && predecessor == null && outbox.options().reconnect() && loop.now() >= nextProbe) {
+        if (current != null && predecessor == null && sendQueue.options().reconnect() && loop.now() >= nextProbe) {
             nextProbe = loop.now() + (expectedRole == Role.REPLICA ? PROBE_INTERVAL_FOR_REPLICA : Role.PROBE_INTERVAL);
             observer.onDemoted();
             dial(loop.now());
@@ -219,7 +219,7 @@ public final class ReconnectingConnection implements Dialer.Outcome, Recoverable
         refusedForGood = failure instanceof HandshakeException;
         if (termination == null && current == null) {
             observer.onDialFailed(failure);
-            outbox.noteOutage(failure);
+            sendQueue.noteOutage(failure);
             redialLater();
         }
     }
@@ -231,7 +231,7 @@ public final class ReconnectingConnection implements Dialer.Outcome, Recoverable
 
     private void resume() {
         if (termination == null && current != null && predecessor == null) {
-            outbox.attach(current.connection);
+            sendQueue.attach(current.connection);
         }
     }
 
@@ -242,11 +242,12 @@ public final class ReconnectingConnection implements Dialer.Outcome, Recoverable
         }
         // A connection that has gone silent has been unreachable since it was last heard.
         boolean wasSilent = current != null && silent.contains(current);
-        long since = wasSilent ? loop.now() - outbox.options().commandTimeout().toNanos() : loop.now();
+        long since =
+                wasSilent ? loop.now() - sendQueue.options().commandTimeout().toNanos() : loop.now();
         current = null;
         String message = "The connection to " + endpoint + " was lost: " + failure.reason() + ".";
         RedisException loss = new RedisException(failure.code(), false, message, failure.cause());
-        outbox.detach(loss, Math.max(0, since));
+        sendQueue.detach(loss, Math.max(0, since));
         observer.onLost(loss);
         up = false;
         redialLater();
@@ -274,7 +275,7 @@ public final class ReconnectingConnection implements Dialer.Outcome, Recoverable
                 silent.remove(this);
                 connection.close(Failure.CANCELLED);
             }
-            outbox.pump();
+            sendQueue.pump();
         }
 
         @Override
@@ -306,11 +307,11 @@ public final class ReconnectingConnection implements Dialer.Outcome, Recoverable
             if (silent.contains(this)) {
                 return;
             }
-            if (outbox.options().reconnect()) {
+            if (sendQueue.options().reconnect()) {
                 silent.add(this);
                 foundSilentAt = loop.now();
-                outbox.noteOvertaken(); // What is stuck on it may yet run.
-                outbox.holdThreadsBehind(connection.pending());
+                sendQueue.noteOvertaken(); // What is stuck on it may yet run.
+                sendQueue.holdThreadsBehind(connection.pending());
                 leave(new Failure(ErrorCode.TIMEOUT, "it has been silent for command_timeout while replies are due"));
             } else {
                 observer.onSuspect();
@@ -326,7 +327,7 @@ public final class ReconnectingConnection implements Dialer.Outcome, Recoverable
 
         @Override
         public boolean resendsReads() {
-            return termination == null && outbox.options().reconnect();
+            return termination == null && sendQueue.options().reconnect();
         }
 
         @Override
@@ -339,7 +340,7 @@ public final class ReconnectingConnection implements Dialer.Outcome, Recoverable
             }
             return refusal != ServerError.READONLY
                     || switch (expectedRole) {
-                        case PRIMARY -> outbox.options().reconnect();
+                        case PRIMARY -> sendQueue.options().reconnect();
                         case REPLICA -> false;
                         // RESP2 does not say, so one new connection has to show whether the replica is meant.
                         case UNKNOWN -> dialling || this != current;
@@ -350,7 +351,7 @@ public final class ReconnectingConnection implements Dialer.Outcome, Recoverable
         public void onClosed(Failure failure) {
             silent.remove(this);
             leave(failure);
-            outbox.pump();
+            sendQueue.pump();
         }
 
         private void leave(Failure failure) {

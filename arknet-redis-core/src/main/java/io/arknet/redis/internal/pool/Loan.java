@@ -7,17 +7,17 @@ import io.arknet.redis.internal.command.HashSlots;
 import io.arknet.redis.internal.command.Scope;
 import io.arknet.redis.internal.command.Trait;
 import io.arknet.redis.internal.connection.Failure;
-import io.arknet.redis.internal.connection.Outbox;
 import io.arknet.redis.internal.connection.PushHandler;
 import io.arknet.redis.internal.connection.Request;
 import io.arknet.redis.internal.connection.RequestSink;
+import io.arknet.redis.internal.connection.SendQueue;
 import io.arknet.redis.internal.definitions.CommandNames;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One borrower's use of a connection, for any thread. Each loan has an outbox of its own, so a lease that has been
+ * One borrower's use of a connection, for any thread. Each loan has a send queue of its own, so a lease that has been
  * returned has no way to the connection, whoever holds that now.
  */
 public final class Loan implements RequestSink {
@@ -29,7 +29,7 @@ public final class Loan implements RequestSink {
 
     private final NodePool pool;
     private final PooledConnection pooled;
-    private final Outbox outbox;
+    private final SendQueue sendQueue;
     private final PushHandler pushHandler = new PushHandler();
     private final AtomicBoolean returned = new AtomicBoolean();
     private volatile @Nullable Integer slot;
@@ -38,16 +38,16 @@ public final class Loan implements RequestSink {
     private volatile boolean switchedSession;
     private volatile boolean reusable = true;
 
-    Loan(NodePool pool, PooledConnection pooled, Outbox outbox) {
+    Loan(NodePool pool, PooledConnection pooled, SendQueue sendQueue) {
         this.pool = pool;
         this.pooled = pooled;
-        this.outbox = outbox;
+        this.sendQueue = sendQueue;
     }
 
     @Override
     public void submit(Request<?> request) {
         if (pool.isClosed()) {
-            outbox.refuse(ConnectionPool.CLOSED);
+            sendQueue.refuse(ConnectionPool.CLOSED);
         }
         if (strays(request)) {
             request.fail(WRONG_SLOT);
@@ -58,7 +58,7 @@ public final class Loan implements RequestSink {
         for (int i = own; i < request.size() - own; i++) {
             noteEffectOf(request.command(i));
         }
-        outbox.submit(request);
+        sendQueue.submit(request);
     }
 
     /** On a cluster: refuses keys of any other slot, also those that happen to be on the same node today. */
@@ -97,7 +97,7 @@ public final class Loan implements RequestSink {
             reusable = false;
         }
         if (returned.compareAndSet(false, true)) {
-            outbox.refuse(RETURNED);
+            sendQueue.refuse(RETURNED);
             pushHandler.end();
             pooled.giveBack(this);
         }
@@ -123,8 +123,8 @@ public final class Loan implements RequestSink {
         return pushHandler;
     }
 
-    Outbox outbox() {
-        return outbox;
+    SendQueue sendQueue() {
+        return sendQueue;
     }
 
     boolean hasSwitchedSession() {

@@ -7,8 +7,8 @@ import io.arknet.redis.internal.call.TransactionRequest;
 import io.arknet.redis.internal.command.ServerError;
 import io.arknet.redis.internal.connection.Connection;
 import io.arknet.redis.internal.connection.Failure;
-import io.arknet.redis.internal.connection.Outbox;
 import io.arknet.redis.internal.connection.Request;
+import io.arknet.redis.internal.connection.SendQueue;
 import io.arknet.redis.internal.loop.Alarm;
 import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.resp.ReplyReader;
@@ -71,12 +71,12 @@ final class PooledConnection implements Connection.Listener {
     }
 
     void lendTo(Acquisition<?> waiter) {
-        Loan offered = new Loan(pool, this, new Outbox(setup.loop(), setup.client()));
-        offered.outbox().attach(connection);
+        Loan offered = new Loan(pool, this, new SendQueue(setup.loop(), setup.client()));
+        offered.sendQueue().attach(connection);
         loan = offered;
         state = State.LEASED;
         if (!pool.offer(waiter, offered)) {
-            offered.outbox().terminate(Loan.RETURNED);
+            offered.sendQueue().terminate(Loan.RETURNED);
             loan = null;
             state = State.IDLE;
         } else if (setup.pool().leaseWarningAfter() != null) {
@@ -123,14 +123,14 @@ final class PooledConnection implements Connection.Listener {
             doom();
         } else {
             awaitReplies(current);
-            current.outbox().failBlocked(ConnectionPool.CLOSED);
+            current.sendQueue().failBlocked(ConnectionPool.CLOSED);
         }
     }
 
     private void awaitReplies(Loan current) {
         state = State.RETURNING;
-        // In a task of its own, because the outbox reports from inside the connection's read.
-        current.outbox().drain(ConnectionPool.CLOSED, () -> pool.handBack(this, () -> recycle(current)));
+        // In a task of its own, because the send queue reports from inside the connection's read.
+        current.sendQueue().drain(ConnectionPool.CLOSED, () -> pool.handBack(this, () -> recycle(current)));
     }
 
     private void recycle(Loan finished) {
@@ -181,14 +181,14 @@ final class PooledConnection implements Connection.Listener {
         overdueAlarm.cancel();
         if (current != null) {
             current.pushHandler().end();
-            current.outbox().terminate(why);
+            current.sendQueue().terminate(why);
         }
     }
 
     @Override
     public void onProgress() {
         if (loan != null) {
-            loan.outbox().pump();
+            loan.sendQueue().pump();
         }
         if (recycleWhenIdle && loan != null && connection.isIdle()) {
             recycleWhenIdle = false;

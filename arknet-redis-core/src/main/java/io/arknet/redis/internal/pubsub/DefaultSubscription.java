@@ -3,7 +3,7 @@ package io.arknet.redis.internal.pubsub;
 import io.arknet.redis.Codec;
 import io.arknet.redis.RedisFuture;
 import io.arknet.redis.Subscription;
-import io.arknet.redis.internal.call.Caller;
+import io.arknet.redis.internal.call.CommandExecutor;
 import io.arknet.redis.internal.connection.Request;
 import java.util.Arrays;
 import java.util.List;
@@ -13,44 +13,45 @@ import java.util.concurrent.CompletableFuture;
 /** What the user holds of a {@link Subscriber}: it encodes the channels, and gives each call its deadline. */
 @SuppressWarnings("unchecked") // The arrays of channels are only read.
 public final class DefaultSubscription<K> implements Subscription<K> {
-    private final Caller caller;
+    private final CommandExecutor executor;
     private final Subscriber subscriber;
     private final Codec<K> codec;
 
-    public DefaultSubscription(Caller caller, Subscriptions subscriptions, Mailbox<K, ?> mailbox, Codec<K> codec) {
-        this.caller = caller;
-        this.subscriber = new Subscriber(subscriptions, caller.loop(), mailbox);
+    public DefaultSubscription(
+            CommandExecutor executor, Subscriptions subscriptions, Mailbox<K, ?> mailbox, Codec<K> codec) {
+        this.executor = executor;
+        this.subscriber = new Subscriber(subscriptions, executor.loop(), mailbox);
         this.codec = codec;
     }
 
     @Override
     public Subscription<K> add(K... channels) {
-        return caller.run(addition(Topic.Kind.CHANNEL, channels));
+        return executor.run(addition(Topic.Kind.CHANNEL, channels));
     }
 
     @Override
     public Subscription<K> addPatterns(K... patterns) {
-        return caller.run(addition(Topic.Kind.PATTERN, patterns));
+        return executor.run(addition(Topic.Kind.PATTERN, patterns));
     }
 
     @Override
     public Subscription<K> addShardChannels(K... channels) {
-        return caller.run(addition(Topic.Kind.SHARD, channels));
+        return executor.run(addition(Topic.Kind.SHARD, channels));
     }
 
     @Override
     public RedisFuture<Subscription<K>> addAsync(K... channels) {
-        return caller.submit(addition(Topic.Kind.CHANNEL, channels));
+        return executor.submit(addition(Topic.Kind.CHANNEL, channels));
     }
 
     @Override
     public RedisFuture<Subscription<K>> addPatternsAsync(K... patterns) {
-        return caller.submit(addition(Topic.Kind.PATTERN, patterns));
+        return executor.submit(addition(Topic.Kind.PATTERN, patterns));
     }
 
     @Override
     public RedisFuture<Subscription<K>> addShardChannelsAsync(K... channels) {
-        return caller.submit(addition(Topic.Kind.SHARD, channels));
+        return executor.submit(addition(Topic.Kind.SHARD, channels));
     }
 
     @Override
@@ -81,7 +82,7 @@ public final class DefaultSubscription<K> implements Subscription<K> {
     }
 
     private Request<Subscription<K>> addition(Topic.Kind kind, K[] names) {
-        return subscriber.addition(topics(kind, names), caller.endpoint(), this);
+        return subscriber.addition(topics(kind, names), executor.endpoint(), this);
     }
 
     private List<Topic> topics(Topic.Kind kind, K[] names) {

@@ -8,7 +8,7 @@ import io.arknet.redis.RedisException;
 import io.arknet.redis.internal.command.CommandSpec;
 import io.arknet.redis.internal.connection.Connection;
 import io.arknet.redis.internal.connection.Failure;
-import io.arknet.redis.internal.connection.Outbox;
+import io.arknet.redis.internal.connection.SendQueue;
 import io.arknet.redis.internal.connection.ServerInfo;
 import io.arknet.redis.internal.loop.Callbacks;
 import io.arknet.redis.internal.loop.Deadlines;
@@ -52,7 +52,8 @@ final class SubscriberConnection implements ReconnectingConnection.Observer {
         this.loop = loop;
         this.options = options;
         this.endpoint = node.endpoint();
-        this.reconnecting = new ReconnectingConnection(loop, node.dialer(), new Outbox(loop, options), endpoint, this);
+        this.reconnecting =
+                new ReconnectingConnection(loop, node.dialer(), new SendQueue(loop, options), endpoint, this);
     }
 
     /** Returns nothing while there is no socket. The subscribers are asked to reconcile once there is. */

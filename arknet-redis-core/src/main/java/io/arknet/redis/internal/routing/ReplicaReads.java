@@ -10,14 +10,14 @@ import io.arknet.redis.internal.command.ServerError;
 import io.arknet.redis.internal.connection.Budget;
 import io.arknet.redis.internal.connection.Connection;
 import io.arknet.redis.internal.connection.Dialer;
-import io.arknet.redis.internal.connection.Errand;
 import io.arknet.redis.internal.connection.Failure;
-import io.arknet.redis.internal.connection.Outbox;
+import io.arknet.redis.internal.connection.InternalRequest;
 import io.arknet.redis.internal.connection.Request;
 import io.arknet.redis.internal.connection.RequestSink;
 import io.arknet.redis.internal.connection.RetryPolicy;
 import io.arknet.redis.internal.connection.Role;
 import io.arknet.redis.internal.connection.RoleQuery;
+import io.arknet.redis.internal.connection.SendQueue;
 import io.arknet.redis.internal.connection.ServerInfo;
 import io.arknet.redis.internal.loop.Callbacks;
 import io.arknet.redis.internal.loop.Deadlines;
@@ -50,7 +50,7 @@ public final class ReplicaReads
 
     private final Protocol protocol;
     private final boolean mayUsePrimary;
-    private final Outbox outbox;
+    private final SendQueue sendQueue;
     private final ReconnectingConnection connection;
     /** The replicas whose failure has been logged since they last worked. */
     private final Set<Node> logged = new HashSet<>();
@@ -76,9 +76,9 @@ public final class ReplicaReads
         topology.watchReplicas();
         protocol = target.protocol();
         mayUsePrimary = target.readFrom() == ReadFrom.REPLICA_PREFERRED;
-        outbox = new Outbox(loop, options);
-        outbox.allowReordering();
-        connection = new ReconnectingConnection(loop, topology.primary().dialer(), outbox, target.endpoint(), this);
+        sendQueue = new SendQueue(loop, options);
+        sendQueue.allowReordering();
+        connection = new ReconnectingConnection(loop, topology.primary().dialer(), sendQueue, target.endpoint(), this);
         topology.addListener(this);
         loop.register(this);
     }
@@ -94,14 +94,14 @@ public final class ReplicaReads
 
     @Override
     public Stream<Budget> budgets() {
-        return Stream.of(outbox.budget());
+        return Stream.of(sendQueue.budget());
     }
 
     @Override
     public void submit(Request<?> request) {
         Failure none = lack;
         if (none == null || closed || request.size() == 0) {
-            outbox.submit(request);
+            sendQueue.submit(request);
         } else {
             request.fail(none);
         }
@@ -151,8 +151,8 @@ public final class ReplicaReads
                     "read_from is replica, and no replica is available (" + why
                             + "); restore one, or set read_from: replica_preferred");
             lack = none;
-            outbox.pump(); // Takes in what has just been submitted.
-            outbox.failUnwritten(none);
+            sendQueue.pump(); // Takes in what has just been submitted.
+            sendQueue.failUnwritten(none);
         }
     }
 
@@ -220,13 +220,13 @@ public final class ReplicaReads
 
     @Override
     public void refuse(Failure failure) {
-        outbox.refuse(failure);
+        sendQueue.refuse(failure);
         closed = true;
     }
 
     @Override
     public void drain(Failure failure, Runnable whenIdle) {
-        outbox.drain(failure, whenIdle);
+        sendQueue.drain(failure, whenIdle);
     }
 
     @Override
@@ -239,7 +239,7 @@ public final class ReplicaReads
     private final class Search implements Dialer.Outcome {
         private final Node candidate;
         private final long deadline =
-                Deadlines.after(loop.now(), outbox.options().connectTimeout());
+                Deadlines.after(loop.now(), sendQueue.options().connectTimeout());
 
         Search(Node candidate) {
             this.candidate = candidate;
@@ -260,7 +260,7 @@ public final class ReplicaReads
         /** The handshake succeeds even on a server that is loading, or that serves nothing without its primary. */
         @SuppressWarnings("FutureReturnValueIgnored") // The callback takes every outcome.
         private void askIfServing(Connection found, ServerInfo server) {
-            var ping = new Errand("PING") {
+            var ping = new InternalRequest("PING") {
                 @Nullable
                 String trouble = "It did not answer PING.";
 

@@ -40,7 +40,7 @@ public final class Standalone extends Router {
     @Override
     public void submit(Request<?> request) {
         roles.note(request);
-        node.outbox().submit(request);
+        node.sendQueue().submit(request);
     }
 
     @Override

@@ -9,9 +9,9 @@ import io.arknet.redis.internal.command.ServerErrors;
 import io.arknet.redis.internal.connection.Address;
 import io.arknet.redis.internal.connection.Connection;
 import io.arknet.redis.internal.connection.Dialer;
-import io.arknet.redis.internal.connection.Errand;
 import io.arknet.redis.internal.connection.Failure;
-import io.arknet.redis.internal.connection.Outbox;
+import io.arknet.redis.internal.connection.InternalRequest;
+import io.arknet.redis.internal.connection.SendQueue;
 import io.arknet.redis.internal.connection.ServerInfo;
 import io.arknet.redis.internal.loop.Alarm;
 import io.arknet.redis.internal.loop.Deadlines;
@@ -77,7 +77,7 @@ final class Sentinel implements ReconnectingConnection.Observer {
         this.group = group;
         this.endpoint = endpoint;
         this.master = group.master();
-        this.link = new ReconnectingConnection(loop, dialer, new Outbox(loop, options), endpoint, this);
+        this.link = new ReconnectingConnection(loop, dialer, new SendQueue(loop, options), endpoint, this);
         this.poll = new Alarm(loop, this::ask);
     }
 
@@ -145,10 +145,10 @@ final class Sentinel implements ReconnectingConnection.Observer {
         subscribeToFailovers(fresh);
         // The sentinel that leads a failover announces the switch only at its end, long after the promotion.
         for (String channel : List.of("+switch-master", "+promoted-slave")) {
-            new Errand("SUBSCRIBE", channel).sendOn(fresh, Deadlines.NEVER);
+            new InternalRequest("SUBSCRIBE", channel).sendOn(fresh, Deadlines.NEVER);
         }
         if (group.watchesReplicas()) {
-            new Errand("SUBSCRIBE", "+sdown").sendOn(fresh, Deadlines.NEVER);
+            new InternalRequest("SUBSCRIBE", "+sdown").sendOn(fresh, Deadlines.NEVER);
         }
         send(fresh, id -> runId = id.asString(), refusal -> {}, "SENTINEL", "MYID");
         peersDueAt = loop.now();
@@ -255,7 +255,7 @@ final class Sentinel implements ReconnectingConnection.Observer {
 
     /** With no deadline of its own: a sentinel that stays silent loses its connection. */
     private void send(Connection asked, Consumer<Reply> next, Consumer<RedisException> ifRefused, String... words) {
-        new Errand(words) {
+        new InternalRequest(words) {
             @Override
             public void accept(int index, ReplyReader in) {
                 Reply reply = in.reply();

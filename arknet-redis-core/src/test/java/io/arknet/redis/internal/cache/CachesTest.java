@@ -9,9 +9,9 @@ import io.arknet.redis.ClientOptions;
 import io.arknet.redis.Command;
 import io.arknet.redis.Commands;
 import io.arknet.redis.Reply;
-import io.arknet.redis.internal.call.Caller;
+import io.arknet.redis.internal.call.CommandExecutor;
+import io.arknet.redis.internal.call.ConnectionMode;
 import io.arknet.redis.internal.call.Telemetry;
-import io.arknet.redis.internal.call.Venue;
 import io.arknet.redis.internal.connection.Request;
 import io.arknet.redis.internal.connection.RequestSink;
 import io.arknet.redis.internal.connection.ScriptedConnection;
@@ -41,15 +41,15 @@ class CachesTest {
             server.offer(request);
         }
     };
-    private final Caller client = new Caller(
+    private final CommandExecutor client = new CommandExecutor(
             request -> caches.submit(request, connection),
             loop,
             ClientOptions.defaults(),
             "node:1",
-            Venue.SERVER,
+            ConnectionMode.SERVER,
             new Telemetry(),
             0);
-    private final Caller cached = client.withSink(
+    private final CommandExecutor cached = client.withSink(
             caches.get(CacheOptions.defaults().withMaxAge(ofSeconds(60)), client, connection, key -> server));
 
     @BeforeEach

@@ -11,16 +11,16 @@ import io.arknet.redis.ReadFrom;
 import io.arknet.redis.RedisFuture;
 import io.arknet.redis.Reply;
 import io.arknet.redis.internal.call.Batch;
-import io.arknet.redis.internal.call.Caller;
+import io.arknet.redis.internal.call.CommandExecutor;
+import io.arknet.redis.internal.call.ConnectionMode;
 import io.arknet.redis.internal.call.Telemetry;
-import io.arknet.redis.internal.call.Venue;
 import io.arknet.redis.internal.connection.Address;
 import io.arknet.redis.internal.connection.Connection;
 import io.arknet.redis.internal.connection.Dialer;
 import io.arknet.redis.internal.connection.Failure;
-import io.arknet.redis.internal.connection.Outbox;
 import io.arknet.redis.internal.connection.Request;
 import io.arknet.redis.internal.connection.ScriptedConnection;
+import io.arknet.redis.internal.connection.SendQueue;
 import io.arknet.redis.internal.connection.ServerInfo;
 import io.arknet.redis.internal.node.Node;
 import io.arknet.redis.internal.topology.ClusterTopologies;
@@ -54,8 +54,9 @@ abstract class ScriptedCluster {
             .maxPendingCommands(16)
             .maxQueuedBytes(256 << 10)
             .build();
-    final Outbox front = new Outbox(loop, options);
-    final Caller caller = new Caller(this::submit, loop, options, "node:1", Venue.CLUSTER, new Telemetry(), 0);
+    final SendQueue front = new SendQueue(loop, options);
+    final CommandExecutor caller =
+            new CommandExecutor(this::submit, loop, options, "node:1", ConnectionMode.CLUSTER, new Telemetry(), 0);
     ClusterTopology topology;
     ClusterRouter router;
     private Primary ownerOfB = first;

@@ -10,10 +10,10 @@ import io.arknet.redis.Command;
 import io.arknet.redis.RedisFuture;
 import io.arknet.redis.Reply;
 import io.arknet.redis.internal.call.Batch;
-import io.arknet.redis.internal.call.Caller;
+import io.arknet.redis.internal.call.CommandExecutor;
+import io.arknet.redis.internal.call.ConnectionMode;
 import io.arknet.redis.internal.call.SingleRequest;
 import io.arknet.redis.internal.call.Telemetry;
-import io.arknet.redis.internal.call.Venue;
 import io.arknet.redis.internal.command.CommandSpec;
 import io.arknet.redis.internal.command.ServerError;
 import io.arknet.redis.support.ManualLoop;
@@ -26,7 +26,7 @@ import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 
-/** An outbox joined to a reply queue as a connection joins them, with the test as both the clock and the server. */
+/** A send queue joined to a reply queue as a connection joins them, with the test as both the clock and the server. */
 abstract class HandDriven implements Wire, ReplyQueue.Owner {
     static final Duration DRAIN = ofSeconds(7);
     static final Duration DEADLINE = ofSeconds(5);
@@ -39,7 +39,7 @@ abstract class HandDriven implements Wire, ReplyQueue.Owner {
             .maxPendingBytes(200)
             .maxQueuedBytes(maxQueuedBytes())
             .build();
-    final Outbox outbox = new Outbox(loop, options);
+    final SendQueue sendQueue = new SendQueue(loop, options);
     final ReplyQueue replies = new ReplyQueue(loop, DRAIN, this);
     final List<Request<?>> written = new ArrayList<>();
     final List<Failure> closes = new ArrayList<>();
@@ -55,18 +55,18 @@ abstract class HandDriven implements Wire, ReplyQueue.Owner {
 
     @BeforeEach
     void attach() {
-        outbox.attach(this);
+        sendQueue.attach(this);
     }
 
     @AfterEach
     void theBudgetReturnsToZero() {
         loop.rejectTasks(null);
         replies.failAll(LOST);
-        outbox.terminate(LOST);
+        sendQueue.terminate(LOST);
         loop.runTasks();
 
-        assertThat(outbox.budget().commands()).isZero();
-        assertThat(outbox.budget().bytes()).isZero();
+        assertThat(sendQueue.budget().commands()).isZero();
+        assertThat(sendQueue.budget().bytes()).isZero();
         assertThat(loop.pendingTimers()).isZero();
     }
 
@@ -83,7 +83,7 @@ abstract class HandDriven implements Wire, ReplyQueue.Owner {
     Request<Reply> submit(Duration timeout, Thread waiter, String... command) {
         Request<Reply> request = new SingleRequest<>(CommandSpec.raw(command), "host:1");
         request.prepare(loop.now() + timeout.toNanos(), waiter);
-        outbox.submit(request);
+        sendQueue.submit(request);
         return request;
     }
 
@@ -94,7 +94,8 @@ abstract class HandDriven implements Wire, ReplyQueue.Owner {
     /** With 0 for a timeout of its own, it has the default deadline. */
     RedisFuture<List<Reply>> submitPipeline(int size, long ownTimeout) {
         Batch batch = new Batch(Collections.nCopies(size, Command.of("PING")));
-        return new Caller(outbox, loop, options, "host:1", Venue.SERVER, new Telemetry(), ownTimeout)
+        return new CommandExecutor(
+                        sendQueue, loop, options, "host:1", ConnectionMode.SERVER, new Telemetry(), ownTimeout)
                 .submitPipeline(batch, batch::replies);
     }
 
@@ -108,15 +109,15 @@ abstract class HandDriven implements Wire, ReplyQueue.Owner {
         for (long number : numbers) {
             replies.onReply(Replies.reader(":" + number + "\r\n"));
         }
-        outbox.pump();
+        sendQueue.pump();
     }
 
     @Override
     public void close(Failure failure) {
         closes.add(failure);
         replies.failAll(failure);
-        outbox.detach(new IOException("down"), loop.now());
-        outbox.pump();
+        sendQueue.detach(new IOException("down"), loop.now());
+        sendQueue.pump();
     }
 
     @Override

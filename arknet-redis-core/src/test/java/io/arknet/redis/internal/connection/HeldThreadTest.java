@@ -18,13 +18,13 @@ class HeldThreadTest extends HandDriven {
     @Test
     void aLargePipelinesFirstPartDoesNotPassACallOnASilentConnection() {
         var stuck = send("SET", "k", "first");
-        outbox.budget().overdraw(3, 0, 0); // No room for the first part.
+        sendQueue.budget().overdraw(3, 0, 0); // No room for the first part.
         submitPipeline(20);
         loop.runTasks();
-        outbox.holdThreadsBehind(List.of(stuck));
+        sendQueue.holdThreadsBehind(List.of(stuck));
 
-        outbox.budget().release(3, 0, 0);
-        outbox.pump();
+        sendQueue.budget().release(3, 0, 0);
+        sendQueue.pump();
 
         assertThat(written).containsExactly(stuck);
     }

@@ -73,9 +73,9 @@ class ReplyQueueTest extends HandDriven {
         loop.runTasks();
 
         answer(1);
-        assertThat(outbox.budget().commands()).isEqualTo(3);
+        assertThat(sendQueue.budget().commands()).isEqualTo(3);
         answer(2);
-        assertThat(outbox.budget().commands()).isOne();
+        assertThat(sendQueue.budget().commands()).isOne();
         answer(3);
 
         assertThat(next).isCompletedWithValue(integer(3));
@@ -171,7 +171,7 @@ class ReplyQueueTest extends HandDriven {
 
         replies.onOversized("some_limit");
         assertThat(mayHaveRun(RESPONSE_LIMIT, large)).hasMessageContaining("some_limit");
-        assertThat(outbox.budget().commands()).isEqualTo(2);
+        assertThat(sendQueue.budget().commands()).isEqualTo(2);
         replies.onDropped();
         answer(2);
 

@@ -66,7 +66,7 @@ public final class ScriptedConnection implements Connection, ReplyQueue.Owner {
 
     @Override
     public void putBack(CommandSpec<?> command) {
-        new Errand(command).sendOn(this, Long.MAX_VALUE);
+        new InternalRequest(command).sendOn(this, Long.MAX_VALUE);
     }
 
     @Override

@@ -27,7 +27,7 @@ class WaitingQueueTest extends HandDriven {
     void theyAreWrittenInOrderAsRoomComesFree() {
         List<Request<Reply>> calls = Stream.generate(() -> send("A")).limit(10).toList();
         assertThat(written).isEqualTo(calls.subList(0, 4));
-        assertThat(outbox.budget().commands()).isEqualTo(4);
+        assertThat(sendQueue.budget().commands()).isEqualTo(4);
 
         LongStream.range(0, 10).forEach(this::answer);
 
@@ -77,7 +77,7 @@ class WaitingQueueTest extends HandDriven {
         loop.advance(ofSeconds(1));
 
         notRun(TIMEOUT, late);
-        assertThat(outbox.budget().toString()).contains(" 0 of max_queued_bytes");
+        assertThat(sendQueue.budget().toString()).contains(" 0 of max_queued_bytes");
         answer(1, 2, 3, 4);
         assertThat(written).hasSize(1);
     }

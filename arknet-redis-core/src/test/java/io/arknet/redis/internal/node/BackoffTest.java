@@ -11,7 +11,7 @@ import io.arknet.redis.RedisException;
 import io.arknet.redis.internal.connection.Connection;
 import io.arknet.redis.internal.connection.Dialer;
 import io.arknet.redis.internal.connection.Failure;
-import io.arknet.redis.internal.connection.Outbox;
+import io.arknet.redis.internal.connection.SendQueue;
 import io.arknet.redis.internal.connection.ServerInfo;
 import io.arknet.redis.internal.resp.ReplyReader;
 import io.arknet.redis.support.ManualLoop;
@@ -27,7 +27,7 @@ class BackoffTest implements Dialer, ReconnectingConnection.Observer {
 
     private final ManualLoop loop = new ManualLoop();
     private final ReconnectingConnection link =
-            new ReconnectingConnection(loop, this, new Outbox(loop, ClientOptions.defaults()), "host:1", this);
+            new ReconnectingConnection(loop, this, new SendQueue(loop, ClientOptions.defaults()), "host:1", this);
     private final List<Long> pauses = new ArrayList<>();
     private Connection.Listener owner;
     private long lastAttempt;

@@ -9,9 +9,9 @@ import io.arknet.redis.Gap;
 import io.arknet.redis.Message;
 import io.arknet.redis.MessageListener;
 import io.arknet.redis.Subscription;
-import io.arknet.redis.internal.call.Caller;
+import io.arknet.redis.internal.call.CommandExecutor;
+import io.arknet.redis.internal.call.ConnectionMode;
 import io.arknet.redis.internal.call.Telemetry;
-import io.arknet.redis.internal.call.Venue;
 import io.arknet.redis.internal.command.Codecs;
 import io.arknet.redis.internal.connection.Connection;
 import io.arknet.redis.internal.connection.Dialer;
@@ -45,11 +45,11 @@ abstract class ScriptedPubSub {
 
     private final Queue<Runnable> listenerTasks = new ArrayDeque<>();
     private boolean listenersPaused;
-    private Caller caller;
+    private CommandExecutor caller;
 
     void start(Topology topology, ClientOptions options) {
         subscriptions = new Subscriptions(loop, listenerTasks::add, topology, options);
-        caller = new Caller(subscriptions, loop, options, "node:1", Venue.SERVER, new Telemetry(), 0);
+        caller = new CommandExecutor(subscriptions, loop, options, "node:1", ConnectionMode.SERVER, new Telemetry(), 0);
         topology.start(0);
         run();
     }

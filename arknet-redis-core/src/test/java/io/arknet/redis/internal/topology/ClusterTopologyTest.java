@@ -112,7 +112,7 @@ class ClusterTopologyTest extends ClusterTopologyScenario {
         connect();
 
         for (int i = 0; i < 35; i++) {
-            send(node(1).outbox(), "GET", "k");
+            send(node(1).sendQueue(), "GET", "k");
             loop.advance(ofMillis(100));
         }
 
@@ -124,12 +124,12 @@ class ClusterTopologyTest extends ClusterTopologyScenario {
     void aNodeWhoseReplyIsLateGetsNothingMoreUntilItAnswers() {
         connect();
         server(1).freeze();
-        send(node(1).outbox(), "SET", "k", "1");
+        send(node(1).sendQueue(), "SET", "k", "1");
         loop.advance(ofMillis(499));
         assertThat(node(1).isReachable()).isTrue();
 
         loop.advance(ofMillis(2));
-        var held = send(node(1).outbox(), "SET", "k", "2");
+        var held = send(node(1).sendQueue(), "SET", "k", "2");
         assertThat(node(1).isReachable()).isFalse();
         assertThat(server(1).count("SET k 2")).isZero();
 

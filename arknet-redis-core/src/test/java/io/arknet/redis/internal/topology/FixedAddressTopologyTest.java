@@ -51,7 +51,7 @@ class FixedAddressTopologyTest extends TopologyScenario {
     @Test
     void anIdleConnectionIsPingedOnlyAtTheHeartbeatInterval() {
         start(topology);
-        send(node.outbox(), "GET", "k");
+        send(node.sendQueue(), "GET", "k");
 
         loop.advance(OPTIONS.heartbeatInterval().minusMillis(1));
         assertThat(server(1).count("PING")).isZero();
@@ -64,7 +64,7 @@ class FixedAddressTopologyTest extends TopologyScenario {
         start(topology);
         server(1).freeze();
         target = 2;
-        var slow = send(node.outbox(), "SET", "k", "1");
+        var slow = send(node.sendQueue(), "SET", "k", "1");
 
         loop.advance(OPTIONS.commandTimeout().dividedBy(2));
         assertThat(node.isReachable()).isTrue();

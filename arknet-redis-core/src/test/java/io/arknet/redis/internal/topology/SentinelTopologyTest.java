@@ -93,7 +93,7 @@ class SentinelTopologyTest extends TopologyScenario {
     }
 
     private Request<Reply> write() {
-        return send(topology.primary().outbox(), "INCR", "n");
+        return send(topology.primary().sendQueue(), "INCR", "n");
     }
 
     private List<Long> writes() {

@@ -49,7 +49,7 @@ final class SpringClusters {
         Duration period = properties.getLettuce().getCluster().getRefresh().getPeriod();
         if (period != null) {
             if (period.isZero() || period.isNegative()) {
-                throw Refusals.invalid(
+                throw StartupFailures.invalid(
                         SpringDataOptions.PREFIX + ".lettuce.cluster.refresh.period", "must be positive");
             }
             cluster.refreshInterval(period);

@@ -82,7 +82,7 @@ final class SpringDataOptions implements BaseOptions {
             try {
                 ConnectOptions.builder().clientName(properties.getClientName()).build();
             } catch (IllegalArgumentException e) {
-                throw Refusals.invalid(PREFIX + ".client-name", "must be printable ASCII without spaces");
+                throw StartupFailures.invalid(PREFIX + ".client-name", "must be printable ASCII without spaces");
             }
             options.clientName(properties.getClientName());
         }
@@ -108,7 +108,7 @@ final class SpringDataOptions implements BaseOptions {
             case "replicapreferred", "slavepreferred" -> ReadFrom.REPLICA_PREFERRED;
             case "replica", "slave", "anyreplica" -> ReadFrom.REPLICA;
             default ->
-                throw Refusals.unsupported(
+                throw StartupFailures.unsupported(
                         "this " + PREFIX + ".lettuce.read-from",
                         "Set arknet.redis.read_from to primary, replica_preferred or replica.");
         };
@@ -192,7 +192,7 @@ final class SpringDataOptions implements BaseOptions {
             log.warn("TLS is off, because the container has none. It takes the place of {}.ssl", PREFIX);
         }
         if (tls && !ssl.isVerifyHostname()) {
-            throw Refusals.unsupported(
+            throw StartupFailures.unsupported(
                     PREFIX + ".ssl.verify-hostname: false",
                     "Remove it, and set arknet.redis.client_options.tls_server_name to a name in the server's"
                             + " certificate.");
@@ -225,7 +225,7 @@ final class SpringDataOptions implements BaseOptions {
             return;
         }
         if (time.isZero() || time.isNegative()) {
-            throw Refusals.unsupported(
+            throw StartupFailures.unsupported(
                     PREFIX + "." + key + " without a limit", "Every call has a deadline, so give it a positive time.");
         }
         target.accept(time);

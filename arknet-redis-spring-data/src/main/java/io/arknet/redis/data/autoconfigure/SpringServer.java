@@ -35,7 +35,7 @@ record SpringServer(String source, ConnectOptions options, boolean namesHost) {
         SpringServer sentinels = sentinels(properties, details, beans);
         SpringServer cluster = cluster(properties, details, beans);
         if (sentinels != null && cluster != null) {
-            throw Refusals.unsupported(
+            throw StartupFailures.unsupported(
                     cluster.describe("cluster") + " together with " + sentinels.describe("sentinel"),
                     "Remove one of the two.");
         }
@@ -97,7 +97,7 @@ record SpringServer(String source, ConnectOptions options, boolean namesHost) {
             return of(PREFIX + ".url", true, () -> ConnectOptions.fromUrl(url));
         }
         if (url != null && !namesHost) {
-            throw Refusals.invalid(PREFIX + ".url", "is empty. Give the server's address, or remove the key");
+            throw StartupFailures.invalid(PREFIX + ".url", "is empty. Give the server's address, or remove the key");
         }
         return of(PREFIX, namesHost, () -> fromProperties(properties));
     }
@@ -133,7 +133,7 @@ record SpringServer(String source, ConnectOptions options, boolean namesHost) {
         } catch (InvalidOptionException e) {
             String option = e.option();
             String setting = source.equals(PREFIX) ? PREFIX + "." + option : "The " + option + " of " + source;
-            throw Refusals.invalid(option.equals("url") ? source : setting, e.problem());
+            throw StartupFailures.invalid(option.equals("url") ? source : setting, e.problem());
         }
     }
 
@@ -150,7 +150,7 @@ record SpringServer(String source, ConnectOptions options, boolean namesHost) {
     private static ConnectOptions fromDetails(DataRedisConnectionDetails details) {
         DataRedisConnectionDetails.Standalone server = details.getStandalone();
         if (server == null) {
-            throw Refusals.invalid(DETAILS, "names no server");
+            throw StartupFailures.invalid(DETAILS, "names no server");
         }
         return ConnectOptions.builder()
                 .host(server.getHost())

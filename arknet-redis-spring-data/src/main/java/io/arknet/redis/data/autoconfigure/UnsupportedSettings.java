@@ -38,7 +38,7 @@ final class UnsupportedSettings {
     /** Boot would send the URL's login to that group's servers, though the URL names a server of its own. */
     static void refuseUrlBeside(String group, DataRedisProperties properties) {
         if (StringUtils.hasText(properties.getUrl())) {
-            throw Refusals.unsupported(
+            throw StartupFailures.unsupported(
                     SpringDataOptions.PREFIX + ".url together with " + SpringDataOptions.PREFIX + "." + group,
                     "Remove the URL, and give the username, password, database and ssl.enabled separately.");
         }
@@ -46,7 +46,7 @@ final class UnsupportedSettings {
 
     private static void refuseTopology(@Nullable Object topology, String setting) {
         if (topology != null) {
-            throw Refusals.unsupported(setting, ONE_SERVER);
+            throw StartupFailures.unsupported(setting, ONE_SERVER);
         }
     }
 
@@ -54,7 +54,7 @@ final class UnsupportedSettings {
         for (Class<?> type : types) {
             String[] names = beans.getBeanNamesForType(type, true, false);
             if (names.length > 0) {
-                throw Refusals.unsupported("the " + type.getSimpleName() + " bean '" + names[0] + "'", advice);
+                throw StartupFailures.unsupported("the " + type.getSimpleName() + " bean '" + names[0] + "'", advice);
             }
         }
     }

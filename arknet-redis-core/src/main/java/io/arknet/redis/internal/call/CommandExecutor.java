@@ -24,32 +24,33 @@ import org.jspecify.annotations.Nullable;
  *
  * @param ownTimeout nanoseconds for the whole call, or 0 for {@code command_timeout} on top of any block time
  */
-public record Caller(
+public record CommandExecutor(
         RequestSink sink,
         Loop loop,
         ClientOptions options,
         String endpoint,
-        Venue venue,
+        ConnectionMode mode,
         Telemetry telemetry,
         long ownTimeout,
         ScanRequest.Cursors cursors) {
-    public Caller(
+    public CommandExecutor(
             RequestSink sink,
             Loop loop,
             ClientOptions options,
             String endpoint,
-            Venue venue,
+            ConnectionMode mode,
             Telemetry telemetry,
             long ownTimeout) {
-        this(sink, loop, options, endpoint, venue, telemetry, ownTimeout, new ScanRequest.Cursors());
+        this(sink, loop, options, endpoint, mode, telemetry, ownTimeout, new ScanRequest.Cursors());
     }
 
-    public Caller withSink(RequestSink other) {
-        return new Caller(other, loop, options, endpoint, venue, telemetry, ownTimeout, cursors);
+    public CommandExecutor withSink(RequestSink other) {
+        return new CommandExecutor(other, loop, options, endpoint, mode, telemetry, ownTimeout, cursors);
     }
 
-    public Caller withTimeout(Duration timeout) {
-        return new Caller(sink, loop, options, endpoint, venue, telemetry, Deadlines.positive(timeout), cursors);
+    public CommandExecutor withTimeout(Duration timeout) {
+        return new CommandExecutor(
+                sink, loop, options, endpoint, mode, telemetry, Deadlines.positive(timeout), cursors);
     }
 
     public <T extends @Nullable Object> RedisFuture<T> submit(Command<T> command) {
@@ -65,7 +66,7 @@ public record Caller(
             unsent.answerEmpty();
             return relayed(unsent);
         }
-        return submit(requestFor(spec), Objections.toLone(spec, venue), context);
+        return submit(requestFor(spec), CommandValidator.checkAlone(spec, mode), context);
     }
 
     @SuppressWarnings("NullAway") // Null only where T is nullable.
@@ -77,13 +78,13 @@ public record Caller(
         if (spec.hasUserDecoding()) {
             return runAndDecode(spec);
         }
-        return run(requestFor(spec), Objections.toLone(spec, venue));
+        return run(requestFor(spec), CommandValidator.checkAlone(spec, mode));
     }
 
     /** The user's codec runs on this thread, which is idle anyway, while the IO thread is everybody's. */
     private <T extends @Nullable Object> @Nullable T runAndDecode(CommandSpec<T> spec) {
         Request<ReplyReader> request = requestFor(spec.undecoded());
-        Failure refusal = prepareToWait(request, Objections.toLone(spec, venue));
+        Failure refusal = prepareToWait(request, CommandValidator.checkAlone(spec, mode));
         boolean interrupted = isInterruptIgnored(request);
         if (refusal == null && sink.answerLocally(request)) {
             return spec.decode(request.await(loop, interrupted), endpoint);
@@ -100,36 +101,38 @@ public record Caller(
 
     <T> RedisFuture<T> submitPipeline(Batch batch, Supplier<T> result, Function<Object, @Nullable Object> context) {
         Request<T> request = requestFor(batch, result);
-        return submit(request, objectionTo(batch, request), context);
+        return submit(request, validate(batch, request), context);
     }
 
     public <T> T runPipeline(Batch batch, Supplier<T> result) {
         Request<T> request = requestFor(batch, result);
-        return run(request, objectionTo(batch, request));
+        return run(request, validate(batch, request));
     }
 
     private <T> Request<T> requestFor(Batch batch, Supplier<T> result) {
         Request<T> whole = new PipelineRequest<>(this, batch, 0, batch.size(), result);
         boolean fits = whole.size() <= options.maxPendingCommands() && whole.bytes() <= options.maxPendingBytes();
-        boolean inParts = venue == Venue.LEASE
+        boolean inParts = mode == ConnectionMode.LEASE
                 ? !fits || batch.anyCommandIs(Trait.LOGS_IN)
                 // In parts, its writes and the wait for them could go on different connections.
                 : !fits && !batch.anyCommandIs(Trait.AWAITS_DURABILITY);
-        inParts |= venue == Venue.CLUSTER && !whole.blocks() && batch.anyCommandIs(Trait.FLUSHES_EVERYTHING);
+        inParts |= mode == ConnectionMode.CLUSTER && !whole.blocks() && batch.anyCommandIs(Trait.FLUSHES_EVERYTHING);
         return inParts ? new PipelineFeeder<>(this, batch, result) : whole;
     }
 
-    private @Nullable Failure objectionTo(Batch pipeline, Request<?> request) {
-        Failure objection = Objections.to(pipeline, venue, false);
-        return objection == null && request instanceof PipelineFeeder ? Objections.toParts(pipeline, venue) : objection;
+    private @Nullable Failure validate(Batch pipeline, Request<?> request) {
+        Failure failure = CommandValidator.check(pipeline, mode, false);
+        return failure == null && request instanceof PipelineFeeder
+                ? CommandValidator.checkParts(pipeline, mode)
+                : failure;
     }
 
     public RedisFuture<BatchResult> submitTransaction(Batch batch, Function<Object, @Nullable Object> context) {
-        return submit(new TransactionRequest(this, batch), Objections.to(batch, venue, true), context);
+        return submit(new TransactionRequest(this, batch), CommandValidator.check(batch, mode, true), context);
     }
 
     public BatchResult runTransaction(Batch batch) {
-        return run(new TransactionRequest(this, batch), Objections.to(batch, venue, true));
+        return run(new TransactionRequest(this, batch), CommandValidator.check(batch, mode, true));
     }
 
     /** For a request that its maker vouches for. */
@@ -142,7 +145,7 @@ public record Caller(
     }
 
     private <T extends @Nullable Object> Request<T> requestFor(CommandSpec<T> command) {
-        if (venue == Venue.SERVER && ScanRequest.suits(command)) {
+        if (mode == ConnectionMode.SERVER && ScanRequest.suits(command)) {
             return new ScanRequest<>(command, endpoint, cursors);
         }
         String digest = command.scriptDigest();
@@ -189,7 +192,7 @@ public record Caller(
     }
 
     private void submitUnlessRefused(Request<?> request, @Nullable Failure refusal) {
-        Failure refused = refusal == null ? Objections.toSizeOf(request) : refusal;
+        Failure refused = refusal == null ? CommandValidator.checkSizeOf(request) : refusal;
         if (refused == null) {
             sink.submit(request);
         } else {

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * <p>{@link #submit}, {@link #refuse} and {@link #budget} are for any thread; the other public methods are for the IO
  * thread. Callbacks run inline but reach this class only through the inbox or a task, so they never re-enter it.
  */
-public final class Outbox implements RequestSink, Recoverable {
+public final class SendQueue implements RequestSink, Recoverable {
     /** The least pause between sweeps for each unwritten request, so that sweeping takes a small share of the time. */
     private static final long SWEEP_PAUSE_PER_REQUEST = 500;
 
@@ -37,7 +37,7 @@ public final class Outbox implements RequestSink, Recoverable {
 
     private final Loop loop;
     private final ClientOptions options;
-    private final @Nullable Outbox blocking;
+    private final @Nullable SendQueue blocking;
     private final Inbox inbox = new Inbox();
     private final Budget budget;
     private final Outage outage;
@@ -58,12 +58,12 @@ public final class Outbox implements RequestSink, Recoverable {
     private @Nullable Failure blocksEnd;
     private @Nullable Failure termination;
 
-    public Outbox(Loop loop, ClientOptions options) {
+    public SendQueue(Loop loop, ClientOptions options) {
         this(loop, options, new QueueSpace(options), null);
     }
 
     /** @param blocking takes the requests that the server may hold, when their turn comes */
-    public Outbox(Loop loop, ClientOptions options, QueueSpace space, @Nullable Outbox blocking) {
+    public SendQueue(Loop loop, ClientOptions options, QueueSpace space, @Nullable SendQueue blocking) {
         this.loop = loop;
         this.options = options;
         this.blocking = blocking;
@@ -448,7 +448,7 @@ public final class Outbox implements RequestSink, Recoverable {
     }
 
     /** A blocking request gets another connection, on which it must not overtake its thread's earlier calls. */
-    private void divert(Request<?> request, Wire shared, Outbox dedicated) {
+    private void divert(Request<?> request, Wire shared, SendQueue dedicated) {
         List<Request<?>> earlier = shared.pending();
         earlier.removeIf(other -> !other.origin().equals(request.origin()) || !other.hasCaller() || other.isSettled());
         if (!earlier.isEmpty()) {

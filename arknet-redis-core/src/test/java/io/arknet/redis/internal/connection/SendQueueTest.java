@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 @SuppressWarnings("FutureReturnValueIgnored") // Some requests are there only to take up a place.
-class OutboxTest extends HandDriven {
+class SendQueueTest extends HandDriven {
     private static final String HALF_THE_BYTES = "x".repeat(89);
 
     @Test
@@ -56,7 +56,7 @@ class OutboxTest extends HandDriven {
 
         notRun(QUEUE_FULL, submit(HALF_THE_BYTES + "x"));
         assertThat(submit(HALF_THE_BYTES)).isNotDone();
-        assertThat(outbox.budget().bytes()).isEqualTo(200);
+        assertThat(sendQueue.budget().bytes()).isEqualTo(200);
     }
 
     @Test
@@ -121,8 +121,8 @@ class OutboxTest extends HandDriven {
         holder.cancel(false);
         loop.runTasks();
 
-        assertThat(outbox.budget().commands()).isOne();
-        assertThat(outbox.backlog()).isOne();
+        assertThat(sendQueue.budget().commands()).isOne();
+        assertThat(sendQueue.backlog()).isOne();
     }
 
     @Test
@@ -144,7 +144,7 @@ class OutboxTest extends HandDriven {
         loop.advance(ofSeconds(1));
 
         writable = true;
-        outbox.pump();
+        sendQueue.pump();
 
         notRun(TIMEOUT, expired);
         assertThat(written).containsExactly(patient);
@@ -156,7 +156,7 @@ class OutboxTest extends HandDriven {
         var unsent = submit("B");
 
         close(LOST);
-        outbox.attach(this);
+        sendQueue.attach(this);
 
         mayHaveRun(DISCONNECTED, sent);
         assertThat(written).containsExactly(sent, unsent);
@@ -179,7 +179,7 @@ class OutboxTest extends HandDriven {
         loop.rejectTasks(null);
         var second = submit("B");
 
-        outbox.poll();
+        sendQueue.poll();
 
         assertThat(written).containsExactly(first, second);
     }
@@ -190,7 +190,7 @@ class OutboxTest extends HandDriven {
         var waiting = submitAwaited("A");
         var retry = admitted.exceptionallyCompose(failure -> submitPipeline(1));
 
-        outbox.terminate(new Failure(CLOSED, "closed"));
+        sendQueue.terminate(new Failure(CLOSED, "closed"));
 
         Stream.of(admitted, waiting, retry).forEach(call -> notRun(CLOSED, call));
         assertThat(written).isEmpty();
@@ -216,7 +216,7 @@ class OutboxTest extends HandDriven {
                 answer(1);
             }
             loop.runTasks();
-            assertThat(outbox.budget().commands()).isZero();
+            assertThat(sendQueue.budget().commands()).isZero();
         }
     }
 }

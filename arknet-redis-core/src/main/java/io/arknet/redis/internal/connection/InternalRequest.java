@@ -7,15 +7,15 @@ import io.arknet.redis.internal.resp.ReplyReader;
 import org.jspecify.annotations.Nullable;
 
 /** A command that the client sends for its own ends, and for whose reply nobody waits. */
-public class Errand extends Request<Void> {
+public class InternalRequest extends Request<Void> {
     private final CommandSpec<?> command;
     private @Nullable String error;
 
-    public Errand(String... arguments) {
+    public InternalRequest(String... arguments) {
         this(CommandSpec.raw(arguments));
     }
 
-    Errand(CommandSpec<?> command) {
+    InternalRequest(CommandSpec<?> command) {
         super(0);
         this.command = command;
     }

@@ -11,26 +11,26 @@ import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.connection.Request;
 import org.jspecify.annotations.Nullable;
 
-/** Which commands are refused before they are sent, and why. Null means that there is no objection. */
-final class Objections {
+/** Which commands are refused before they are sent, and why. Null means that the command may be sent. */
+final class CommandValidator {
 
     /** The server's own limit, {@code proto-max-bulk-len}, past which it closes the connection. */
     private static final long LARGEST_COMMAND = 512L << 20;
 
-    private Objections() {}
+    private CommandValidator() {}
 
-    static @Nullable Failure toLone(CommandSpec<?> command, Venue venue) {
-        return needsItsWrites(command, venue) ? withoutWrites(command) : to(command, venue);
+    static @Nullable Failure checkAlone(CommandSpec<?> command, ConnectionMode mode) {
+        return needsItsWrites(command, mode) ? withoutWrites(command) : check(command, mode);
     }
 
-    static @Nullable Failure to(Batch batch, Venue venue, boolean inTransaction) {
+    static @Nullable Failure check(Batch batch, ConnectionMode mode, boolean inTransaction) {
         boolean mayHaveWritten = false;
         CommandSpec<?> previous = null;
         for (int i = 0; i < batch.size(); i++) {
             CommandSpec<?> command = batch.command(i);
-            Failure objection = toNext(command, previous, mayHaveWritten, venue, inTransaction);
-            if (objection != null) {
-                return objection;
+            Failure failure = checkNext(command, previous, mayHaveWritten, mode, inTransaction);
+            if (failure != null) {
+                return failure;
             }
             mayHaveWritten |= !command.changesNothing();
             previous = command;
@@ -39,11 +39,11 @@ final class Objections {
     }
 
     /** @param mayHaveWritten whether any command before it in its batch can change something */
-    static @Nullable Failure toNext(
+    static @Nullable Failure checkNext(
             CommandSpec<?> command,
             @Nullable CommandSpec<?> previous,
             boolean mayHaveWritten,
-            Venue venue,
+            ConnectionMode mode,
             boolean inTransaction) {
         if (inTransaction && command.awaitsDurability()) {
             return unsupported(command, "does not wait inside a transaction; run it on the lease afterwards");
@@ -51,32 +51,32 @@ final class Objections {
         if (inTransaction && (command.is(Trait.NOT_QUEUED) || command.is(Trait.LOGS_IN))) {
             return unsupported(command, "cannot be part of a transaction; run it on the lease beforehand");
         }
-        if (needsItsWrites(command, venue) && !mayHaveWritten) {
+        if (needsItsWrites(command, mode) && !mayHaveWritten) {
             return withoutWrites(command);
         }
-        if (venue == Venue.CLUSTER && previous != null && previous.awaitsDurability()) {
+        if (mode == ConnectionMode.CLUSTER && previous != null && previous.awaitsDurability()) {
             return unsupported(previous, "must come last in its pipeline on a cluster");
         }
-        return to(command, venue);
+        return check(command, mode);
     }
 
     /** What a cluster would refuse only after the earlier parts of a pipeline had run. */
-    static @Nullable Failure toParts(Batch batch, Venue venue) {
-        Failure objection = null;
-        for (int i = 0; i < batch.size() && venue == Venue.CLUSTER && objection == null; i++) {
-            objection = toSlotsOf(batch.command(i));
+    static @Nullable Failure checkParts(Batch batch, ConnectionMode mode) {
+        Failure failure = null;
+        for (int i = 0; i < batch.size() && mode == ConnectionMode.CLUSTER && failure == null; i++) {
+            failure = checkSlotsOf(batch.command(i));
         }
-        return objection;
+        return failure;
     }
 
-    static @Nullable Failure toSlotsOf(CommandSpec<?> command) {
+    static @Nullable Failure checkSlotsOf(CommandSpec<?> command) {
         return HashSlots.splitWidth(command) == 0 && HashSlots.of(command) == HashSlots.SEVERAL
                 ? Failure.acrossSlots(command + "'s")
                 : null;
     }
 
     /** @param slot that of the transaction's earlier commands */
-    static @Nullable Failure toClusterTransaction(CommandSpec<?> command, int slot) {
+    static @Nullable Failure checkClusterTransaction(CommandSpec<?> command, int slot) {
         Fanout fanout = command.fanout();
         if (command.is(Trait.SCANS_KEYSPACE) || (fanout != null && fanout.target() != Fanout.Target.SLOTS)) {
             return unsupported(command, "covers every node of a cluster, so it cannot be part of a transaction");
@@ -87,11 +87,11 @@ final class Objections {
     }
 
     /** Off a lease, the next call may be on another connection, or even another server. */
-    private static boolean needsItsWrites(CommandSpec<?> command, Venue venue) {
-        return command.blockTime() != BlockTime.NONE && command.awaitsDurability() && venue != Venue.LEASE;
+    private static boolean needsItsWrites(CommandSpec<?> command, ConnectionMode mode) {
+        return command.blockTime() != BlockTime.NONE && command.awaitsDurability() && mode != ConnectionMode.LEASE;
     }
 
-    private static @Nullable Failure to(CommandSpec<?> command, Venue venue) {
+    private static @Nullable Failure check(CommandSpec<?> command, ConnectionMode mode) {
         if (command.name().isEmpty()) {
             return new Failure(ErrorCode.INVALID_COMMAND, "a command needs a name as its first argument");
         }
@@ -106,7 +106,7 @@ final class Objections {
                     "would break the rule of one reply for each request; "
                             + "use pubSub() for messages and the protocol option instead of HELLO");
         }
-        if (scope != Scope.SHARED && venue != Venue.LEASE) {
+        if (scope != Scope.SHARED && mode != ConnectionMode.LEASE) {
             return unsupported(
                     command,
                     "would change a connection that others share; "
@@ -115,15 +115,15 @@ final class Objections {
         return null;
     }
 
-    static @Nullable Failure toSizeOf(Request<?> request) {
-        Failure objection = null;
-        for (int i = 0; request.bytes() > LARGEST_COMMAND && i < request.size() && objection == null; i++) {
-            objection = toSizeOf(request.command(i));
+    static @Nullable Failure checkSizeOf(Request<?> request) {
+        Failure failure = null;
+        for (int i = 0; request.bytes() > LARGEST_COMMAND && i < request.size() && failure == null; i++) {
+            failure = checkSizeOf(request.command(i));
         }
-        return objection;
+        return failure;
     }
 
-    static @Nullable Failure toSizeOf(CommandSpec<?> command) {
+    static @Nullable Failure checkSizeOf(CommandSpec<?> command) {
         long size = command.encodedSize();
         if (size <= LARGEST_COMMAND) {
             return null;

@@ -8,15 +8,15 @@ import io.arknet.redis.internal.resp.ReplyReader;
 import org.jspecify.annotations.Nullable;
 
 /** One command of a {@link Batch}, and the place for its result. */
-final class Slot<T extends @Nullable Object> implements Queued<T> {
+final class QueuedResult<T extends @Nullable Object> implements Queued<T> {
     private final Batch batch;
     private final CommandSpec<T> command;
-    // Published by the batch's count of answered slots.
+    // Published by the batch's count of answered results.
     private int turn = Integer.MAX_VALUE;
     private @Nullable T value;
     private @Nullable RedisException error;
 
-    Slot(Batch batch, CommandSpec<T> command) {
+    QueuedResult(Batch batch, CommandSpec<T> command) {
         this.batch = batch;
         this.command = command;
     }

@@ -3,8 +3,8 @@ package io.arknet.redis.data.autoconfigure;
 import org.springframework.boot.diagnostics.FailureAnalyzedException;
 
 /** Reports that stop start-up. They name a setting and never quote its value, which could be a secret. */
-final class Refusals {
-    private Refusals() {}
+final class StartupFailures {
+    private StartupFailures() {}
 
     static FailureAnalyzedException unsupported(String setting, String advice) {
         return new FailureAnalyzedException(
