@@ -18,6 +18,9 @@ public record SlotRange(
      * @throws RuntimeException if the reply has another shape
      */
     public static List<SlotRange> allIn(Reply reply, String askedHost) {
+        if (reply.isNull()) {
+            throw new IllegalArgumentException("A null is not a slot map, though it reads as an empty list");
+        }
         return reply.asList().stream()
                 .map(entry -> of(entry.asList(), askedHost))
                 .filter(range -> isKnown(range.primary))
