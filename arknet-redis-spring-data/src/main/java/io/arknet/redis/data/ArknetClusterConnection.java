@@ -1,6 +1,7 @@
 package io.arknet.redis.data;
 
 import static io.arknet.redis.data.CommandGroup.COMMANDS;
+import static io.arknet.redis.data.CommandGroup.each;
 import static java.util.Objects.requireNonNull;
 
 import io.arknet.redis.Command;
@@ -67,7 +68,7 @@ final class ArknetClusterConnection extends ArknetConnection implements RedisClu
     }
 
     @Override
-    public Cursor<byte[]> scan(RedisClusterNode node, @Nullable ScanOptions options) {
+    public @Nullable Cursor<byte[]> scan(RedisClusterNode node, @Nullable ScanOptions options) {
         return new KeyGroup(nodes.on(node)).scan(options);
     }
 
@@ -167,7 +168,7 @@ final class ArknetClusterConnection extends ArknetConnection implements RedisClu
     @Override
     public void clusterForget(RedisClusterNode node) {
         String id = idOf(node);
-        for (Session other : nodes.answering().values()) {
+        for (BlockingSession other : nodes.answering().values()) {
             if (!other.runNow(cluster("MYID").build(Reply::asString)).equals(id)) {
                 order(other, cluster("FORGET").arg(id));
             }
@@ -184,7 +185,7 @@ final class ArknetClusterConnection extends ArknetConnection implements RedisClu
         order(nodes.on(replica), cluster("REPLICATE").arg(idOf(primary)));
     }
 
-    private Session ownerOf(int slot) {
+    private BlockingSession ownerOf(int slot) {
         RedisClusterNode owner = clusterGetNodeForSlot(slot);
         if (owner == null) {
             throw new ClusterStateFailureException("No node serves slot " + slot);
@@ -212,7 +213,7 @@ final class ArknetClusterConnection extends ArknetConnection implements RedisClu
         return command;
     }
 
-    private static void order(Session node, Command.Builder command) {
+    private static void order(BlockingSession node, Command.Builder command) {
         node.runNow(command.build(Reply::asString));
     }
 }

@@ -25,13 +25,15 @@ import org.springframework.data.redis.connection.RedisSubscribedConnectionExcept
 import org.springframework.data.redis.connection.RedisZSetCommands;
 import org.springframework.data.redis.connection.Subscription;
 
-/** Spring's view of a {@link Session}. One is made for nearly every call, so it holds little and opens nothing. */
-sealed class ArknetConnection extends CommandGroup implements RedisConnection permits ArknetClusterConnection {
+/** Spring's view of a {@link BlockingSession}. One is made for nearly every call, so it holds little and opens nothing. */
+sealed class ArknetConnection implements RedisConnection permits ArknetClusterConnection {
+
+    final BlockingSession session;
 
     private volatile @Nullable ArknetSubscription subscription;
 
     ArknetConnection(RedisClient client, RedisPool pool) {
-        super(new Session(client, pool));
+        session = new BlockingSession(client, pool);
     }
 
     @Override
@@ -106,18 +108,17 @@ sealed class ArknetConnection extends CommandGroup implements RedisConnection pe
 
     @Override
     public void select(int database) {
-        session.keepLease();
-        callUnreported(() -> COMMANDS.select(database));
+        new ConnectionGroup(session).select(database);
     }
 
     @Override
     public byte @Nullable [] echo(byte[] message) {
-        return call(() -> COMMANDS.echo(message));
+        return new ConnectionGroup(session).echo(message);
     }
 
     @Override
     public @Nullable String ping() {
-        return call(COMMANDS::ping);
+        return new ConnectionGroup(session).ping();
     }
 
     @Override
@@ -167,7 +168,7 @@ sealed class ArknetConnection extends CommandGroup implements RedisConnection pe
 
     @Override
     public @Nullable Long publish(byte[] channel, byte[] message) {
-        return call(() -> COMMANDS.publish(channel, message));
+        return new ConnectionGroup(session).publish(channel, message);
     }
 
     /** Blocks until the subscription ends, as Spring expects of every driver but Lettuce's. */

@@ -17,9 +17,9 @@ import org.springframework.util.Assert;
 
 /** Finds the nodes that Spring's callers name, by address or by ID, among those that the client is connected to. */
 final class ClusterNodes {
-    private final Session session;
+    private final BlockingSession session;
 
-    ClusterNodes(Session session) {
+    ClusterNodes(BlockingSession session) {
         this.session = session;
     }
 
@@ -33,7 +33,7 @@ final class ClusterNodes {
         return session.aside().runNow(Command.builder("CLUSTER").arg(subcommand).build(Reply::asString));
     }
 
-    Session on(RedisClusterNode node) {
+    BlockingSession on(RedisClusterNode node) {
         Assert.notNull(node, "The node is null");
         List<String> known = known().stream().map(ClusterStatus.Node::endpoint).toList();
         if (node.hasValidHost() && known.contains(node.asString())) {
@@ -46,8 +46,8 @@ final class ClusterNodes {
     }
 
     /** The nodes that are reachable, by endpoint; at least one. */
-    Map<String, Session> answering() {
-        Map<String, Session> answering = new LinkedHashMap<>();
+    Map<String, BlockingSession> answering() {
+        Map<String, BlockingSession> answering = new LinkedHashMap<>();
         known().stream()
                 .filter(ClusterStatus.Node::reachable)
                 .forEach(node -> answering.put(node.endpoint(), session.on(node.endpoint())));

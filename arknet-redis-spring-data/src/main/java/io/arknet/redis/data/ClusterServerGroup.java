@@ -17,7 +17,7 @@ import org.springframework.data.redis.core.types.RedisClientInfo;
 final class ClusterServerGroup extends ServerGroup implements RedisClusterServerCommands {
     private final ClusterNodes nodes;
 
-    ClusterServerGroup(Session session) {
+    ClusterServerGroup(BlockingSession session) {
         super(session);
         nodes = new ClusterNodes(session);
     }
@@ -150,7 +150,7 @@ final class ClusterServerGroup extends ServerGroup implements RedisClusterServer
     private Properties fromEveryNode(Function<ServerGroup, @Nullable Properties> question) {
         Properties all = new Properties();
         Properties agreed = null;
-        for (Map.Entry<String, Session> node : nodes.answering().entrySet()) {
+        for (Map.Entry<String, BlockingSession> node : nodes.answering().entrySet()) {
             Properties answer = requireNonNull(question.apply(new ServerGroup(node.getValue())));
             answer.forEach((name, value) -> all.put(node.getKey() + "." + name, value));
             agreed = agreed == null ? answer : agreed;

@@ -14,6 +14,9 @@ import org.springframework.data.redis.RedisSystemException;
 /**
  * The base of a group of Spring's commands, each of which is a command of ours and a conversion of its result. In a
  * pipeline or transaction every call returns null, and the converted result comes with the others.
+ *
+ * <p>The reactive driver calls the same methods on a {@link RecordingSession}. So each method hands its session one thing:
+ * a command with its converter, a scan, or a step that blocks. It does nothing with what the session returns.
  */
 abstract class CommandGroup {
     static final Commands<byte[], byte[]> COMMANDS = Commands.of(Codec.bytes(), Codec.bytes());
@@ -44,8 +47,8 @@ abstract class CommandGroup {
     }
 
     /** For a void method that has nothing there. */
-    final <T extends @Nullable Object> void callUnreported(Supplier<Command<T>> command) {
-        session.callUnreported(build(command));
+    final <T extends @Nullable Object> @Nullable T callUnreported(Supplier<Command<T>> command) {
+        return session.callUnreported(build(command));
     }
 
     /**

@@ -115,9 +115,9 @@ final class HashGroup extends CommandGroup implements RedisHashCommands {
     }
 
     @Override
-    public Cursor<Map.Entry<byte[], byte[]>> hScan(byte[] key, @Nullable ScanOptions options) {
-        return PagedCursor.open(
-                session, (cursor, page) -> COMMANDS.hscan(key, cursor, page), options, HashGroup::entry);
+    public @Nullable Cursor<Map.Entry<byte[], byte[]>> hScan(byte[] key, @Nullable ScanOptions options) {
+        return session.scan(
+                new Pages<>((cursor, page) -> COMMANDS.hscan(key, cursor, page), options, HashGroup::entry));
     }
 
     @Override

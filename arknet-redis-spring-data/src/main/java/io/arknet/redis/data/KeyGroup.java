@@ -33,8 +33,13 @@ final class KeyGroup extends CommandGroup implements RedisKeyCommands {
 
     @Override
     public @Nullable Boolean copy(byte[] source, byte[] target, boolean replace) {
-        return call(() ->
-                COMMANDS.copy(source, target, replace ? CopyOptions.defaults().replace() : CopyOptions.defaults()));
+        return copy(source, target, replace, null);
+    }
+
+    @Nullable
+    Boolean copy(byte[] source, byte[] target, boolean replace, @Nullable Integer database) {
+        CopyOptions options = replace ? CopyOptions.defaults().replace() : CopyOptions.defaults();
+        return call(() -> COMMANDS.copy(source, target, database == null ? options : options.toDatabase(database)));
     }
 
     @Override
@@ -84,8 +89,8 @@ final class KeyGroup extends CommandGroup implements RedisKeyCommands {
     }
 
     @Override
-    public Cursor<byte[]> scan(@Nullable ScanOptions options) {
-        return PagedCursor.open(session, COMMANDS::scan, options, found -> found);
+    public @Nullable Cursor<byte[]> scan(@Nullable ScanOptions options) {
+        return session.scan(new Pages<>(COMMANDS::scan, options, found -> found));
     }
 
     @Override

@@ -1,5 +1,8 @@
 package io.arknet.redis.data;
 
+import static io.arknet.redis.data.CommandGroup.build;
+import static io.arknet.redis.data.CommandGroup.each;
+
 import io.arknet.redis.Command;
 import io.arknet.redis.Reply;
 import java.time.Instant;
@@ -13,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
 
 /** {@code execute}: any command by name. Its result has the type that callers cast it to on Lettuce. */
-final class RawCommands extends CommandGroup {
+final class RawCommands {
     private static final Set<String> TEXT = names("""
             BGREWRITEAOF BGSAVE CLIENT DEBUG FLUSHALL FLUSHDB HMSET INFO LSET LTRIM MIGRATE MSET QUIT RESTORE SAVE
             SELECT SET SETEX SHUTDOWN SLAVEOF TYPE XGROUP""");
@@ -23,8 +26,10 @@ final class RawCommands extends CommandGroup {
     private static final Set<String> DOUBLE = names("HINCRBYFLOAT INCRBYFLOAT ZINCRBY ZMSCORE ZSCORE");
     private static final Set<String> SET = names("SDIFF SINTER SMEMBERS SUNION");
 
-    RawCommands(Session session) {
-        super(session);
+    private final BlockingSession session;
+
+    RawCommands(BlockingSession session) {
+        this.session = session;
     }
 
     @Nullable

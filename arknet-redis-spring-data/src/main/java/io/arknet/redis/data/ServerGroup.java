@@ -29,12 +29,22 @@ sealed class ServerGroup extends CommandGroup implements RedisServerCommands per
 
     @Override
     public void bgReWriteAof() {
-        callUnreported(COMMANDS::bgrewriteaof);
+        bgReWriteAofForStatus();
+    }
+
+    @Nullable
+    String bgReWriteAofForStatus() {
+        return callUnreported(() -> COMMANDS.bgrewriteaof().decodedBy(Reply::asString));
     }
 
     @Override
     public void bgSave() {
-        callUnreported(COMMANDS::bgsave);
+        bgSaveForStatus();
+    }
+
+    @Nullable
+    String bgSaveForStatus() {
+        return callUnreported(() -> COMMANDS.bgsave().decodedBy(Reply::asString));
     }
 
     @Override

@@ -116,9 +116,9 @@ final class SetGroup extends CommandGroup implements RedisSetCommands {
     }
 
     @Override
-    public Cursor<byte[]> sScan(byte[] key, @Nullable ScanOptions options) {
-        return PagedCursor.open(
-                session, (cursor, page) -> COMMANDS.sscan(key, cursor, page), options, member -> member);
+    public @Nullable Cursor<byte[]> sScan(byte[] key, @Nullable ScanOptions options) {
+        return session.scan(
+                new Pages<>((cursor, page) -> COMMANDS.sscan(key, cursor, page), options, member -> member));
     }
 
     private <R> @Nullable R combine(

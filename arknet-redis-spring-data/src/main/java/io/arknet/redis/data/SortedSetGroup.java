@@ -42,6 +42,11 @@ final class SortedSetGroup extends CommandGroup implements RedisZSetCommands {
                 key, adding(options), each(tuples, tuple -> new ScoredValue<>(tuple.getValue(), tuple.getScore()))));
     }
 
+    @Nullable
+    Double zAddIncr(byte[] key, double increment, byte[] member, ZAddArgs options) {
+        return call(() -> COMMANDS.zaddIncr(key, adding(options), increment, member));
+    }
+
     @Override
     public @Nullable Long zRem(byte[] key, byte[]... members) {
         return call(() -> COMMANDS.zrem(key, members));
@@ -289,6 +294,12 @@ final class SortedSetGroup extends CommandGroup implements RedisZSetCommands {
         return memberSet(() -> COMMANDS.zinter(keys));
     }
 
+    @Nullable
+    Set<byte[]> zInter(@Nullable Aggregate aggregate, Weights weights, byte[]... keys) {
+        Aggregation aggregation = aggregation(aggregate, weights, keys);
+        return memberSet(() -> COMMANDS.zinter(aggregation, List.of(keys)));
+    }
+
     @Override
     public @Nullable Set<Tuple> zInterWithScores(byte[]... keys) {
         return tupleSet(() -> COMMANDS.zinterWithScores(keys));
@@ -317,6 +328,12 @@ final class SortedSetGroup extends CommandGroup implements RedisZSetCommands {
         return memberSet(() -> COMMANDS.zunion(keys));
     }
 
+    @Nullable
+    Set<byte[]> zUnion(@Nullable Aggregate aggregate, Weights weights, byte[]... keys) {
+        Aggregation aggregation = aggregation(aggregate, weights, keys);
+        return memberSet(() -> COMMANDS.zunion(aggregation, List.of(keys)));
+    }
+
     @Override
     public @Nullable Set<Tuple> zUnionWithScores(byte[]... keys) {
         return tupleSet(() -> COMMANDS.zunionWithScores(keys));
@@ -341,9 +358,9 @@ final class SortedSetGroup extends CommandGroup implements RedisZSetCommands {
     }
 
     @Override
-    public Cursor<Tuple> zScan(byte[] key, @Nullable ScanOptions options) {
-        return PagedCursor.open(
-                session, (cursor, page) -> COMMANDS.zscan(key, cursor, page), options, SortedSetGroup::tuple);
+    public @Nullable Cursor<Tuple> zScan(byte[] key, @Nullable ScanOptions options) {
+        return session.scan(
+                new Pages<>((cursor, page) -> COMMANDS.zscan(key, cursor, page), options, SortedSetGroup::tuple));
     }
 
     private @Nullable Set<byte[]> memberSet(Supplier<Command<List<byte[]>>> command) {

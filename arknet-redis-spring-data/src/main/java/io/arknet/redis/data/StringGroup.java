@@ -133,7 +133,12 @@ final class StringGroup extends CommandGroup implements RedisStringCommands {
 
     @Override
     public void setRange(byte[] key, byte[] value, long offset) {
-        callUnreported(() -> COMMANDS.setrange(key, offset, value));
+        setRangeForLength(key, value, offset);
+    }
+
+    @Nullable
+    Long setRangeForLength(byte[] key, byte[] value, long offset) {
+        return callUnreported(() -> COMMANDS.setrange(key, offset, value));
     }
 
     @Override

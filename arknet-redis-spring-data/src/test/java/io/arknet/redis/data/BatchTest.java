@@ -154,7 +154,7 @@ class BatchTest extends DriverTestBase {
 
     @Test
     void aReplyThatCannotBeConvertedFailsOnlyItsOwnCall() {
-        Session session = new Session(factory.client(), factory.pool());
+        BlockingSession session = new BlockingSession(factory.client(), factory.pool());
         Command<Reply> increment = Command.of("INCR", "n");
         session.openPipeline();
         session.call(increment, Reply::asList);
