@@ -49,6 +49,7 @@ public class IoThread implements Loop {
     private long polledAt;
 
     public IoThread(String role) {
+        NettyVersion.require42();
         String name = "arknet-redis-" + role + "-" + INSTANCES.incrementAndGet();
         worker = new Worker(name);
         loop = new NettyLoop(worker, recovery, this::beforePoll);
