@@ -3,6 +3,7 @@ package io.arknet.redis.spring;
 import io.arknet.redis.ClientCertificate;
 import io.arknet.redis.ClientOptions;
 import io.arknet.redis.spring.internal.BaseOptions.Bundle;
+import io.arknet.redis.spring.internal.StartupException;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.security.KeyStoreException;
@@ -15,7 +16,6 @@ import javax.net.ssl.KeyManager;
 import javax.net.ssl.X509KeyManager;
 import javax.net.ssl.X509TrustManager;
 import org.jspecify.annotations.Nullable;
-import org.springframework.boot.diagnostics.FailureAnalyzedException;
 import org.springframework.boot.ssl.SslBundle;
 import org.springframework.boot.ssl.SslOptions;
 import org.springframework.util.StringUtils;
@@ -105,8 +105,8 @@ final class BundleManagers {
         return keys.isEmpty() ? null : keys.get(0);
     }
 
-    private FailureAnalyzedException unusable(String store, Exception cause) {
-        return new FailureAnalyzedException(
+    private StartupException unusable(String store, Exception cause) {
+        return new StartupException(
                 "Cannot use the " + store + " of " + source.name() + ": " + cause.getMessage() + ".",
                 "Correct the bundle.");
     }

@@ -2,6 +2,7 @@ package io.arknet.redis.spring;
 
 import io.arknet.redis.spring.ValueFormats.BadValue;
 import io.arknet.redis.spring.ValueFormats.Text;
+import io.arknet.redis.spring.internal.StartupException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -21,7 +22,6 @@ import org.springframework.boot.context.properties.source.ConfigurationProperty;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
-import org.springframework.boot.diagnostics.FailureAnalyzedException;
 import org.springframework.core.NestedExceptionUtils;
 import org.springframework.core.convert.ConverterNotFoundException;
 import org.springframework.core.env.SystemEnvironmentPropertySource;
@@ -36,7 +36,7 @@ final class OptionBinding implements BindHandler, PlaceholdersResolver {
             Pattern.compile("(?<![^\\s:/@=])" + PLACEHOLDER.pattern() + "(?![^\\s:/@?&])");
 
     private final OptionGroup group;
-    private final List<FailureAnalyzedException> reports = new ArrayList<>();
+    private final List<StartupException> reports = new ArrayList<>();
 
     /** The option being bound, which the binder does not tell its resolver. */
     private String current = "";

@@ -1,5 +1,6 @@
 package io.arknet.redis.spring;
 
+import io.arknet.redis.spring.internal.StartupException;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -12,7 +13,6 @@ import org.springframework.boot.context.properties.bind.PropertySourcesPlacehold
 import org.springframework.boot.context.properties.source.ConfigurationProperty;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
-import org.springframework.boot.diagnostics.FailureAnalyzedException;
 import org.springframework.boot.origin.Origin;
 import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.util.PlaceholderResolutionException;
@@ -111,12 +111,12 @@ record OptionGroup(ConfigurableEnvironment environment, String prefix, Predicate
     }
 
     /** A report that stops start-up. */
-    FailureAnalyzedException invalid(String description) {
-        return new FailureAnalyzedException(description, "Correct the configuration under " + prefix + ".");
+    StartupException invalid(String description) {
+        return new StartupException(description, "Correct the configuration under " + prefix + ".");
     }
 
     /** The problem must not quote the value: a slip can put a secret in any option. */
-    FailureAnalyzedException invalid(String option, String problem) {
+    StartupException invalid(String option, String problem) {
         return invalid(describe(option) + " " + problem + ".");
     }
 

@@ -2,12 +2,12 @@ package io.arknet.redis.spring;
 
 import io.arknet.redis.HandshakeException;
 import io.arknet.redis.RedisClient;
+import io.arknet.redis.spring.internal.StartupException;
 import java.util.concurrent.CompletionException;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.springframework.boot.diagnostics.FailureAnalyzedException;
 
 /** Waits for the client's first attempt to connect, and decides whether its outcome stops start-up. */
 final class StartupCheck {
@@ -42,8 +42,8 @@ final class StartupCheck {
     }
 
     /** The action is written for the usual prefix. */
-    private FailureAnalyzedException report(Throwable failure, String action, String hints) {
-        return new FailureAnalyzedException(
+    private StartupException report(Throwable failure, String action, String hints) {
+        return new StartupException(
                 String.valueOf(failure.getMessage()),
                 action.replace(OptionGroup.PREFIX, configuration.settings().prefix())
                         + hints

@@ -2,10 +2,10 @@ package io.arknet.redis.spring;
 
 import io.arknet.redis.ConnectOptions;
 import io.arknet.redis.spring.internal.BaseOptions;
+import io.arknet.redis.spring.internal.StartupException;
 import java.util.List;
 import java.util.Map;
 import org.springframework.beans.factory.BeanFactory;
-import org.springframework.boot.diagnostics.FailureAnalyzedException;
 import org.springframework.util.ClassUtils;
 
 /** Stops start-up if the client would go to localhost while a prefix or a bean that is not read names another server. */
@@ -59,8 +59,8 @@ final class UnreadPrefixes {
         }
     }
 
-    private static FailureAnalyzedException notRead(String source, ConnectOptions used, String advice) {
-        return new FailureAnalyzedException(
+    private static StartupException notRead(String source, ConnectOptions used, String advice) {
+        return new StartupException(
                 source + " is not read, so the client would connect to " + used.endpoint()
                         + " in place of the server that it describes.",
                 advice);

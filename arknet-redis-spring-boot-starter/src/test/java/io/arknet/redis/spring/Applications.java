@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.arknet.redis.Lease;
 import io.arknet.redis.RedisClient;
 import io.arknet.redis.RedisPool;
+import io.arknet.redis.spring.internal.StartupException;
 import io.arknet.redis.testkit.RedisServer;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,7 +13,6 @@ import java.util.Objects;
 import java.util.stream.Stream;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.autoconfigure.ssl.SslAutoConfiguration;
-import org.springframework.boot.diagnostics.FailureAnalyzedException;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.context.ApplicationContext;
 
@@ -45,7 +45,7 @@ final class Applications {
     static String refusal(ApplicationContextRunner runner) {
         List<Throwable> causes = new ArrayList<>();
         runner.run(context -> Stream.iterate(context.getStartupFailure(), Objects::nonNull, Throwable::getCause)
-                .filter(FailureAnalyzedException.class::isInstance)
+                .filter(StartupException.class::isInstance)
                 .forEach(causes::add));
         assertThat(causes).as("reports").hasSize(1);
         return causes.get(0).getMessage();

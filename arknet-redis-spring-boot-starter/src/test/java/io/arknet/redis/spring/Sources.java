@@ -10,6 +10,7 @@ import io.arknet.redis.ConnectOptions;
 import io.arknet.redis.PoolOptions;
 import io.arknet.redis.RedisClient;
 import io.arknet.redis.TlsFile;
+import io.arknet.redis.spring.internal.StartupException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -17,7 +18,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Pattern;
 import org.springframework.beans.factory.support.DefaultListableBeanFactory;
-import org.springframework.boot.diagnostics.FailureAnalyzedException;
 import org.springframework.boot.env.YamlPropertySourceLoader;
 import org.springframework.core.env.AbstractEnvironment;
 import org.springframework.core.env.ConfigurableEnvironment;
@@ -83,7 +83,7 @@ final class Sources {
 
     /** The description in the report that stops start-up. */
     String refusal() {
-        return catchThrowableOfType(FailureAnalyzedException.class, this::read).getMessage();
+        return catchThrowableOfType(StartupException.class, this::read).getMessage();
     }
 
     record Options(

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.arknet.redis.ConnectOptions;
 import io.arknet.redis.RedisClient;
+import io.arknet.redis.spring.internal.StartupException;
 import io.arknet.redis.testkit.RedisServer;
 import java.util.List;
 import java.util.Map;
@@ -14,7 +15,6 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.beans.factory.support.DefaultListableBeanFactory;
-import org.springframework.boot.diagnostics.FailureAnalyzedException;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.core.NestedExceptionUtils;
 import org.springframework.core.env.SystemEnvironmentPropertySource;
@@ -97,8 +97,8 @@ class UnreadPrefixesTest {
     private static void assertStops(ApplicationContextRunner runner, String ours) {
         runner.run(context -> {
             assertThat(context).hasFailed();
-            FailureAnalyzedException report =
-                    (FailureAnalyzedException) NestedExceptionUtils.getMostSpecificCause(context.getStartupFailure());
+            StartupException report =
+                    (StartupException) NestedExceptionUtils.getMostSpecificCause(context.getStartupFailure());
             assertThat(report.getMessage()).contains("is not read").doesNotContain("s3cret");
             assertThat(report.analysis().getAction()).startsWith("Set arknet.redis." + ours + ",");
         });

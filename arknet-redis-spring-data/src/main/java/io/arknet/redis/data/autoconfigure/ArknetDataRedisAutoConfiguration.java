@@ -9,6 +9,7 @@ import io.arknet.redis.data.cache.CacheManagerPostProcessor;
 import io.arknet.redis.spring.ArknetRedisAutoConfiguration;
 import io.arknet.redis.spring.LocalCacheSettings;
 import io.arknet.redis.spring.internal.BaseOptions;
+import io.arknet.redis.spring.internal.StartupException;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -20,7 +21,6 @@ import org.springframework.boot.cache.autoconfigure.RedisCacheManagerBuilderCust
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.boot.data.redis.autoconfigure.DataRedisAutoConfiguration;
 import org.springframework.boot.data.redis.autoconfigure.DataRedisProperties;
-import org.springframework.boot.diagnostics.FailureAnalyzedException;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Fallback;
@@ -65,7 +65,7 @@ public final class ArknetDataRedisAutoConfiguration {
             return new ArknetCacheWriter(factory, null);
         }
         if (factory.client().connectOptions().protocol() != Protocol.RESP3) {
-            throw new FailureAnalyzedException(
+            throw new StartupException(
                     "arknet.redis.cache.local.enabled needs RESP3, but the client's protocol is resp2.",
                     "Turn the local cache off, or set arknet.redis.protocol: resp3.");
         }

@@ -26,6 +26,7 @@ import org.springframework.boot.data.redis.autoconfigure.DataRedisConnectionDeta
 import org.springframework.boot.data.redis.autoconfigure.DataRedisProperties;
 import org.springframework.boot.ssl.SslBundles;
 import org.springframework.core.env.Environment;
+import org.springframework.util.ClassUtils;
 import org.springframework.util.StringUtils;
 
 /** What an application has told Boot about Redis, as the options that {@code arknet.redis} then overrides. */
@@ -191,13 +192,18 @@ final class SpringDataOptions implements BaseOptions {
         if (!tls && ssl.isEnabled()) {
             log.warn("TLS is off, because the container has none. It takes the place of {}.ssl", PREFIX);
         }
-        if (tls && !ssl.isVerifyHostname()) {
+        if (tls && skipsHostnameCheck(ssl)) {
             throw StartupFailures.unsupported(
                     PREFIX + ".ssl.verify-hostname: false",
                     "Remove it, and set arknet.redis.client_options.tls_server_name to a name in the server's"
                             + " certificate.");
         }
         return tls;
+    }
+
+    /** Boot 4.0 has no such setting. */
+    private static boolean skipsHostnameCheck(DataRedisProperties.Ssl ssl) {
+        return ClassUtils.hasMethod(DataRedisProperties.Ssl.class, "isVerifyHostname") && !ssl.isVerifyHostname();
     }
 
     private boolean hasTlsUrl() {
