@@ -16,6 +16,8 @@
     <module>arknet-redis-spring-boot-starter</module>
     <module>arknet-redis-spring-data</module>
     <module>sample-app</module>
+    <module>compatibility/linkage</module>
+    <module>compatibility/unsupported-versions</module>
     <module>benchmarks</module>
   </modules>
 
@@ -35,6 +37,8 @@
     <skipTests>false</skipTests>
     <skipITs>${skipTests}</skipITs>
     <spring-boot.version>4.2.0</spring-boot.version>
+    <!-- Boot's own choice, named so that scripts/older-versions.sh can replace it. -->
+    <netty.version>4.2.20.Final</netty.version>
     <!-- The last Error Prone that runs on Java 17. -->
     <error-prone.version>2.42.0</error-prone.version>
     <error-prone.plugin>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</error-prone.plugin>
@@ -42,6 +46,13 @@
 
   <dependencyManagement>
     <dependencies>
+      <dependency>
+        <groupId>io.netty</groupId>
+        <artifactId>netty-bom</artifactId>
+        <version>${netty.version}</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
       <dependency>
         <groupId>org.springframework.boot</groupId>
         <artifactId>spring-boot-dependencies</artifactId>
