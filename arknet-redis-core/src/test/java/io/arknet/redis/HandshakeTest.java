@@ -9,6 +9,7 @@ import static io.arknet.redis.HandshakeException.Reason.LOGIN;
 import static io.arknet.redis.HandshakeException.Reason.PROTOCOL;
 import static io.arknet.redis.support.Failures.notRun;
 import static io.arknet.redis.support.Replies.bulk;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -16,8 +17,12 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.awaitility.Awaitility.await;
 
 import io.arknet.redis.support.ClientLog;
+import io.arknet.redis.support.OtherThread;
 import io.arknet.redis.testkit.Flavor;
 import io.arknet.redis.testkit.ScriptedServer;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -135,6 +140,47 @@ class HandshakeTest extends ClientScenario {
         ScriptedServer proxy = scripted(ScriptedServer.Session::readCommand);
 
         assertThat(failureToConnect(target(proxy.url()), options())).hasMessageContaining("protocol: resp2");
+    }
+
+    @Test
+    void aProxyThatAnswersALoginInHelloWithNoauthGetsTheSameAdvice() {
+        ScriptedServer proxy = greetingWith("-NOAUTH Authentication required.\r\n");
+
+        assertThat(refused(PROTOCOL, target(proxy.url()).password("hunter2"), options()))
+                .hasMessageContainingAll("NOAUTH", "protocol: resp2");
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void theLibraryIsNamedAndStaysSoAfterAReset(Protocol protocol) {
+        server(s -> s.flavor(Flavor.VALKEY));
+        RedisClient client = connect(target().protocol(protocol));
+        RedisPool pool = client.pool(PoolOptions.builder().maxConnections(1).build());
+        pool.acquire().release();
+
+        assertThat(client.call("CLIENT", "INFO").asString()).contains(" lib-name=arknet-redis ");
+        assertThat(clients.acquire(pool).call("CLIENT", "INFO").asString()).contains(" lib-name=arknet-redis ");
+    }
+
+    @Test
+    void aResp2ProxyThatHangsUpOnClientIsUsable() throws Exception {
+        ServerSocket proxy = own(new ServerSocket(0, 8, InetAddress.getByName("127.0.0.1")));
+        OtherThread.calls(() -> {
+            while (true) {
+                Socket socket = proxy.accept();
+                byte[] input = new byte[1024];
+                if (!new String(input, 0, socket.getInputStream().read(input), UTF_8).contains("CLIENT")) {
+                    socket.getOutputStream().write("+PONG\r\n".getBytes(UTF_8));
+                    return own(socket);
+                }
+                socket.close();
+            }
+        });
+
+        RedisClient client =
+                connect(target("redis://127.0.0.1:" + proxy.getLocalPort()).protocol(Protocol.RESP2));
+
+        assertThat(client.status().connected()).isTrue();
     }
 
     @Test

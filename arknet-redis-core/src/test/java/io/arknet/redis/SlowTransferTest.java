@@ -70,8 +70,9 @@ class SlowTransferTest extends FaultScenario {
             RedisClient client =
                     start(target("redis://127.0.0.1:" + listener.getLocalPort()).protocol(Protocol.RESP2), patient());
             try (Socket peer = listener.accept()) {
-                peer.getInputStream().skipNBytes("*1\r\n$4\r\nPING\r\n".length());
-                peer.getOutputStream().write("+PONG\r\n".getBytes(UTF_8));
+                peer.getInputStream().skipNBytes(1);
+                peer.getInputStream().skipNBytes(peer.getInputStream().available());
+                peer.getOutputStream().write("+OK\r\n+PONG\r\n".getBytes(UTF_8));
                 var slow = written(
                         client.async(Codec.bytes()).withTimeout(LONG_WAIT).set("k", new byte[48 << 20]));
 

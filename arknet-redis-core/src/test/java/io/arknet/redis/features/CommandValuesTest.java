@@ -69,6 +69,7 @@ class CommandValuesTest extends FeatureTest {
     @EnumSource
     void anEmptyCommandGivesAResultOfItsOwnInEveryView(View view) {
         Command<List<String>> none = COMMANDS.mget(List.of());
+        server.command("CONFIG", "RESETSTAT"); // An older server has refused CLIENT SETINFO.
 
         view.run(client, none).add("the caller's own");
 

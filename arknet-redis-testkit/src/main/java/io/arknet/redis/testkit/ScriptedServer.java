@@ -178,9 +178,12 @@ public final class ScriptedServer implements AutoCloseable {
                 "$4\r\nrole\r\n$6\r\nmaster",
                 "$7\r\nmodules\r\n*0\r\n");
 
+        private static final String SET_INFO = "*4\r\n$6\r\nCLIENT\r\n$7\r\nSETINFO\r\n";
+
         private final Socket socket;
         private final InputStream in;
         private final Consumer<List<String>> recorder;
+        private boolean owesReply;
 
         private Session(Socket socket, Consumer<List<String>> recorder) throws IOException {
             this.socket = socket;
@@ -189,10 +192,20 @@ public final class ScriptedServer implements AutoCloseable {
             socket.setTcpNoDelay(true);
         }
 
-        /** Waits for the next command, and gives its name and arguments as UTF-8 text. */
+        /**
+         * Waits for the next command, and gives its name and arguments as UTF-8 text. The handshake's {@code CLIENT
+         * SETINFO} is answered here, and neither returned nor counted as received.
+         */
         public List<String> readCommand() throws IOException {
             try {
+                in.mark(1);
+                int unused = in.read();
+                in.reset();
+                if (answerSetInfo()) {
+                    return readCommand();
+                }
                 List<String> command = Resp2.readCommand(in);
+                owesReply = true;
                 recorder.accept(command);
                 return command;
             } catch (ProtocolException e) {
@@ -209,6 +222,7 @@ public final class ScriptedServer implements AutoCloseable {
 
         /** Sends the bytes at once. */
         public void write(byte[] bytes) throws IOException {
+            owesReply = false;
             try {
                 socket.getOutputStream().write(bytes);
             } catch (IOException e) {
@@ -223,6 +237,27 @@ public final class ScriptedServer implements AutoCloseable {
                 throw new AssertionError("Expected HELLO but the client sent " + name);
             }
             write(HELLO_REPLY);
+            try {
+                answerSetInfo();
+            } catch (IOException e) {
+                throw new ConnectionClosed(e);
+            }
+        }
+
+        /** Takes each {@code CLIENT SETINFO} that is next, and answers it if its turn has come. False if there is none. */
+        private boolean answerSetInfo() throws IOException {
+            for (boolean any = false; ; any = true) {
+                in.mark(SET_INFO.length());
+                String next = new String(in.readNBytes(Math.min(in.available(), SET_INFO.length())), UTF_8);
+                in.reset();
+                if (!next.equals(SET_INFO)) {
+                    return any;
+                }
+                Resp2.readCommand(in);
+                if (!owesReply) {
+                    write("+OK\r\n");
+                }
+            }
         }
 
         /** Answers nothing until the connection closes. Commands that arrive meanwhile count as received. */

@@ -10,6 +10,7 @@ import io.arknet.redis.Reply;
 import io.arknet.redis.ServerException;
 import io.arknet.redis.internal.command.ServerError;
 import io.arknet.redis.internal.command.ServerErrors;
+import io.arknet.redis.internal.connection.Handshake.Step;
 import io.netty.handler.ssl.NotSslRecordException;
 import java.net.ConnectException;
 import java.net.NoRouteToHostException;
@@ -26,7 +27,7 @@ record Diagnosis(ConnectOptions options, boolean tls) {
 
     /** The failure for an error reply to a handshake step, or null if the connection is usable in spite of it. */
     @Nullable
-    RedisException refused(String step, Reply.ErrorReply error) {
+    RedisException refused(Step step, Reply.ErrorReply error) {
         String text = ServerErrors.withoutArguments(error.message());
         String password = options.password();
         if (password != null && !password.isEmpty() && text.contains(password)) {
@@ -42,25 +43,27 @@ record Diagnosis(ConnectOptions options, boolean tls) {
         if (kind == ServerError.DENIED) {
             return definite(Reason.LOGIN, said + "set a password on it, or turn its protected mode off", cause);
         }
-        if (kind.means(ServerError.Meaning.BAD_LOGIN)) {
+        if (kind == ServerError.NOAUTH && step == Step.HELLO && password != null) {
+            // The login was part of HELLO, so this is a proxy that takes one only from AUTH.
+            return definite(Reason.PROTOCOL, said + USE_RESP2, cause);
+        }
+        if (kind.means(ServerError.Meaning.BAD_LOGIN) && step != Step.SETINFO) {
             return definite(Reason.LOGIN, said + "check username and password", cause);
         }
-        if (step.equals("PING") || step.equals("CLIENT")) {
-            return null; // The round trip is all that PING is for, and hosted services may refuse CLIENT.
-        }
-        if (kind.means(ServerError.Meaning.TEMPORARY)) {
-            return passing(said + "try again shortly", cause);
-        }
-        return switch (step) {
-            case "AUTH" -> definite(Reason.LOGIN, said + "check username and password", cause);
-            case "SELECT" -> definite(Reason.DATABASE, said + "check database and the user's rights", cause);
-            case "HELLO" -> definite(Reason.PROTOCOL, said + USE_RESP2, cause);
-            default -> definite(Reason.PROTOCOL, said + "its connections cannot be reused", cause);
+        RedisException refusal = switch (step) {
+            case RESET -> definite(Reason.PROTOCOL, said + "only connections that are clean can be reused", cause);
+            case HELLO -> definite(Reason.PROTOCOL, said + USE_RESP2, cause);
+            case AUTH -> definite(Reason.LOGIN, said + "check username and password", cause);
+            case SELECT -> definite(Reason.DATABASE, said + "check database and the user's rights", cause);
+            // The round trip is all that PING is for, and hosted services may refuse CLIENT.
+            case PING, SETNAME, SETINFO -> null;
         };
+        boolean passes = refusal != null && kind.means(ServerError.Meaning.TEMPORARY);
+        return passes ? passing(said + "try again shortly", cause) : refusal;
     }
 
-    RedisException unexpected(String step) {
-        String cure = step.equals("HELLO") ? USE_RESP2 : "check host and port";
+    RedisException unexpected(Step step) {
+        String cure = step == Step.HELLO ? USE_RESP2 : "check host and port";
         return definite(Reason.PROTOCOL, "the server did not confirm " + step + "; " + cure, null);
     }
 
@@ -102,7 +105,7 @@ record Diagnosis(ConnectOptions options, boolean tls) {
     }
 
     RedisException unreachable(Throwable cause) {
-        if (cause instanceof SocketDialer.NoCredentials) {
+        if (cause instanceof Login.SupplierFailed) {
             // Only as the cause: what a supplier throws may quote a secret.
             return passing("the credentials supplier failed; see the cause", cause.getCause());
         }

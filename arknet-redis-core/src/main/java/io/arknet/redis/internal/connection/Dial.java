@@ -1,7 +1,9 @@
 package io.arknet.redis.internal.connection;
 
 import io.arknet.redis.ErrorCode;
+import io.arknet.redis.Protocol;
 import io.arknet.redis.RedisException;
+import io.arknet.redis.ServerException;
 import io.arknet.redis.internal.loop.Alarm;
 import io.arknet.redis.internal.loop.IoThread;
 import io.arknet.redis.internal.loop.SocketOwner;
@@ -31,6 +33,7 @@ final class Dial implements SocketOwner {
     private @Nullable Channel socket;
     private @Nullable Throwable lastError;
     private @Nullable Failure closed;
+    private Handshake.Purpose purpose = Handshake.Purpose.CONNECT;
     private boolean done;
 
     Dial(IoThread io, SocketDialer dialer, Diagnosis diagnosis, long deadline, Dialer.Outcome outcome) {
@@ -62,15 +65,15 @@ final class Dial implements SocketOwner {
         int left = plan.addresses().size() - index;
         // An equal share each, so that one silent address cannot use up the others' time.
         long share = TimeUnit.NANOSECONDS.toMillis(deadline - io.now()) / left;
-        InetSocketAddress address =
-                new InetSocketAddress(plan.addresses().get(index), plan.login().port());
+        InetSocketAddress address = new InetSocketAddress(
+                plan.addresses().get(index), plan.login().options().port());
         Channel attempt = dialer.newSocket(left == 1 ? 0 : (int) Math.max(1, Math.min(share, Integer.MAX_VALUE)));
         socket = attempt;
         io.register(attempt);
         attempt.connect(address)
                 .addListener(connected -> step(() -> {
                     if (connected.isSuccess()) {
-                        greet(attempt, plan);
+                        greet(attempt, plan, index);
                         return;
                     }
                     attempt.close();
@@ -83,7 +86,8 @@ final class Dial implements SocketOwner {
                 }));
     }
 
-    private void greet(Channel connected, SocketDialer.Plan plan) {
+    private void greet(Channel connected, SocketDialer.Plan plan, int index) {
+        closed = null;
         Connection connection = dialer.open(connected, plan.tls());
         connection.listen(new Connection.Listener() {
             @Override
@@ -94,9 +98,12 @@ final class Dial implements SocketOwner {
         dialer.greet(
                 connection,
                 plan.login(),
-                false,
+                purpose,
                 (server, failure) -> step(() -> {
-                    if (failure != null) {
+                    if (failure != null && mayHaveHungUpOnClient(plan, failure)) {
+                        purpose = Handshake.Purpose.CONNECT_UNNAMED;
+                        connect(plan, index);
+                    } else if (failure != null) {
                         connection.close(new Failure(ErrorCode.HANDSHAKE_FAILED, "the handshake failed"));
                         fail(failure);
                     } else if (closed != null) {
@@ -106,6 +113,15 @@ final class Dial implements SocketOwner {
                         outcome.onReady(connection, server);
                     }
                 }));
+    }
+
+    /** A proxy that has only RESP2 may also close the connection at a command that it does not know. */
+    private boolean mayHaveHungUpOnClient(SocketDialer.Plan plan, RedisException failure) {
+        return purpose == Handshake.Purpose.CONNECT
+                && plan.login().options().protocol() == Protocol.RESP2
+                && closed != null
+                && failure.code() == ErrorCode.CONNECTION_FAILED
+                && !(failure.getCause() instanceof ServerException);
     }
 
     /** Runs the next step unless the attempt is over. */

@@ -5,36 +5,66 @@ import io.arknet.redis.Protocol;
 import io.arknet.redis.RedisException;
 import io.arknet.redis.Reply;
 import io.arknet.redis.internal.command.CommandSpec;
+import io.arknet.redis.internal.loop.Log;
 import io.arknet.redis.internal.resp.ReplyReader;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.LoggerFactory;
 
 /**
  * Sets protocol, login, name and database in one round trip. It succeeds only when every step is confirmed, because a
  * command behind a failed step would run as the default user or in database 0.
  */
 final class Handshake extends Request<ServerInfo> {
-    private final List<CommandSpec<Reply>> steps = new ArrayList<>();
+    /** Why it is sent. */
+    enum Purpose {
+        CONNECT,
+        /** As {@link #CONNECT}, without naming the library: some proxies hang up on {@code CLIENT}. */
+        CONNECT_UNNAMED,
+        RESET,
+        /** The rest of a {@link #RESET} that {@linkplain #leavesLogin left the login}. */
+        AFTER_RESET
+    }
+
+    enum Step {
+        RESET("RESET"),
+        HELLO(null),
+        AUTH("OK"),
+        SETNAME("OK"),
+        SETINFO("OK"),
+        SELECT("OK"),
+        PING("PONG");
+
+        /** The status that confirms it, or null if a map does. */
+        private final @Nullable String confirmation;
+
+        Step(@Nullable String confirmation) {
+            this.confirmation = confirmation;
+        }
+    }
+
+    private static final String LIBRARY = "arknet-redis";
+
+    private final List<Step> steps = new ArrayList<>();
+    private final List<CommandSpec<?>> commands = new ArrayList<>();
     private final Diagnosis diagnosis;
     private final boolean clusterNode;
     private final boolean leavesLogin;
     private long clientId;
     private ServerInfo server = ServerInfo.UNKNOWN;
 
-    Handshake(ConnectOptions options, boolean resetFirst, boolean clusterNode, Diagnosis diagnosis) {
+    Handshake(Login login, Purpose purpose, boolean clusterNode, boolean tls) {
         super(0);
-        this.diagnosis = diagnosis;
+        this.diagnosis = new Diagnosis(login.options(), tls);
         this.clusterNode = clusterNode;
         // The server does not answer a failed login while another reply is pending.
-        this.leavesLogin = resetFirst && (options.username() != null || options.password() != null);
-        if (resetFirst) {
-            add("RESET");
+        this.leavesLogin = purpose == Purpose.RESET && login.options().password() != null;
+        if (purpose == Purpose.RESET) {
+            add(Step.RESET, "RESET");
         }
         if (!leavesLogin) {
-            addSetUp(options);
+            addSetUp(login, purpose == Purpose.CONNECT); // RESET keeps the library's name.
         }
     }
 
@@ -48,48 +78,59 @@ final class Handshake extends Request<ServerInfo> {
         return clientId;
     }
 
-    private void addSetUp(ConnectOptions options) {
+    private void addSetUp(Login login, boolean namesLibrary) {
+        ConnectOptions options = login.options();
         if (options.protocol() == Protocol.RESP3) {
             addHello(options);
         } else {
-            addLoginAndName(options);
+            addLoginAndName(login);
+        }
+        if (namesLibrary) {
+            addLibrary();
         }
         if (options.database() != 0) {
-            add("SELECT", Integer.toString(options.database()));
+            add(Step.SELECT, "SELECT", Integer.toString(options.database()));
         }
         if (options.protocol() == Protocol.RESP2) {
-            add("PING");
+            add(Step.PING, "PING");
         }
     }
 
     private void addHello(ConnectOptions options) {
         List<String> hello = new ArrayList<>(List.of("HELLO", "3"));
-        if (options.username() != null || options.password() != null) {
-            hello.addAll(List.of("AUTH", Objects.requireNonNullElse(options.username(), "default"), password(options)));
+        if (options.password() != null) {
+            hello.addAll(
+                    List.of("AUTH", Objects.requireNonNullElse(options.username(), "default"), options.password()));
         }
         if (options.clientName() != null) {
             hello.addAll(List.of("SETNAME", options.clientName()));
         }
-        add(hello.toArray(String[]::new));
+        add(Step.HELLO, hello.toArray(String[]::new));
     }
 
-    private void addLoginAndName(ConnectOptions options) {
-        if (options.username() != null) {
-            add("AUTH", options.username(), password(options));
-        } else if (options.password() != null) {
-            add("AUTH", password(options));
+    private void addLoginAndName(Login login) {
+        CommandSpec<?> auth = login.auth();
+        if (auth != null) {
+            steps.add(Step.AUTH);
+            commands.add(auth);
         }
-        if (options.clientName() != null) {
-            add("CLIENT", "SETNAME", options.clientName());
+        String name = login.options().clientName();
+        if (name != null) {
+            add(Step.SETNAME, "CLIENT", "SETNAME", name);
         }
     }
 
-    private static String password(ConnectOptions options) {
-        return Objects.requireNonNullElse(options.password(), "");
+    private void addLibrary() {
+        add(Step.SETINFO, "CLIENT", "SETINFO", "LIB-NAME", LIBRARY);
+        String version = Handshake.class.getPackage().getImplementationVersion();
+        if (version != null) {
+            add(Step.SETINFO, "CLIENT", "SETINFO", "LIB-VER", version);
+        }
     }
 
-    private void add(String... arguments) {
-        steps.add(CommandSpec.raw(arguments));
+    private void add(Step step, String... arguments) {
+        steps.add(step);
+        commands.add(CommandSpec.raw(arguments));
     }
 
     @Override
@@ -99,18 +140,18 @@ final class Handshake extends Request<ServerInfo> {
 
     @Override
     public CommandSpec<?> command(int index) {
-        return steps.get(index);
+        return commands.get(index);
     }
 
     @Override
     public void accept(int index, ReplyReader in) {
-        String step = steps.get(index).name();
+        Step step = steps.get(index);
         Reply reply = in.reply();
         RedisException refusal;
         if (reply instanceof Reply.ErrorReply error) {
             refusal = diagnosis.refused(step, error);
-            if (refusal == null && step.equals("CLIENT")) {
-                LoggerFactory.getLogger(Handshake.class).debug("The server refused to set client_name");
+            if (refusal == null && step == Step.SETNAME) {
+                Log.debug(Log.CLIENT, "The server refused to set client_name");
             }
         } else if (!clusterNode && "cluster".equals(field(reply, "mode"))) {
             refusal = diagnosis.unexpectedCluster();
@@ -122,18 +163,14 @@ final class Handshake extends Request<ServerInfo> {
         }
     }
 
-    private boolean confirms(String step, Reply reply) {
-        if (step.equals("HELLO")) {
+    private boolean confirms(Step step, Reply reply) {
+        if (step == Step.HELLO) {
             server = new ServerInfo(field(reply, "server"), field(reply, "version"), roleIn(reply));
             clientId = value(reply, "id") instanceof Reply.Int id ? id.asLong() : 0;
             return reply instanceof Reply.Map;
         }
-        String expected = switch (step) {
-            case "RESET" -> "RESET";
-            case "PING" -> "PONG";
-            default -> "OK";
-        };
-        return reply instanceof Reply.SimpleString status && status.value().equals(expected);
+        return step == Step.SETINFO
+                || (reply instanceof Reply.SimpleString status && status.value().equals(step.confirmation));
     }
 
     private static Role roleIn(Reply hello) {

@@ -2,9 +2,9 @@ package io.arknet.redis.internal.connection;
 
 import io.arknet.redis.ClientOptions;
 import io.arknet.redis.ConnectOptions;
-import io.arknet.redis.Credentials;
 import io.arknet.redis.ErrorCode;
 import io.arknet.redis.RedisException;
+import io.arknet.redis.internal.connection.Handshake.Purpose;
 import io.arknet.redis.internal.loop.Callbacks;
 import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.loop.IoThread;
@@ -24,7 +24,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.BiConsumer;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Dials one endpoint over TCP, with TLS if the options ask for it. */
@@ -34,19 +33,11 @@ public final class SocketDialer implements Dialer {
         InetAddress[] resolve(String host) throws UnknownHostException;
     }
 
-    /** What one attempt needs that may take time to get. The login has its credentials filled in. */
+    /** What one attempt needs that may take time to get. */
     record Plan(
             List<InetAddress> addresses,
-            ConnectOptions login,
+            Login login,
             @Nullable TlsContext tls) {}
-
-    static final class NoCredentials extends RuntimeException {
-        private static final long serialVersionUID = 1L;
-
-        NoCredentials(Throwable cause) {
-            super("The credentials supplier failed", cause);
-        }
-    }
 
     private static final WriteBufferWaterMark WRITE_BUFFER = new WriteBufferWaterMark(128 * 1024, 256 * 1024);
     private static final long CLOSE_NOTIFY_MILLIS = 100;
@@ -100,7 +91,7 @@ public final class SocketDialer implements Dialer {
         InetAddress literal =
                 target.host().contains("%") ? null : NetUtil.createInetAddressFromIpAddressString(target.host());
         if (literal != null && tls == null && target.credentials() == null) {
-            outcome.accept(new Plan(List.of(literal), target, null), null);
+            outcome.accept(new Plan(List.of(literal), login(), null), null);
             return;
         }
         io.offload(
@@ -112,21 +103,8 @@ public final class SocketDialer implements Dialer {
                 outcome);
     }
 
-    private ConnectOptions login() {
-        Supplier<Credentials> supplier = target.credentials();
-        if (supplier == null) {
-            return target;
-        }
-        try {
-            Credentials supplied = Objects.requireNonNull(supplier.get(), "The supplier returned null");
-            return target.toBuilder()
-                    .credentials(null)
-                    .username(supplied.username())
-                    .password(supplied.password())
-                    .build();
-        } catch (Throwable thrown) {
-            throw new NoCredentials(thrown);
-        }
+    private Login login() {
+        return Login.of(target, io);
     }
 
     @Override
@@ -139,14 +117,14 @@ public final class SocketDialer implements Dialer {
             }
         };
         if (target.credentials() == null) {
-            greet(connection, target, true, outcome);
+            greet(connection, login(), Purpose.RESET, outcome);
             return;
         }
         io.offload(this::login, Deadlines.after(io.now(), options.connectTimeout()), (login, thrown) -> {
             if (login == null) {
                 outcome.accept(null, diagnosis.unreachable(Objects.requireNonNull(thrown)));
             } else {
-                greet(connection, login, true, outcome);
+                greet(connection, login, Purpose.RESET, outcome);
             }
         });
     }
@@ -155,13 +133,13 @@ public final class SocketDialer implements Dialer {
     @SuppressWarnings("FutureReturnValueIgnored") // The callback only hands over.
     void greet(
             Connection connection,
-            ConnectOptions login,
-            boolean reset,
+            Login login,
+            Purpose purpose,
             BiConsumer<ServerInfo, @Nullable RedisException> outcome) {
-        Handshake handshake = new Handshake(login, reset, clusterNode, new Diagnosis(login, tls != null));
+        Handshake handshake = new Handshake(login, purpose, clusterNode, tls != null);
         handshake.whenComplete(Callbacks.internal((server, failure) -> io.execute(() -> {
             if (failure == null && handshake.leavesLogin()) {
-                greet(connection, login, false, outcome);
+                greet(connection, login, Purpose.AFTER_RESET, outcome);
             } else {
                 connection.noteClientId(handshake.clientId());
                 outcome.accept(server, (RedisException) failure);
