@@ -45,8 +45,8 @@ record ClientParts(
         Service services = new Services(caches, subscriptions);
         ReplicaReads replicaReads = null;
         if (topology instanceof SingleShardTopology shard) {
-            if (target.sentinel() != null && target.readFrom() != ReadFrom.PRIMARY) {
-                replicaReads = new ReplicaReads(io, shard, target, options);
+            if (target.readFrom() != ReadFrom.PRIMARY) {
+                replicaReads = new ReplicaReads(io, shard, options);
                 services = new Services(services, replicaReads);
             }
             router = new Standalone(io, shard, target, options, services);

@@ -5,6 +5,7 @@ import static io.arknet.redis.OptionChecks.positiveInt;
 import static io.arknet.redis.OptionChecks.refusal;
 import static io.arknet.redis.OptionChecks.required;
 
+import java.util.List;
 import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +20,9 @@ public final class ConnectOptions {
     private final int port;
     private final @Nullable SentinelOptions sentinel;
     private final @Nullable ClusterOptions cluster;
+    private final List<String> servers;
     private final ReadFrom readFrom;
+    private final @Nullable String availabilityZone;
     private final @Nullable String username;
     private final @Nullable String password;
     private final @Nullable Supplier<Credentials> credentials;
@@ -33,7 +36,13 @@ public final class ConnectOptions {
         port = positiveInt("port", builder.port, MAX_PORT);
         sentinel = builder.sentinel;
         cluster = builder.cluster;
+        servers = builder.servers.stream()
+                .map(server ->
+                        OptionChecks.node("servers", server, DEFAULT_PORT).endpoint())
+                .distinct()
+                .toList();
         readFrom = required("read_from", builder.readFrom);
+        availabilityZone = emptyToNull(builder.availabilityZone);
         username = emptyToNull(builder.username);
         password = username == null ? emptyToNull(builder.password) : Objects.requireNonNullElse(builder.password, "");
         credentials = builder.credentials;
@@ -64,8 +73,16 @@ public final class ConnectOptions {
         if (cluster != null && addressed) {
             throw refusal("cluster", "finds the servers, so host and port must not be set too");
         }
-        if (sentinel == null && cluster == null && readFrom != ReadFrom.PRIMARY) {
-            throw refusal("read_from", "needs cluster.nodes or sentinel.nodes, through which replicas are found");
+        if (!servers.isEmpty() && (addressed || sentinel != null || cluster != null)) {
+            throw refusal("servers", "lists the servers, so host, port, sentinel and cluster must not be set too");
+        }
+        if (!findsReplicas() && readFrom != ReadFrom.PRIMARY) {
+            throw refusal(
+                    "read_from", "needs cluster.nodes, sentinel.nodes or servers, through which replicas are found");
+        }
+        if (availabilityZone != null && readFrom == ReadFrom.PRIMARY) {
+            throw refusal(
+                    "availability_zone", "chooses among replicas, so read_from must be replica_preferred or replica");
         }
     }
 
@@ -101,7 +118,9 @@ public final class ConnectOptions {
                 .port(port)
                 .sentinel(sentinel)
                 .cluster(cluster)
+                .servers(servers)
                 .readFrom(readFrom)
+                .availabilityZone(availabilityZone)
                 .username(username)
                 .password(password)
                 .credentials(credentials)
@@ -131,9 +150,24 @@ public final class ConnectOptions {
         return cluster;
     }
 
-    /** Where reads go on a cluster or behind sentinels. Default: the primary. */
+    /** A primary and its replicas as {@code host:port}, in place of host and port. Each is asked for its role. Default: none. */
+    public List<String> servers() {
+        return servers;
+    }
+
+    /** Whether these options name a cluster, sentinels or a list of servers, and not one server. */
+    public boolean findsReplicas() {
+        return sentinel != null || cluster != null || !servers.isEmpty();
+    }
+
+    /** Where reads go, if it {@link #findsReplicas()}. Default: the primary. */
     public ReadFrom readFrom() {
         return readFrom;
+    }
+
+    /** The client's own zone. Reads prefer replicas that report the same one, as Valkey's can. Default: none. */
+    public @Nullable String availabilityZone() {
+        return availabilityZone;
     }
 
     /** The ACL user, or null for the server's default user. Default: null. */
@@ -171,10 +205,13 @@ public final class ConnectOptions {
         return tls;
     }
 
-    /** {@code host:port}, with an IPv6 address in brackets; or {@code sentinel:} and the primary's name; or {@code cluster:} and its first node. */
+    /** {@code host:port}, with an IPv6 address in brackets; or {@code sentinel:} and the primary's name; or {@code cluster:} or {@code servers:} and the first node. */
     public String endpoint() {
         if (cluster != null) {
             return "cluster:" + cluster.nodes().get(0);
+        }
+        if (!servers.isEmpty()) {
+            return "servers:" + servers.get(0);
         }
         if (sentinel != null) {
             return "sentinel:" + sentinel.master();
@@ -194,7 +231,9 @@ public final class ConnectOptions {
         private int port = DEFAULT_PORT;
         private @Nullable SentinelOptions sentinel;
         private @Nullable ClusterOptions cluster;
+        private List<String> servers = List.of();
         private ReadFrom readFrom = ReadFrom.PRIMARY;
+        private @Nullable String availabilityZone;
         private @Nullable String username;
         private @Nullable String password;
         private @Nullable Supplier<Credentials> credentials;
@@ -226,6 +265,18 @@ public final class ConnectOptions {
         /** Sets {@link ConnectOptions#cluster()}. */
         public Builder cluster(@Nullable ClusterOptions cluster) {
             this.cluster = cluster;
+            return this;
+        }
+
+        /** Sets {@link ConnectOptions#servers()}. Each is {@code host} or {@code host:port}, in any order. */
+        public Builder servers(List<String> servers) {
+            this.servers = List.copyOf(servers);
+            return this;
+        }
+
+        /** Sets {@link ConnectOptions#availabilityZone()}. */
+        public Builder availabilityZone(@Nullable String availabilityZone) {
+            this.availabilityZone = availabilityZone;
             return this;
         }
 

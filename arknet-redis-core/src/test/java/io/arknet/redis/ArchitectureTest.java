@@ -75,8 +75,8 @@ class ArchitectureTest {
         layers = add(layers, "call", internal("call"), "values loop resp command connection");
         layers = add(layers, "node", internal("node"), "values loop tls resp command connection");
         String belowTopology = "values loop resp command connection call node";
-        layers = add(layers, "sentinel", internal("sentinel"), "values loop resp command connection node");
-        layers = add(layers, "topology", internal("topology"), belowTopology + " sentinel");
+        layers = add(layers, "discovery", internal("discovery"), "values loop resp command connection node");
+        layers = add(layers, "topology", internal("topology"), belowTopology + " discovery");
         layers = add(layers, "routing", internal("routing"), belowTopology + " topology");
 
         layers = add(layers, "cluster", internal("cluster"), belowTopology + " topology routing");

@@ -13,6 +13,7 @@ import io.arknet.redis.testkit.SentinelGroup;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -66,7 +67,7 @@ class SentinelReadFromTest extends SentinelScenario {
     @ParameterizedTest
     @EnumSource
     void onlyReadsGoToAReplica(Protocol protocol) {
-        RedisClient client = connect(reading(REPLICA).protocol(protocol));
+        RedisClient client = settled(reading(REPLICA).protocol(protocol), options());
         RedisServer replica = readerOf(client);
 
         assertThat(replica).isIn(replicas);
@@ -81,7 +82,7 @@ class SentinelReadFromTest extends SentinelScenario {
 
     @Test
     void aPipelineLargerThanTheBudgetStaysOnOneServer() {
-        RedisClient client = connect(reading(REPLICA), options().maxPendingCommands(16));
+        RedisClient client = settled(reading(REPLICA), options().maxPendingCommands(16));
         Consumer<RedisBatch<String, String>> manyReads =
                 batch -> IntStream.range(0, 100).forEach(i -> batch.get("k"));
 
@@ -109,7 +110,7 @@ class SentinelReadFromTest extends SentinelScenario {
         Set<RedisServer> used = new HashSet<>();
 
         await().until(() -> {
-            try (RedisClient client = RedisClient.connect(reading(REPLICA).build())) {
+            try (RedisClient client = settled(reading(REPLICA), options())) {
                 used.add(readerOf(client));
             }
             return used.containsAll(replicas);
@@ -118,7 +119,7 @@ class SentinelReadFromTest extends SentinelScenario {
 
     @Test
     void readsCountAsPendingAndAGracefulShutdownWaitsForThem() throws Exception {
-        RedisClient client = connect(reading(REPLICA).clientName("leaver"));
+        RedisClient client = settled(reading(REPLICA).clientName("leaver"), options());
         RedisServer replica = readerOf(client);
         replica.freeze();
         var read = written(client.async().get("k"));
@@ -137,7 +138,7 @@ class SentinelReadFromTest extends SentinelScenario {
 
     @Test
     void withTheReplicasGoneReadsUseThePrimaryOrFailAndThenMoveBackWithoutAFailure() throws Exception {
-        RedisClient strict = connect(reading(REPLICA));
+        RedisClient strict = connect(reading(REPLICA), options().commandTimeout(ofSeconds(1)));
         RedisClient lenient = connect(reading(REPLICA_PREFERRED));
         RedisServer first = awaitReplica(lenient);
         RedisServer second = replicas.get(1 - replicas.indexOf(first));
@@ -150,8 +151,8 @@ class SentinelReadFromTest extends SentinelScenario {
 
         assertThat(stuck.join()).as("sent again to the primary").isEqualTo("v");
         assertThat(readerOf(lenient)).isEqualTo(primary);
-        await().untilAsserted(() -> assertThat(failureOfRead(strict)).hasMessageContaining("no replica is available"));
-        assertThat(failureOfRead(strict).code()).isEqualTo(ErrorCode.NOT_CONNECTED);
+        await().until(() -> failureOfRead(strict).code() == ErrorCode.NOT_CONNECTED);
+        assertThat(failureOfRead(strict)).hasMessageContaining("no replica is available");
         assertThat(failureOfRead(strict).mayHaveRun()).isFalse();
         assertThat(strict.sync().incr("n")).isPositive();
 
@@ -162,7 +163,7 @@ class SentinelReadFromTest extends SentinelScenario {
 
     @Test
     void aReplicaThatHasLostItsPrimaryAndSaysSoFailsNoRead() {
-        RedisClient client = connect(reading(REPLICA_PREFERRED));
+        RedisClient client = settled(reading(REPLICA_PREFERRED), options());
         RedisServer replica = awaitReplica(client);
         FaultRelay nowhere = own(FaultRelay.to(primary));
         nowhere.blackhole();
@@ -176,7 +177,7 @@ class SentinelReadFromTest extends SentinelScenario {
 
     @Test
     void aReplicaThatIsLoadingFailsNoRead() throws Exception {
-        RedisClient client = connect(reading(REPLICA_PREFERRED));
+        RedisClient client = settled(reading(REPLICA_PREFERRED), options());
         primary.command("EVAL", "for i = 1, 50 do redis.call('SET', 'big' .. i, ARGV[1]) end", "0", "x".repeat(2000));
         group.awaitReplication();
         RedisServer replica = awaitReplica(client);
@@ -214,7 +215,7 @@ class SentinelReadFromTest extends SentinelScenario {
 
         assertThat(readerOf(connect(blinkered.readFrom(REPLICA_PREFERRED)))).isEqualTo(primary);
         assertThat(log.lines()).anyMatch(line -> line.startsWith("WARN read_from finds no replica"));
-        assertThat(failureOfRead(connect(blinkered.readFrom(REPLICA))))
+        assertThat(failureOfRead(connect(blinkered.readFrom(REPLICA), options().commandTimeout(ofSeconds(1)))))
                 .hasMessageContainingAll("no replica is available", "SENTINEL REPLICAS", "NOPERM");
     }
 
@@ -229,6 +230,17 @@ class SentinelReadFromTest extends SentinelScenario {
 
     private static ConnectOptions.Builder reading(ReadFrom readFrom) {
         return through(sentinelsOf(group)).readFrom(readFrom);
+    }
+
+    /** A client that has reached both replicas, so that its choice between them is final. */
+    private RedisClient settled(ConnectOptions.Builder target, ClientOptions.Builder options) {
+        String name = Objects.requireNonNullElse(target.build().clientName(), "reader" + System.nanoTime());
+        RedisClient client = connect(target.clientName(name), options);
+        await().until(() -> replicas.stream()
+                .allMatch(replica -> ((String) replica.command("CLIENT", "LIST")).contains("name=" + name + " ")));
+        client.call("PING");
+        client.sync().get("k");
+        return client;
     }
 
     private static int portAfter(RedisBatch<String, String> batch, Consumer<RedisBatch<String, String>> commands) {

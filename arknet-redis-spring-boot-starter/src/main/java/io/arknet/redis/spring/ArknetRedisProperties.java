@@ -24,13 +24,14 @@ import org.springframework.util.unit.DataSize;
  * @param enabled Whether to provide the client, the pool and their health contributors.
  * @param url Server and login as one redis:// or rediss:// URL. Separate options fill in what it leaves out.
  * @param host Server's name, or its IPv4 or IPv6 address.
- * @param port Server's port, with or without TLS.
+ * @param port Server's port, with or without TLS. * @param servers A primary and its replicas, each as host or host:port, in place of url, host and port.
  * @param username ACL user. Without one, a password logs in as the default user.
  * @param password Login password. Quote it in YAML.
  * @param clientName Name that CLIENT LIST shows: printable ASCII without spaces.
  * @param database Number of the database to select.
  * @param protocol Wire protocol. There is no fallback from resp3 to resp2.
- * @param readFrom Where reads go on a cluster or behind sentinels. A replica may be behind its primary.
+ * @param readFrom Where reads go on a cluster, behind sentinels or among servers. A replica may be behind its primary.
+ * @param availabilityZone Zone that the application runs in. Reads prefer replicas that report the same one.
  * @param failFast Whether an unreachable server stops start-up. A refusal by the server always does.
  * @param shutdownTimeout Time that the pool and the client together get to finish accepted requests at shutdown.
  */
@@ -41,12 +42,14 @@ record ArknetRedisProperties(
         @Nullable String url,
         @Nullable String host,
         @Nullable Integer port,
+        @Nullable List<String> servers,
         @Nullable String username,
         @Nullable String password,
         @Nullable String clientName,
         @Nullable Integer database,
         @Nullable Protocol protocol,
         @Nullable ReadFrom readFrom,
+        @Nullable String availabilityZone,
         @Nullable Boolean failFast,
         @Nullable Duration shutdownTimeout,
         @DefaultValue Sentinel sentinel,

@@ -80,8 +80,9 @@ final class ConnectOptionsReader {
             options.cluster(clusterOver(theirs.cluster()));
         }
         // A single container may stand in for a server with replicas.
-        if (theirs.cluster() != null || theirs.sentinel() != null) {
+        if (theirs.findsReplicas()) {
             ifSet.from(given.readFrom()).to(options::readFrom);
+            ifSet.from(given.availabilityZone()).to(options::availabilityZone);
         }
         ifSet.from(given.clientName()).to(options::clientName);
         ifSet.from(given.protocol()).to(options::protocol);
@@ -92,8 +93,12 @@ final class ConnectOptionsReader {
         String url = given.url();
         SentinelOptions named = sentinels.named();
         ClusterOptions namedCluster = given.cluster().nodes() == null ? null : clusterOver(null);
+        List<String> listed = ConnectOptions.builder()
+                .servers(Objects.requireNonNullElse(given.servers(), List.of()))
+                .build()
+                .servers();
         refuseTwoTopologies(named, namedCluster);
-        if (url == null && given.host() == null && named == null && namedCluster == null) {
+        if (url == null && given.host() == null && listed.isEmpty() && named == null && namedCluster == null) {
             refuseEmptyAddress();
         }
         RedisUrl parsed = url == null ? null : RedisUrl.parse(url);
@@ -114,14 +119,20 @@ final class ConnectOptionsReader {
                             + ", whose password would be sent to it. Override the whole URL, or the password too");
         }
 
-        ConnectOptions rest =
-                other == null ? ConnectOptions.defaults() : other.connectOptions(host, port, named, namedCluster);
+        ConnectOptions rest = other == null
+                ? ConnectOptions.defaults()
+                : listed.isEmpty()
+                        ? other.connectOptions(host, port, named, namedCluster)
+                        : forServer(other, listed.get(0));
         SentinelOptions sentinel = sentinels.over(rest.sentinel());
         ClusterOptions cluster = clusterOver(rest.cluster());
         refuseTwoTopologies(sentinel, cluster);
         ConnectOptions.Builder options =
                 rest.toBuilder().sentinel(sentinel).cluster(cluster).tls(inUrl.tls() || rest.tls());
-        if (other != null && (sentinel != null || cluster != null)) {
+        List<String> servers =
+                listed.isEmpty() && host == null && sentinel == null && cluster == null ? rest.servers() : listed;
+        options.servers(servers);
+        if (other != null && (sentinel != null || cluster != null || !servers.isEmpty())) {
             options.host(inUrl.host())
                     .port(inUrl.port())
                     .readFrom(Objects.requireNonNullElseGet(given.readFrom(), other::readFrom));
@@ -137,7 +148,14 @@ final class ConnectOptionsReader {
         ifSet.from(choose("database", given.database(), database)).to(options::database);
         ifSet.from(choose("protocol", given.protocol(), protocol)).to(options::protocol);
         ifSet.from(given.readFrom()).to(options::readFrom);
+        ifSet.from(given.availabilityZone()).to(options::availabilityZone);
         return options.build();
+    }
+
+    /** The other source's options, with its login only if it names this server or none. */
+    private static ConnectOptions forServer(BaseOptions other, String endpoint) {
+        ConnectOptions server = ConnectOptions.fromUrl("redis://" + endpoint);
+        return other.connectOptions(server.host(), server.port(), null, null);
     }
 
     /** The other source's cluster with these options applied, or null if neither has one. */
@@ -165,6 +183,9 @@ final class ConnectOptionsReader {
                 .limit(1)
                 .map(settings::describe)
                 .collect(Collectors.toCollection(ArrayList::new));
+        if (settings.has("servers")) {
+            ways.add(settings.describe("servers"));
+        }
         if (sentinel != null) {
             ways.add(given.sentinel().nodes() == null ? "sentinels" : settings.describe("sentinel.nodes"));
         }
@@ -179,7 +200,7 @@ final class ConnectOptionsReader {
 
     /** An address that a template left empty must not turn into localhost. */
     private void refuseEmptyAddress() {
-        for (String option : List.of("url", "host", "sentinel.nodes", "sentinel.master", "cluster.nodes")) {
+        for (String option : List.of("url", "host", "servers", "sentinel.nodes", "sentinel.master", "cluster.nodes")) {
             if (settings.mentions(option)) {
                 throw settings.invalid(
                         option, "is empty. Give the server's address, or remove the key to use localhost");

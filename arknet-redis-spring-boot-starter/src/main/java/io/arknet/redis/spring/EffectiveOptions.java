@@ -57,19 +57,21 @@ final class EffectiveOptions implements FactoryBean<ArknetRedisProperties> {
                 configuration.settings().without(option -> true).bind();
         SentinelOptions sentinels = connect.sentinel();
         ClusterOptions cluster = connect.cluster();
-        boolean standalone = sentinels == null && cluster == null;
+        boolean standalone = !connect.findsReplicas();
         LocalCacheSettings local = configuration.localCache();
         return new ArknetRedisProperties(
                 true,
                 null,
                 standalone ? connect.host() : null,
                 standalone ? connect.port() : null,
+                connect.servers().isEmpty() ? null : connect.servers(),
                 connect.username(),
                 masked(connect.password()),
                 connect.clientName(),
                 connect.database(),
                 connect.protocol(),
                 connect.readFrom(),
+                connect.availabilityZone(),
                 configuration.failFast(),
                 configuration.shutdownTimeout(),
                 sentinels == null ? unset.sentinel() : describe(sentinels, connect, client),

@@ -25,7 +25,7 @@ import org.springframework.util.PlaceholderResolutionException;
  */
 record OptionGroup(ConfigurableEnvironment environment, String prefix, Predicate<String> replaced) {
     static final String PREFIX = "arknet.redis";
-    static final List<String> ADDRESSES = List.of("url", "host", "sentinel.nodes", "cluster.nodes");
+    static final List<String> ADDRESSES = List.of("url", "host", "servers", "sentinel.nodes", "cluster.nodes");
 
     OptionGroup(ConfigurableEnvironment environment, String prefix) {
         this(environment, prefix, option -> false);
@@ -68,7 +68,9 @@ record OptionGroup(ConfigurableEnvironment environment, String prefix, Predicate
     Stream<ConfigurationProperty> properties(String option) {
         ConfigurationPropertyName name = propertyName(option);
         List<ConfigurationPropertyName> names =
-                option.endsWith(".nodes") ? List.of(name, name.append("[0]")) : List.of(name);
+                option.endsWith(".nodes") || (OptionNames.ALL.contains(option) && OptionNames.isList(option))
+                        ? List.of(name, name.append("[0]"))
+                        : List.of(name);
         return StreamSupport.stream(
                         ConfigurationPropertySources.get(environment).spliterator(), false)
                 .flatMap(source -> names.stream().map(source::getConfigurationProperty))

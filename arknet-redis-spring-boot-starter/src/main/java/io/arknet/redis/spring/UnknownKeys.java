@@ -117,7 +117,8 @@ final class UnknownKeys {
             return;
         }
         String key = upper.substring(variablePrefix.length());
-        Optional<String> meant = OptionNames.suggest(key);
+        // ARKNET_REDIS_SERVER tells the testkit which program to run.
+        Optional<String> meant = key.equals("SERVER") ? Optional.empty() : OptionNames.suggest(key);
         if (meant.isPresent() || OptionNames.flatten(key).matches("(client|pool)options.*")) {
             log.warn(
                     "The environment variable {} is not an option and has no effect.{}",

@@ -67,11 +67,11 @@ final class UnreadPrefixes {
     }
 
     private static String advice(OptionGroup own, String prefix, String unread, boolean hasSpringData) {
-        String key = unread.equals(STATIC_REPLICAS) ? "host" : unread;
+        String key = unread.equals(STATIC_REPLICAS) ? "servers" : unread;
         String advice =
                 "Set " + own.fullName(key) + ", and move the login and TLS settings to " + own.prefix() + " too.";
         if (hasSpringData) {
-            return advice + " " + SPRING_DATA + "." + key + " is read as well.";
+            return advice + " " + SPRING_DATA + "." + unread + " is read as well.";
         }
         return prefix.equals(SPRING_DATA)
                 ? advice + " Or add arknet-redis-spring-data, which reads " + SPRING_DATA + "."

@@ -59,6 +59,11 @@ class ClusterSettingsTest {
             {cluster: {nodes: a, refresh_interval: 0s}}         | cluster.refresh_interval | positive
             {cluster.nodes: a, read_from: nearest}              | read_from                | replica_preferred
             {host: a, read_from: replica}                       | read_from                | needs cluster.nodes
+            {servers: ""}                                       | servers                  | is empty
+            {servers: ["redis://:s3cret@a"]}                    | servers                  | not host or host:port
+            {servers: [a, b], host: localhost}                  | host                     | with arknet.redis.servers
+            {servers: [a, b], cluster.nodes: a}                 | servers                  | with arknet.redis.cluster.nodes
+            {servers: [a, b], availability_zone: z}             | availability_zone        | read_from must be
             {cluster.nodes: a, host: localhost}                 | host                     | with arknet.redis.cluster.nodes
             {cluster.nodes: a, url: "redis://:s3cret@a"}        | url                      | with arknet.redis.cluster.nodes
             {cluster.nodes: a, sentinel: {nodes: b, master: m}} | sentinel.nodes           | with arknet.redis.cluster.nodes

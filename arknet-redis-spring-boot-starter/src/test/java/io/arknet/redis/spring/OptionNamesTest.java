@@ -83,7 +83,8 @@ class OptionNamesTest {
     static Map<String, Object> distinctValues() {
         Map<String, Object> given = new LinkedHashMap<>();
         for (String option : OptionNames.ALL) {
-            if (!option.matches("url|ssl.bundle|pool_options.certificate_authority|sentinel.*|cluster.*|read_from")) {
+            if (!option.matches(
+                    "url|ssl.bundle|pool_options.certificate_authority|sentinel.*|cluster.*|read_from|servers|availability_zone")) {
                 given.put(option, distinctValue(option, 65 + given.size()));
             }
         }
@@ -136,6 +137,19 @@ class OptionNamesTest {
         assertThat(connect.cluster().nodes()).containsExactly("a:1", "b:6379");
         assertThat(connect.cluster().refreshInterval()).hasSeconds(3);
         assertThat(connect.readFrom()).isEqualTo(ReadFrom.REPLICA_PREFERRED);
+        assertThat(output).doesNotContain("WARN");
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aListOfServersReachesTheCoreInEverySpelling(Style style, CapturedOutput output) {
+        ConnectOptions connect = style.spell(
+                        Map.of("servers", "a:1, b", "read_from", "replica", "availability_zone", "eu-west-1a"))
+                .read()
+                .connect();
+
+        assertThat(connect.servers()).containsExactly("a:1", "b:6379");
+        assertThat(connect.availabilityZone()).isEqualTo("eu-west-1a");
         assertThat(output).doesNotContain("WARN");
     }
 

@@ -14,6 +14,7 @@ import io.arknet.redis.spring.internal.StartupException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -127,6 +128,9 @@ final class Sources {
             }
             if (option.endsWith("_bytes")) {
                 return DataSize.ofBytes(((Number) value).longValue());
+            }
+            if (List.of().equals(value)) {
+                return null;
             }
             return value instanceof TlsFile file ? file.name() : value;
         }

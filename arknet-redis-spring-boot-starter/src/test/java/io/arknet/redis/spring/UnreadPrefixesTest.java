@@ -37,7 +37,7 @@ class UnreadPrefixesTest {
         "spring.data.redis.url=redis://:s3cret@cache.invalid, url",
         "spring.redis.cluster.nodes[0]=cache.invalid:7000, cluster.nodes",
         "spring.data.redis.sentinel.nodes=cache.invalid:26379, sentinel.nodes",
-        "spring.data.redis.masterreplica.nodes=cache.invalid:6379, host",
+        "spring.data.redis.masterreplica.nodes=cache.invalid:6379, servers",
         "spring.redis.database=3, database"
     })
     void aPropertyStopsStartUpAndNamesOurs(String setting, String ours) {

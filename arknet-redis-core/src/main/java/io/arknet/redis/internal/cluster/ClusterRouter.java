@@ -14,6 +14,7 @@ import io.arknet.redis.internal.connection.SendQueue;
 import io.arknet.redis.internal.connection.Wire;
 import io.arknet.redis.internal.loop.Loop;
 import io.arknet.redis.internal.node.Node;
+import io.arknet.redis.internal.routing.ReplicaSelector;
 import io.arknet.redis.internal.routing.Router;
 import io.arknet.redis.internal.topology.ClusterTopology;
 import io.arknet.redis.internal.topology.Shard;
@@ -44,6 +45,7 @@ final class ClusterRouter implements Wire {
     private final SendQueue front;
     private final Preflight preflight;
     private final ClusterScan scans;
+    private final ReplicaSelector replicas;
     private final List<SendQueue> unflushed = new ArrayList<>();
     private final OpenCalls calls = new OpenCalls();
     private volatile boolean cancellationLost;
@@ -58,6 +60,7 @@ final class ClusterRouter implements Wire {
         this.options = front.options();
         this.readFrom = readFrom;
         this.front = front;
+        this.replicas = new ReplicaSelector(loop, topology, options);
         this.barrier = new SlotBarrier(loop, this::resend);
         NodeViews views = new NodeViews(topology);
         this.preflight = new Preflight(loop, topology, views, this::start, this::flushAndAdmit);
@@ -197,7 +200,7 @@ final class ClusterRouter implements Wire {
             return pinnedNode(command, command.pin.node());
         }
         Shard shard = topology.snapshot().shardFor(command.slot());
-        return command.wantsReplica() ? replicaFor(command.call, shard) : shard.primary();
+        return command.wantsReplica() ? replicaFor(command, shard) : shard.primary();
     }
 
     private @Nullable Node pinnedNode(SubCommand command, Address address) {
@@ -214,19 +217,17 @@ final class ClusterRouter implements Wire {
     }
 
     /** Takes turns among calls, but not within one, whose reads should not go back in time. */
-    private @Nullable Node replicaFor(ClusterCall call, Shard shard) {
-        int turn = System.identityHashCode(call) >>> 1;
-        Node reader = shard.readerFor(readFrom, turn, Node::isReachable);
-        if (reader != null) {
-            return reader;
-        }
-        List<Node> replicas = shard.replicas();
-        if (replicas.isEmpty()) {
+    private @Nullable Node replicaFor(SubCommand command, Shard shard) {
+        Node reader = replicas.readerFor(shard, System.identityHashCode(command.call));
+        if (reader == null) {
             topology.refreshSoon();
-            call.noteDelay(shard.primary().address() + " has no replica; add one, or set read_from: replica_preferred");
-            return null;
+            command.call.noteDelay(replicas.lackIn(shard));
+            Failure refusal = replicas.refusalFor(shard);
+            if (refusal != null && command.state() == SubCommand.State.NEW) {
+                command.call.noteFailure(refusal);
+            }
         }
-        return replicas.get(turn % replicas.size());
+        return reader;
     }
 
     private void failUnlessThereIsRoom(ClusterCall call, List<NodeRequest> requests, List<SubCommand> heldBack) {

@@ -2,6 +2,7 @@ package io.arknet.redis.internal.connection;
 
 import io.arknet.redis.ConnectOptions;
 import io.arknet.redis.ReadFrom;
+import java.util.List;
 
 /** A server as a sentinel or a cluster node names it. */
 public record Address(String host, int port) {
@@ -28,6 +29,8 @@ public record Address(String host, int port) {
         return client.toBuilder()
                 .sentinel(null)
                 .cluster(null)
+                .servers(List.of())
+                .availabilityZone(null)
                 .readFrom(ReadFrom.PRIMARY)
                 .host(host)
                 .port(port)

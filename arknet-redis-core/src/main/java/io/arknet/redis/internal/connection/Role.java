@@ -1,6 +1,7 @@
 package io.arknet.redis.internal.connection;
 
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** A server's part in replication, as {@code HELLO} reports it. */
 public enum Role {
@@ -10,6 +11,11 @@ public enum Role {
 
     /** The least time, in nanoseconds, between looks at whether the name of a demoted primary leads elsewhere. */
     public static final long PROBE_INTERVAL = TimeUnit.MILLISECONDS.toNanos(500);
+
+    /** From the word in a reply to {@code HELLO} or {@code INFO}. */
+    public static Role named(@Nullable String word) {
+        return word == null ? UNKNOWN : word.equals("master") ? PRIMARY : REPLICA;
+    }
 
     /** What an endpoint is meant to be, now that it has been seen as this: once a primary, always a primary. */
     public Role expectedAfter(Role seen) {

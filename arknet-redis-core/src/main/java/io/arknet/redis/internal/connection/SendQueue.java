@@ -15,6 +15,7 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -153,6 +154,23 @@ public final class SendQueue implements RequestSink, Recoverable {
         take(inbox.takeAll());
         unwritten().forEach(request -> drop(request, failure));
         sweepNow();
+    }
+
+    /** Gives up the unwritten requests, in order, to be {@linkplain #adopt adopted} elsewhere. Those that are held stay. */
+    public void moveUnwritten(Consumer<Request<?>> adopter) {
+        take(inbox.takeAll());
+        retries.moveToFrontOf(backlog);
+        backlog.review(loop);
+        for (Request<?> request = backlog.peek(); request != null; request = backlog.peek()) {
+            try {
+                backlog.remove();
+                request.releaseBudget();
+                adopter.accept(request);
+            } catch (Throwable thrown) {
+                IoThread.noteError(thrown, request);
+                throw thrown;
+            }
+        }
     }
 
     /** Fails every later submission with this. */

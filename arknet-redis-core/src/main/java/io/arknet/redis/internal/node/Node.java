@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.arknet.redis.ErrorCode;
 import io.arknet.redis.RedisException;
+import io.arknet.redis.internal.command.ServerError;
 import io.arknet.redis.internal.connection.Address;
 import io.arknet.redis.internal.connection.Budget;
 import io.arknet.redis.internal.connection.Connection;
@@ -102,7 +103,7 @@ public final class Node implements ReconnectingConnection.Observer {
         return endpoint;
     }
 
-    /** Every node has one, except the primary that sentinels name. For any thread. */
+    /** Every node has one, except a primary that has a locator. For any thread. */
     public Address address() {
         return requireNonNull(address);
     }
@@ -237,7 +238,6 @@ public final class Node implements ReconnectingConnection.Observer {
 
     /** Fails all that is written to it, on any connection that its dialers have made. */
     public void sever(String reason) {
-        recall();
         connections.sever(new Failure(ErrorCode.DISCONNECTED, reason), endpoint);
     }
 
@@ -287,6 +287,11 @@ public final class Node implements ReconnectingConnection.Observer {
     @Override
     public void onSuspect() {
         setup.listeners().forEach(listener -> listener.onSuspect(this));
+    }
+
+    @Override
+    public void onRefused(ServerError refusal) {
+        setup.listeners().forEach(listener -> listener.onRefused(this));
     }
 
     @Override

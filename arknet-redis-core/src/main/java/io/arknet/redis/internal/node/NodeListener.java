@@ -14,6 +14,9 @@ public interface NodeListener {
     /** The connection is lost or silent, so pushes may have been missed. */
     default void onSuspect(Node node) {}
 
+    /** The server has turned a request away for now, and the request is going back to its send queue. */
+    default void onRefused(Node node) {}
+
     /** The server has shown itself to be a replica, and its name is being dialled again. */
     default void onDemoted(Node node) {}
 

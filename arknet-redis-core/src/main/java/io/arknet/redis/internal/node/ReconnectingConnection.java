@@ -30,8 +30,6 @@ import org.jspecify.annotations.Nullable;
  *   <li>Its server turns out to be a replica. It stays in use, for reads, while the name is dialled again. Once that
  *       finds something else, it finishes what it has before the new one gets anything, so that order is kept.
  * </ul>
- *
- * <p>Its owner may also {@linkplain #moveTo move} it, in that last way.
  */
 public final class ReconnectingConnection implements Dialer.Outcome, Recoverable {
     /** Hears of the connection's life, on the IO thread. */
@@ -59,11 +57,6 @@ public final class ReconnectingConnection implements Dialer.Outcome, Recoverable
 
         /** The server has turned a request away for now, and it will be tried again. */
         default void onRefused(ServerError refusal) {}
-
-        /** False while the owner has no use for what the dialer would find. */
-        default boolean wantsDial() {
-            return true;
-        }
 
         /** The server has shown itself to be a replica, and the name is being dialled again. */
         default void onDemoted() {}
@@ -106,7 +99,7 @@ public final class ReconnectingConnection implements Dialer.Outcome, Recoverable
     }
 
     public void dial(long since) {
-        if (termination == null && !dialling && observer.wantsDial()) {
+        if (termination == null && !dialling) {
             started = dialling = true;
             dialer.dial(since, this);
         }
@@ -169,19 +162,15 @@ public final class ReconnectingConnection implements Dialer.Outcome, Recoverable
     @Override
     public void onReady(Connection ready, ServerInfo server) {
         dialling = false;
-        if (current != null && (server.role() == Role.REPLICA || !observer.wantsDial())) {
+        if (current != null && server.role() == Role.REPLICA) {
             ready.close(Failure.CANCELLED);
         } else {
-            use(ready, server, "its server is a replica now");
+            use(ready, server);
         }
     }
 
     /** Takes this connection into use, once the present one has finished what it has. */
-    public void moveTo(Connection ready, ServerInfo server) {
-        use(ready, server, "another server is taking over from it");
-    }
-
-    private void use(Connection ready, ServerInfo server, String whyReplaced) {
+    private void use(Connection ready, ServerInfo server) {
         if (termination != null) {
             ready.close(Failure.CANCELLED);
             return;
@@ -190,7 +179,7 @@ public final class ReconnectingConnection implements Dialer.Outcome, Recoverable
         if (demoted != null) {
             // Behind a predecessor it has had nothing to finish.
             predecessor = predecessor == null ? demoted : predecessor;
-            lose(new Failure(ErrorCode.DISCONNECTED, whyReplaced));
+            lose(new Failure(ErrorCode.DISCONNECTED, "its server is a replica now"));
         }
         redial.cancel();
         expectedRole = expectedRole.expectedAfter(server.role());

@@ -54,21 +54,27 @@ public final class Standalone extends Router {
     }
 
     @Override
-    public void onConnected(Node same) {
-        reporter().connected(target.endpoint());
-        reporter().ready();
+    public void onConnected(Node which) {
+        if (which == node) {
+            reporter().connected(target.endpoint());
+            reporter().ready();
+        }
     }
 
     @Override
-    public void onLost(Node same, RedisException why) {
-        reporter().lost(target.endpoint(), why);
-        endUnlessReconnecting(why);
+    public void onLost(Node which, RedisException why) {
+        if (which == node) {
+            reporter().lost(target.endpoint(), why);
+            endUnlessReconnecting(why);
+        }
     }
 
     @Override
-    public void onDialFailed(Node same, RedisException why) {
-        reporter().dialFailed(why);
-        endUnlessReconnecting(why);
+    public void onDialFailed(Node which, RedisException why) {
+        if (which == node) {
+            reporter().dialFailed(why);
+            endUnlessReconnecting(why);
+        }
     }
 
     private void endUnlessReconnecting(RedisException why) {

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.arknet.redis.ClientOptions;
 import io.arknet.redis.ConnectOptions;
-import io.arknet.redis.ErrorCode;
 import io.arknet.redis.ReadFrom;
 import io.arknet.redis.RedisException;
 import io.arknet.redis.internal.command.HashSlots;
@@ -12,12 +11,10 @@ import io.arknet.redis.internal.connection.Address;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.loop.Alarm;
 import io.arknet.redis.internal.loop.Loop;
-import io.arknet.redis.internal.loop.Recoverable;
 import io.arknet.redis.internal.node.DialerFactory;
 import io.arknet.redis.internal.node.Node;
 import java.util.BitSet;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
@@ -27,23 +24,17 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A cluster's shards, kept up to date from {@code CLUSTER SLOTS} and from redirects. Each node is connected. */
-public final class ClusterTopology extends Topology implements Recoverable {
+public final class ClusterTopology extends Topology {
     private static final long TICK = TimeUnit.MILLISECONDS.toNanos(500);
 
     /** How long a deposed primary has to answer. A planned failover pauses it, up to the moment that it steps down. */
     private static final long LAST_WORD = TimeUnit.MILLISECONDS.toNanos(100);
 
-    /** How long a node outside the map is kept: it may be taking its first slot, or finishing calls. */
-    private static final long UNLISTED_LIFE = TimeUnit.SECONDS.toNanos(5);
-
-    private final ReadFrom readFrom;
     private final TopologyRefresher refresher;
     private final Alarm tick;
     private final Alarm farewell;
     private final ClusterReport report;
-    private final Map<Address, Node> nodes = new LinkedHashMap<>();
-    /** When a map or a redirect last named each node. */
-    private final Map<Node, Long> namedAt = new HashMap<>();
+
     /** The nodes that have lost all their slots and have not been heard from since, and when they lost them. */
     private final Map<Node, Long> deposedAt = new HashMap<>();
 
@@ -51,12 +42,9 @@ public final class ClusterTopology extends Topology implements Recoverable {
     private Map<String, Address> addressesById = Map.of();
     private int informants = ThreadLocalRandom.current().nextInt(1 << 16);
     private boolean started;
-    private @Nullable Node retiring;
-    private @Nullable Failure termination;
 
     ClusterTopology(Loop loop, ConnectOptions target, ClientOptions options, DialerFactory dialers) {
-        super(loop, options, dialers, true);
-        this.readFrom = target.readFrom();
+        super(loop, target, options, dialers);
         this.refresher = new TopologyRefresher(loop, requireNonNull(target.cluster()), options, dialers, this);
         this.tick = new Alarm(loop, this::tick);
         this.farewell = new Alarm(loop, () -> nodes().forEach(this::giveUpIfGone));
@@ -66,7 +54,23 @@ public final class ClusterTopology extends Topology implements Recoverable {
             public void onLost(Node node, RedisException why) {
                 refreshSoon();
             }
+
+            @Override
+            public void onRetired(Node node) {
+                deposedAt.remove(node);
+                report.retire(node);
+            }
         });
+    }
+
+    @Override
+    Node newNode(Address address) {
+        return new Node(nodeSetup(dialers(), true), address);
+    }
+
+    @Override
+    public String whyNoReplica() {
+        return "the cluster lists none";
     }
 
     @Override
@@ -91,15 +95,6 @@ public final class ClusterTopology extends Topology implements Recoverable {
     /** Of the nodes in the latest map. */
     public Map<String, Address> addressesById() {
         return addressesById;
-    }
-
-    /** Also those that are not in the snapshot. */
-    public List<Node> nodes() {
-        return List.copyOf(nodes.values());
-    }
-
-    public @Nullable Node find(Address address) {
-        return nodes.get(address);
     }
 
     /** Learns from a node's refusal, and returns the node that it names, if any. */
@@ -144,7 +139,8 @@ public final class ClusterTopology extends Topology implements Recoverable {
     private @Nullable Node resolve(Address target, Node from) {
         Address address = target;
         if (target.host().isEmpty() || target.host().equals("?")) {
-            List<Address> onThatPort = nodes.keySet().stream()
+            List<Address> onThatPort = nodes().stream()
+                    .map(Node::address)
                     .filter(known -> known.port() == target.port())
                     .toList();
             address = onThatPort.size() == 1
@@ -152,22 +148,6 @@ public final class ClusterTopology extends Topology implements Recoverable {
                     : new Address(from.address().host(), target.port());
         }
         return nodeAt(address);
-    }
-
-    /** The node at an address that another has named, dialled if it is new. Null if that is no address. */
-    public @Nullable Node nodeAt(Address address) {
-        try {
-            return termination != null ? null : node(address);
-        } catch (IllegalArgumentException notAnAddress) {
-            return null;
-        }
-    }
-
-    private Node node(Address address) {
-        Node node = nodes.computeIfAbsent(address, same -> new Node(nodeSetup, address));
-        namedAt.put(node, loop.now());
-        node.start(loop.now());
-        return node;
     }
 
     /** A reachable node, another each time. A primary if possible: a node that is just back may be wrong. */
@@ -209,7 +189,7 @@ public final class ClusterTopology extends Topology implements Recoverable {
     private void publish(Stream<Shard> shards) {
         TopologySnapshot last = snapshot();
         TopologySnapshot next = last.with(shards);
-        last.listed().forEach(node -> namedAt.put(node, loop.now()));
+
         last.primaries().forEach(node -> deposedAt.put(node, loop.now()));
         next.primaries().forEach(deposedAt::remove);
         report.include(next.listed());
@@ -217,7 +197,7 @@ public final class ClusterTopology extends Topology implements Recoverable {
         IntStream.range(0, HashSlots.COUNT)
                 .filter(slot -> last.ownerOf(slot) != next.ownerOf(slot))
                 .forEach(slot -> listeners.forEach(listener -> listener.onSlotMoved(slot)));
-        next.listed().forEach(node -> node.allowReads(readFrom != ReadFrom.PRIMARY && !node.isPrimary()));
+        next.listed().forEach(node -> node.allowReads(target().readFrom() != ReadFrom.PRIMARY && !node.isPrimary()));
         tick.ringBy(loop.now() + TICK);
         farewell.ringBy(loop.now() + LAST_WORD);
         listeners.forEach(TopologyListener::onChanged);
@@ -237,43 +217,19 @@ public final class ClusterTopology extends Topology implements Recoverable {
         Long deposed = deposedAt.get(node);
         if (deposed != null && !node.isReachable()) {
             deposedAt.remove(node);
+            node.recall();
             node.sever("it stopped answering, and the cluster has replaced it");
         } else if (deposed != null && node.isHeardSince(deposed)) {
             deposedAt.remove(node);
         }
-        boolean finished = !node.isReachable() || node.isIdle();
-        boolean forgotten = loop.now() - namedAt.getOrDefault(node, loop.now()) > UNLISTED_LIFE;
-        if (finished && forgotten && !snapshot().listed().contains(node)) {
-            retire(node);
-        }
+        retireIfForgotten(node);
     }
 
-    private void retire(Node node) {
-        retiring = node;
-        nodes.remove(node.address());
-        namedAt.remove(node);
-        deposedAt.remove(node);
-        report.retire(node);
-        listeners.forEach(listener -> listener.onRetired(node));
-        node.recall();
-        node.terminate(new Failure(ErrorCode.DISCONNECTED, "it has left the cluster"));
-        retiring = null;
-    }
-
-    /** A snapshot is whole or not there at all, so only what follows from it has to be worked out again. */
     @Override
     public void recover() {
-        if (retiring != null) {
-            retire(retiring);
-        }
+        super.recover();
         if (termination != null) {
-            terminate(termination);
             return;
-        }
-        for (Node node : nodes()) {
-            namedAt.putIfAbsent(node, loop.now());
-            node.setPrimary(snapshot().primaries().contains(node));
-            node.recover();
         }
         lastMap = List.of();
         tick.cancel();
@@ -286,10 +242,9 @@ public final class ClusterTopology extends Topology implements Recoverable {
 
     @Override
     public void terminate(Failure failure) {
-        termination = failure;
         refresher.stop();
         tick.cancel();
         farewell.cancel();
-        nodes().forEach(node -> node.terminate(failure));
+        super.terminate(failure);
     }
 }

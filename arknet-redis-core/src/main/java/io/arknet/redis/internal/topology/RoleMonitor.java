@@ -4,9 +4,9 @@ import io.arknet.redis.ClientOptions;
 import io.arknet.redis.Protocol;
 import io.arknet.redis.internal.command.Trait;
 import io.arknet.redis.internal.connection.Connection;
+import io.arknet.redis.internal.connection.HelloQuery;
 import io.arknet.redis.internal.connection.Request;
 import io.arknet.redis.internal.connection.Role;
-import io.arknet.redis.internal.connection.RoleQuery;
 import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.loop.Loop;
 import io.arknet.redis.internal.loop.Recoverable;
@@ -86,7 +86,7 @@ public final class RoleMonitor implements TopologyListener, Recoverable {
         used = published = false;
         askedAt = loop.now();
         asking = true;
-        RoleQuery.ask(loop, asked, protocol, Deadlines.NEVER, this::onRole);
+        HelloQuery.askRole(loop, asked, protocol, Deadlines.NEVER, this::onRole);
     }
 
     private boolean isDue() {

@@ -4,104 +4,106 @@ import static java.util.Objects.requireNonNull;
 
 import io.arknet.redis.ClientOptions;
 import io.arknet.redis.ConnectOptions;
+import io.arknet.redis.ReadFrom;
 import io.arknet.redis.internal.command.HashSlots;
 import io.arknet.redis.internal.connection.Address;
 import io.arknet.redis.internal.connection.Failure;
+import io.arknet.redis.internal.connection.Role;
+import io.arknet.redis.internal.connection.RoleCheck;
+import io.arknet.redis.internal.discovery.Health;
+import io.arknet.redis.internal.discovery.PrimaryDialer;
 import io.arknet.redis.internal.loop.Loop;
 import io.arknet.redis.internal.node.DialerFactory;
 import io.arknet.redis.internal.node.Node;
-import io.arknet.redis.internal.sentinel.Health;
-import io.arknet.redis.internal.sentinel.SentinelDialer;
+import io.arknet.redis.internal.node.NodeSetup;
 import java.util.BitSet;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One primary with all the slots, at a fixed address or wherever sentinels name it. Its node never changes.
- *
- * <p>Replicas are listed only on request, and only those that the sentinels see in sync. Their nodes are not started.
+ * One primary with all the slots, at a fixed address or wherever a {@link PrimaryDialer} finds it. Its node never changes.
+ * Replicas are listed only on request.
  */
 public final class SingleShardTopology extends Topology {
     private final Node primary;
     private final RoleMonitor roles;
-    private final @Nullable SentinelDialer sentinels;
-    private final Map<Address, Node> replicas = new HashMap<>();
+    private final @Nullable PrimaryDialer finder;
 
-    /** @param sentinels null for a fixed address */
+    /** @param finder null for a fixed address */
     public SingleShardTopology(
             Loop loop,
             ConnectOptions target,
             ClientOptions options,
             DialerFactory dialers,
-            @Nullable SentinelDialer sentinels) {
-        super(loop, options, dialers, false);
-        this.sentinels = sentinels;
-        primary = sentinels == null
-                ? new Node(nodeSetup, new Address(target.host(), target.port()))
-                : new Node(nodeSetup, target.endpoint(), sentinels::using);
+            @Nullable PrimaryDialer finder) {
+        super(loop, target, options, dialers);
+        this.finder = finder;
+        NodeSetup setup = nodeSetup(dialers, false);
+        primary = finder == null
+                ? new Node(setup, new Address(target.host(), target.port()))
+                : new Node(setup, target.endpoint(), finder::using);
         roles = new RoleMonitor(loop, target.protocol(), options, primary, listeners);
-        if (sentinels == null && options.reconnect()) {
+        if (finder == null && options.reconnect()) {
             addListener(roles);
             loop.register(roles);
         }
         setReplicas(List.of());
     }
 
-    private void setReplicas(List<Node> inSync) {
+    private void setReplicas(List<Node> replicas) {
         BitSet all = new BitSet();
         all.set(0, HashSlots.COUNT);
-        setSnapshot(snapshot().with(Stream.of(new Shard(primary, inSync, all))));
+        setSnapshot(snapshot().with(Stream.of(new Shard(primary, replicas, all))));
     }
 
-    /** Has the snapshot list the replicas, which only sentinels can tell of. Call it before it starts. */
+    /** Has the snapshot list the replicas, which a fixed address has none of. Call it before it starts. */
     public void watchReplicas() {
-        requireNonNull(sentinels).watchReplicas(this::reviewReplicas);
+        requireNonNull(finder).watchReplicas(this::reviewReplicas);
+        loop.register(this);
     }
 
-    /** Whether a node that was listed as a replica is the primary now. */
-    public boolean isPromoted(Node replica) {
-        return sentinels != null && replica.address().equals(sentinels.primary());
+    @Override
+    public String whyNoReplica() {
+        return requireNonNull(finder).whyNoReplica();
     }
 
-    /** Why the snapshot has no replica, as part of a sentence; null until a sentinel has answered. */
-    public @Nullable String whyNoReplica() {
-        return sentinels == null || sentinels.primary() == null ? null : sentinels.whyNoReplica();
+    @Override
+    Node newNode(Address address) {
+        DialerFactory checked = same ->
+                new RoleCheck(loop, dialers().to(same), Role.REPLICA, target().protocol(), options.connectTimeout());
+        Node replica = new Node(nodeSetup(checked, true), address);
+        replica.sendQueue().allowReordering();
+        return replica;
     }
 
     private void reviewReplicas() {
-        Map<Address, Health> listed = requireNonNull(sentinels).replicas();
-        for (Node replica : List.copyOf(replicas.values())) {
-            Health health = listed.get(replica.address());
-            if (health == Health.DOWN) {
-                replica.sever("the sentinels say that the replica " + replica.endpoint() + " is down");
-            } else if (health == null && !isPromoted(replica)) {
-                listeners.forEach(listener -> listener.onRetired(replica));
-                replica.terminate(Failure.CANCELLED);
-                replicas.remove(replica.address());
-            }
-        }
-        List<Node> inSync = listed.keySet().stream()
-                .filter(address -> listed.get(address) == Health.IN_SYNC)
-                .flatMap(this::replicaAt)
+        Map<Address, Health> health = requireNonNull(finder).replicas();
+        List<Node> last = shard().replicas();
+        List<Node> next = health.keySet().stream()
+                .filter(address -> health.get(address) == Health.IN_SYNC)
+                .flatMap(address -> Stream.ofNullable(nodeAt(address)))
                 .sorted(Comparator.comparing(Node::endpoint))
                 .toList();
-        if (!inSync.equals(shard().replicas())) {
-            setReplicas(inSync);
+        if (next.isEmpty() && (target().readFrom() == ReadFrom.REPLICA || !primary.isConnected())) {
+            // With nowhere else to read, those that have lost their primary stay. One that reconnects may be empty.
+            next = last.stream()
+                    .filter(node -> node.isConnected() && health.get(node.address()) == Health.ADRIFT)
+                    .toList();
+        }
+        if (!next.equals(last)) {
+            setReplicas(next);
             listeners.forEach(TopologyListener::onChanged);
         }
-        listeners.forEach(TopologyListener::onTick);
-    }
-
-    private Stream<Node> replicaAt(Address address) {
-        try {
-            return Stream.of(replicas.computeIfAbsent(address, same -> new Node(nodeSetup, address)));
-        } catch (IllegalArgumentException notAnAddress) {
-            return Stream.empty();
+        for (Node node : nodes()) {
+            if (health.get(node.address()) == Health.DOWN && node.isConnected()) {
+                node.sever("the replica " + node.endpoint() + " is down");
+            }
+            retireIfForgotten(node);
         }
+        listeners.forEach(TopologyListener::onTick);
     }
 
     /** For any thread. */
@@ -127,8 +129,9 @@ public final class SingleShardTopology extends Topology {
     @Override
     public void terminate(Failure failure) {
         primary.terminate(failure);
-        if (sentinels != null) {
-            sentinels.stop();
+        super.terminate(failure);
+        if (finder != null) {
+            finder.stop();
         }
     }
 }

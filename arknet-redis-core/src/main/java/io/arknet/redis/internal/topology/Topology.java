@@ -2,31 +2,58 @@ package io.arknet.redis.internal.topology;
 
 import io.arknet.redis.ClientOptions;
 import io.arknet.redis.ConnectOptions;
+import io.arknet.redis.ErrorCode;
+import io.arknet.redis.internal.connection.Address;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.connection.QueueSpace;
 import io.arknet.redis.internal.connection.SocketDialer;
+import io.arknet.redis.internal.discovery.PrimaryDialer;
 import io.arknet.redis.internal.loop.IoThread;
 import io.arknet.redis.internal.loop.Loop;
+import io.arknet.redis.internal.loop.Recoverable;
 import io.arknet.redis.internal.node.DialerFactory;
+import io.arknet.redis.internal.node.Node;
 import io.arknet.redis.internal.node.NodeSetup;
-import io.arknet.redis.internal.sentinel.SentinelDialer;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The servers of a client or a pool, as a {@link TopologySnapshot} that is replaced whenever they change. One server is a
  * topology of one shard. For the IO thread, except where a method says otherwise.
  */
-public abstract sealed class Topology permits SingleShardTopology, ClusterTopology {
-    final List<TopologyListener> listeners = new CopyOnWriteArrayList<>();
-    final NodeSetup nodeSetup;
-    final Loop loop;
-    private volatile TopologySnapshot snapshot = new TopologySnapshot();
+public abstract sealed class Topology implements Recoverable permits SingleShardTopology, ClusterTopology {
+    /** How long a node outside the snapshot is kept: it may be taking its first slot, or finishing calls. */
+    private static final long UNLISTED_LIFE = TimeUnit.SECONDS.toNanos(5);
 
-    Topology(Loop loop, ClientOptions options, DialerFactory dialers, boolean watchedClosely) {
+    final List<TopologyListener> listeners = new CopyOnWriteArrayList<>();
+    final Loop loop;
+    final ClientOptions options;
+    private final ConnectOptions target;
+    private final DialerFactory dialers;
+    private final QueueSpace queueSpace;
+    private final Map<Address, Node> nodes = new LinkedHashMap<>();
+
+    /** When a snapshot or a redirect last named each node. */
+    private final Map<Node, Long> namedAt = new HashMap<>();
+
+    private volatile TopologySnapshot snapshot = new TopologySnapshot();
+    private @Nullable Node retiring;
+
+    @Nullable
+    Failure termination;
+
+    Topology(Loop loop, ConnectOptions target, ClientOptions options, DialerFactory dialers) {
         this.loop = loop;
-        this.nodeSetup = new NodeSetup(loop, options, dialers, new QueueSpace(options), listeners, watchedClosely);
+        this.target = target;
+        this.options = options;
+        this.dialers = dialers;
+        this.queueSpace = new QueueSpace(options);
     }
 
     /** Reads the TLS files now, so that a bad one leaves no thread behind, and returns the maker of the topology. */
@@ -36,17 +63,76 @@ public abstract sealed class Topology permits SingleShardTopology, ClusterTopolo
         if (target.cluster() != null) {
             return io -> new ClusterTopology(io, target, options, dialers.apply(io));
         }
-        if (target.sentinel() == null) {
+        if (!target.findsReplicas()) {
             return io -> new SingleShardTopology(io, target, options, dialers.apply(io), null);
         }
-        Function<IoThread, SentinelDialer> sentinels = SentinelDialer.load(target, options, resolver);
-        return io -> new SingleShardTopology(io, target, options, dialers.apply(io), sentinels.apply(io));
+        Function<IoThread, DialerFactory> asked =
+                target.sentinel() == null ? dialers : PrimaryDialer.loadSentinelDialers(target, options, resolver);
+        return io -> new SingleShardTopology(
+                io, target, options, dialers.apply(io), new PrimaryDialer(io, target, options, asked.apply(io)));
+    }
+
+    /** The options that name it. For any thread. */
+    public final ConnectOptions target() {
+        return target;
     }
 
     /** Those with which it reaches its nodes. For any thread. */
     public final DialerFactory dialers() {
-        return nodeSetup.dialers();
+        return dialers;
     }
+
+    final NodeSetup nodeSetup(DialerFactory reachedBy, boolean watchedClosely) {
+        return new NodeSetup(loop, options, reachedBy, queueSpace, listeners, watchedClosely);
+    }
+
+    abstract Node newNode(Address address);
+
+    /** The nodes that it has been told of, also those that are not in the snapshot. A single shard's primary is not one. */
+    public final List<Node> nodes() {
+        return List.copyOf(nodes.values());
+    }
+
+    public final @Nullable Node find(Address address) {
+        return nodes.get(address);
+    }
+
+    /** The node at an address that another has named, dialled if it is new. Null if that is no address. */
+    public final @Nullable Node nodeAt(Address address) {
+        try {
+            return termination != null ? null : node(address);
+        } catch (IllegalArgumentException notAnAddress) {
+            return null;
+        }
+    }
+
+    final Node node(Address address) {
+        Node node = nodes.computeIfAbsent(address, this::newNode);
+        namedAt.put(node, loop.now());
+        node.start(loop.now());
+        return node;
+    }
+
+    final void retireIfForgotten(Node node) {
+        boolean finished = !node.isReachable() || node.isIdle();
+        boolean forgotten = loop.now() - namedAt.getOrDefault(node, loop.now()) > UNLISTED_LIFE;
+        if (finished && forgotten && !snapshot.listed().contains(node)) {
+            retire(node);
+        }
+    }
+
+    private void retire(Node node) {
+        retiring = node;
+        nodes.remove(node.address());
+        namedAt.remove(node);
+        listeners.forEach(listener -> listener.onRetired(node));
+        node.recall();
+        node.terminate(new Failure(ErrorCode.DISCONNECTED, "it has left the cluster"));
+        retiring = null;
+    }
+
+    /** Why a shard of the snapshot lists no replica, as part of a sentence. */
+    public abstract String whyNoReplica();
 
     /** For any thread. */
     public final TopologySnapshot snapshot() {
@@ -56,6 +142,7 @@ public abstract sealed class Topology permits SingleShardTopology, ClusterTopolo
     final void setSnapshot(TopologySnapshot next) {
         TopologySnapshot last = snapshot;
         snapshot = next;
+        last.listed().forEach(node -> namedAt.replace(node, loop.now()));
         next.primaries().forEach(node -> node.setPrimary(true));
         last.primaries().forEach(node -> node.setPrimary(next.primaries().contains(node)));
     }
@@ -80,6 +167,26 @@ public abstract sealed class Topology permits SingleShardTopology, ClusterTopolo
     /** There is reason to think that the snapshot is out of date. */
     public void refreshSoon() {}
 
+    /** A snapshot is whole or not there at all, so only what follows from it has to be worked out again. */
+    @Override
+    public void recover() {
+        if (retiring != null) {
+            retire(retiring);
+        }
+        if (termination != null) {
+            terminate(termination);
+            return;
+        }
+        for (Node node : nodes()) {
+            namedAt.putIfAbsent(node, loop.now());
+            node.setPrimary(snapshot.primaries().contains(node));
+            node.recover();
+        }
+    }
+
     /** Closes the nodes' own connections, and fails what waits for them. */
-    public abstract void terminate(Failure failure);
+    public void terminate(Failure failure) {
+        termination = failure;
+        nodes().forEach(node -> node.terminate(failure));
+    }
 }

@@ -12,7 +12,7 @@ public interface TopologyListener extends NodeListener {
     /** There is a new snapshot. A single slot that moves between two primaries is reported at the refresh that follows. */
     default void onChanged() {}
 
-    /** Called about twice a second on a cluster, and after each sentinel's answer while replicas are watched. */
+    /** Called about twice a second on a cluster, and after each answer about a single shard while replicas are watched. */
     default void onTick() {}
 
     /** No node of the cluster has given a slot map. */

@@ -31,6 +31,7 @@ public final class FakeServer implements Dialer {
     public final List<String> received = new ArrayList<>();
 
     public Role role = Role.PRIMARY;
+    public String zone = "";
     /** Gives a command's reply in RESP, or null for {@code +OK}. */
     public UnaryOperator<String> answers = command -> null;
 
@@ -131,7 +132,7 @@ public final class FakeServer implements Dialer {
 
     private String answer(String command) {
         return command.startsWith("HELLO")
-                ? resp(List.of("role", role == Role.PRIMARY ? "master" : "replica"))
+                ? resp(List.of("role", role == Role.PRIMARY ? "master" : "replica", "availability_zone", zone))
                 : Objects.requireNonNullElse(answers.apply(command), "+OK\r\n");
     }
 

@@ -4,11 +4,14 @@ import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.arknet.redis.ClusterOptions;
+import io.arknet.redis.ConnectOptions;
 import io.arknet.redis.ReadFrom;
 import io.arknet.redis.internal.connection.Connection;
 import io.arknet.redis.internal.connection.Failure;
-import io.arknet.redis.internal.node.Node;
+import io.arknet.redis.internal.routing.ReplicaSelector;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -201,18 +204,48 @@ class ClusterTopologyTest extends ClusterTopologyScenario {
         map(range(0, 16383, 1, 2, 3));
         connect(ReadFrom.REPLICA);
         Shard shard = topology.snapshot().shardFor(0);
-        assertThat(shard.readerFor(ReadFrom.REPLICA, 0, Node::isReachable)).isSameAs(node(2));
+        var selector = new ReplicaSelector(loop, topology, OPTIONS);
+        assertThat(selector.readerFor(shard, 0)).isSameAs(node(2));
+        assertThat(selector.readerFor(shard, 1)).isSameAs(node(3));
 
         node(2).rest();
-        assertThat(shard.readerFor(ReadFrom.REPLICA, 0, Node::isReachable)).isSameAs(node(3));
+        assertThat(selector.readerFor(shard, 0)).isSameAs(node(3));
 
         server(3).kill();
-        assertThat(shard.readerFor(ReadFrom.REPLICA, 0, Node::isReachable)).isNull();
-        assertThat(shard.readerFor(ReadFrom.REPLICA_PREFERRED, 0, Node::isReachable))
-                .isSameAs(node(1));
+        assertThat(selector.readerFor(shard, 1)).as("resting, but the only one").isSameAs(node(2));
 
+        server(2).kill();
         loop.advance(ofSeconds(1));
-        assertThat(shard.readerFor(ReadFrom.REPLICA, 1, Node::isReachable)).isSameAs(node(2));
+        assertThat(selector.readerFor(shard, 0)).isNull();
+        assertThat(selector.refusalFor(shard)).as("reads still wait").isNull();
+
+        loop.advance(OPTIONS.commandTimeout());
+        assertThat(selector.refusalFor(shard).reason()).contains("no replica is available", "host:2");
+    }
+
+    @Test
+    void readsTakeTurnsInTheClientsZoneAndLeaveItOnlyWhenItHasNoReplica() {
+        map(range(0, 16383, 1, 2, 3, 4));
+        server(3).zone = server(4).zone = "here";
+        ConnectOptions target = ConnectOptions.builder()
+                .cluster(ClusterOptions.of("host:1"))
+                .readFrom(ReadFrom.REPLICA_PREFERRED)
+                .availabilityZone("here")
+                .build();
+        topology = new ClusterTopology(loop, target, OPTIONS, dialers);
+        var selector = new ReplicaSelector(loop, topology, OPTIONS);
+        Shard shard = start(topology).snapshot().shardFor(0);
+        Supplier<List<Integer>> turns = () -> ports(IntStream.range(0, 4)
+                .mapToObj(turn -> selector.readerFor(shard, turn))
+                .toList());
+        assertThat(turns.get()).containsExactly(3, 4, 3, 4);
+
+        server(3).kill();
+        assertThat(turns.get()).containsOnly(4);
+        server(4).kill();
+        assertThat(turns.get()).containsOnly(2);
+        server(2).kill();
+        assertThat(turns.get()).containsOnly(1);
     }
 
     @Test

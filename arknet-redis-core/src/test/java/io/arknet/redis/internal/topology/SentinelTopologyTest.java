@@ -13,8 +13,8 @@ import io.arknet.redis.internal.connection.Connection;
 import io.arknet.redis.internal.connection.FakeServer;
 import io.arknet.redis.internal.connection.Request;
 import io.arknet.redis.internal.connection.Role;
+import io.arknet.redis.internal.discovery.PrimaryDialer;
 import io.arknet.redis.internal.routing.ReplicaReads;
-import io.arknet.redis.internal.sentinel.SentinelDialer;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -80,10 +80,10 @@ class SentinelTopologyTest extends TopologyScenario {
         ConnectOptions target =
                 ConnectOptions.builder().sentinel(sentinels).readFrom(readFrom).build();
         topology = new SingleShardTopology(
-                loop, target, OPTIONS, dialers, new SentinelDialer(loop, target, OPTIONS, dialers));
+                loop, target, OPTIONS, dialers, new PrimaryDialer(loop, target, OPTIONS, dialers));
         if (readFrom != ReadFrom.PRIMARY) {
             server(2).role = server(3).role = Role.REPLICA;
-            reads = new ReplicaReads(loop, topology, target, OPTIONS);
+            reads = new ReplicaReads(loop, topology, OPTIONS);
         }
         start(topology);
     }
@@ -223,11 +223,10 @@ class SentinelTopologyTest extends TopologyScenario {
     }
 
     @Test
-    void theSnapshotListsTheReplicasInSyncAndOnlyOneIsConnected() {
+    void theSnapshotListsTheReplicasInSync() {
         connect(ReadFrom.REPLICA);
         flag(3, "slave");
         assertThat(ports(topology.shard().replicas())).containsExactly(2, 3);
-        assertThat(server(3).connections()).isZero();
 
         flag(2, "slave,disconnected");
 
@@ -236,16 +235,43 @@ class SentinelTopologyTest extends TopologyScenario {
     }
 
     @Test
-    void aReplicaThatIsDownIsCutOffAndReadsFailUntilItIsBack() {
+    void aReplicaThatIsDownIsCutOffAndReadsWaitAndThenFailUntilItIsBack() {
         connect(ReadFrom.REPLICA);
 
         flag(2, "slave,s_down");
         assertThat(server(2).connections()).isZero();
+        var waiting = send(reads, "GET", "k");
+        loop.advance(OPTIONS.commandTimeout().plusSeconds(1));
+        assertThat(waiting).isNotDone();
         var refused = send(reads, "GET", "k");
         assertThatThrownBy(() -> refused.getNow(null)).hasMessageContaining("no replica is available");
 
         flag(2, "slave");
+        assertThat(waiting).isCompleted();
         assertThat(reader()).isEqualTo(2);
+    }
+
+    @Test
+    void readsStayOnAReplicaThatHasLostItsPrimaryOnlyWhileThereIsNowhereElse() {
+        connect(ReadFrom.REPLICA_PREFERRED);
+        server(1).kill();
+        flag(2, "slave,disconnected");
+        assertThat(reader()).isEqualTo(2);
+
+        server(1).revive();
+        loop.advance(ofSeconds(3));
+        assertThat(reader()).isOne();
+    }
+
+    @Test
+    void aReplicaThatHasRestartedAsAPrimaryIsNotReadFrom() {
+        connect(ReadFrom.REPLICA_PREFERRED);
+        server(2).kill();
+        server(2).role = Role.PRIMARY;
+        server(2).revive();
+        loop.advance(ofSeconds(2));
+
+        assertThat(reader()).isOne();
     }
 
     @Test

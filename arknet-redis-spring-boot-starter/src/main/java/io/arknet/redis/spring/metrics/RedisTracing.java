@@ -46,8 +46,8 @@ public final class RedisTracing implements RedisListener {
 
     private static KeyValues describe(ConnectOptions target) {
         KeyValues database = KeyValues.of("db.namespace", Integer.toString(target.database()));
-        // With Sentinel or a cluster, the server is chosen after the call begins.
-        return target.sentinel() != null || target.cluster() != null
+        // Among several servers, the one is chosen after the call begins.
+        return target.findsReplicas()
                 ? database
                 : database.and("server.address", target.host(), "server.port", Integer.toString(target.port()));
     }

@@ -1,4 +1,4 @@
-package io.arknet.redis.internal.sentinel;
+package io.arknet.redis.internal.discovery;
 
 import io.arknet.redis.ClientOptions;
 import io.arknet.redis.ConnectOptions;
@@ -13,13 +13,12 @@ import io.arknet.redis.internal.connection.Dialer;
 import io.arknet.redis.internal.connection.Dialer.Outcome;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.connection.Role;
-import io.arknet.redis.internal.connection.RoleQuery;
+import io.arknet.redis.internal.connection.RoleCheck;
 import io.arknet.redis.internal.connection.ServerInfo;
 import io.arknet.redis.internal.connection.SocketDialer;
 import io.arknet.redis.internal.loop.Alarm;
 import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.loop.IoThread;
-import io.arknet.redis.internal.loop.Log;
 import io.arknet.redis.internal.loop.Loop;
 import io.arknet.redis.internal.loop.Recoverable;
 import io.arknet.redis.internal.node.DialerFactory;
@@ -36,19 +35,19 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Dials whichever server the sentinels name, and hands it over only if it says itself that it is a primary.
+ * Dials whichever server its {@link ShardSource} names, and hands it over only if it says itself that it is a primary.
  *
  * <p>While a sentinel is about to promote a replica, writes {@linkplain FailoverHold wait} on all its connections.
  *
- * <p>When they name another, it closes every connection that it has made, at once: the old primary may be frozen, or
+ * <p>When another is named, it closes every connection that it has made, at once: the old primary may be frozen, or
  * may go on accepting writes that will be thrown away. Their owners then do what they do after any loss.
  */
-public final class SentinelDialer implements SentinelGroup.Observer, Recoverable {
+public final class PrimaryDialer implements ShardSource.Observer, Recoverable {
     private final Loop loop;
-    private final String endpoint;
+
     private final Protocol protocol;
     private final Duration connectTimeout;
-    private final SentinelGroup group;
+    private final ShardSource source;
     private final Set<Attempt> attempts = new LinkedHashSet<>();
     private final OpenConnections connections = new OpenConnections();
     /** Those who may pause before their next attempt, for up to a second that a switch should not have to wait. Weak, because a pool may close. */
@@ -56,33 +55,30 @@ public final class SentinelDialer implements SentinelGroup.Observer, Recoverable
 
     private @Nullable Runnable replicaWatcher;
     private @Nullable Address primary;
-    private boolean unwatched;
+
     private boolean stopped;
 
-    /** @param sentinelDialers for the sentinels themselves */
-    public SentinelDialer(Loop loop, ConnectOptions target, ClientOptions options, DialerFactory sentinelDialers) {
-        SentinelOptions sentinels = Objects.requireNonNull(target.sentinel());
-        List<Address> listed = sentinels.targets(target).stream()
-                .map(node -> new Address(node.host(), node.port()))
-                .toList();
+    /** @param dialers for the servers that are asked: the sentinels, or else the listed servers */
+    public PrimaryDialer(Loop loop, ConnectOptions target, ClientOptions options, DialerFactory dialers) {
+        SentinelOptions sentinels = target.sentinel();
+        List<Address> listed = (sentinels == null ? target.servers() : sentinels.nodes())
+                .stream().map(Address::parse).toList();
         this.loop = loop;
-        this.endpoint = target.endpoint();
         this.protocol = target.protocol();
         this.connectTimeout = options.connectTimeout();
-        this.group = new SentinelGroup(
-                loop, sentinels.master(), listed, sentinels.clientOptions(options), sentinelDialers, this);
+        this.source = sentinels == null
+                ? new ServerList(loop, listed, protocol, options, dialers, this)
+                : new SentinelGroup(loop, sentinels.master(), listed, sentinels.clientOptions(options), dialers, this);
         loop.register(this);
     }
 
     /** Reads the sentinels' TLS files now, so that a bad one leaves no thread behind. */
-    public static Function<IoThread, SentinelDialer> load(
+    public static Function<IoThread, DialerFactory> loadSentinelDialers(
             ConnectOptions target, ClientOptions options, SocketDialer.Resolver resolver) {
         SentinelOptions sentinels = Objects.requireNonNull(target.sentinel());
-        ConnectOptions login = sentinels.targets(target).get(0);
         ClientOptions own = sentinels.clientOptions(options);
         try {
-            Function<IoThread, DialerFactory> dialers = DialerFactory.load(login, own, resolver);
-            return io -> new SentinelDialer(io, target, options, dialers.apply(io));
+            return DialerFactory.load(sentinels.targets(target).get(0), own, resolver);
         } catch (InvalidOptionException e) {
             throw e.within("sentinel");
         }
@@ -96,7 +92,7 @@ public final class SentinelDialer implements SentinelGroup.Observer, Recoverable
                 pausing.remove(outcome);
                 Attempt attempt = new Attempt(dialers, since, outcome);
                 attempts.add(attempt);
-                group.refreshIfStale();
+                source.refreshIfStale();
                 loop.execute(attempt::proceed);
             }
 
@@ -107,38 +103,36 @@ public final class SentinelDialer implements SentinelGroup.Observer, Recoverable
         };
     }
 
-    /** Ignores the sentinels from now on. Their sockets close with the IO thread. */
+    /** Ignores its source from now on, whose sockets close with the IO thread. */
     public void stop() {
         stopped = true;
     }
 
-    /** Has the sentinels asked for the replicas too, and runs this after any news. Call it before the first dial. */
-    public void watchReplicas(Runnable watcher) {
-        replicaWatcher = watcher;
-        group.watchReplicas();
+    @Override
+    public boolean isStopped() {
+        return stopped;
     }
 
-    /** Null until a sentinel has named one. */
-    public @Nullable Address primary() {
-        return primary;
+    /** Has its source look for the replicas too, and runs this after any news. Call it before the first dial. */
+    public void watchReplicas(Runnable watcher) {
+        replicaWatcher = watcher;
+        source.watchReplicas();
     }
 
     /** Empty unless they are watched. */
     public Map<Address, Health> replicas() {
-        return group.replicas();
+        return source.replicas();
     }
 
     /** Why no replica is in sync, as part of a sentence. */
     public String whyNoReplica() {
-        return group.replicas().isEmpty()
-                ? Objects.requireNonNullElse(group.replicasRefusal(), "the sentinels list none")
-                : "the sentinels see none that is up and linked to the primary";
+        return source.whyNoReplica();
     }
 
-    /** Nothing is left of the attempts under way. Whoever made them dials again, and that asks the sentinels. */
+    /** Nothing is left of the attempts under way. Whoever made them dials again, and that asks the source. */
     @Override
     public void recover() {
-        group.recover();
+        source.recover();
         while (!attempts.isEmpty()) {
             attempts.iterator().next().fail(passing("An error on the IO thread ended the attempt.", null));
         }
@@ -154,35 +148,20 @@ public final class SentinelDialer implements SentinelGroup.Observer, Recoverable
         if (stopped) {
             return;
         }
-        if (!Objects.equals(primary, group.primary())) {
-            primary = group.primary();
-            Failure moved = new Failure(ErrorCode.DISCONNECTED, "the sentinels have made " + primary + " the primary");
+        if (!Objects.equals(primary, source.primary())) {
+            primary = source.primary();
+            Failure moved = new Failure(
+                    ErrorCode.DISCONNECTED, "the " + source.name() + " have made " + primary + " the primary");
             connections.closeAll(moved);
             List.copyOf(pausing).forEach(Outcome::onTargetMoved);
             pausing.clear();
         }
         // After the switch, so that nothing is released to the old primary.
-        connections.holdWrites(group.hold().review());
+        connections.holdWrites(source.holdsWrites());
         List.copyOf(attempts).forEach(Attempt::proceed);
-        if (primary != null && unwatched != group.haveAllFailed()) {
-            unwatched = !unwatched;
-            logWatchState();
-        }
+
         if (replicaWatcher != null) {
             replicaWatcher.run();
-        }
-    }
-
-    /** Calls go on working without sentinels, so nothing else would show that a failover would be missed. */
-    private void logWatchState() {
-        if (unwatched) {
-            Log.warn(
-                    Log.CLIENT,
-                    "Staying with " + primary + " until a sentinel answers. "
-                            + group.failure().getMessage(),
-                    null);
-        } else {
-            Log.info(Log.CLIENT, "A sentinel answers again for " + endpoint);
         }
     }
 
@@ -192,7 +171,7 @@ public final class SentinelDialer implements SentinelGroup.Observer, Recoverable
         private final long since;
         private final long deadline;
         private final Outcome outcome;
-        private final Alarm unanswered = new Alarm(loop, () -> fail(group.failure()));
+        private final Alarm unanswered = new Alarm(loop, () -> fail(source.failure()));
         private @Nullable Try current;
 
         Attempt(DialerFactory dialers, long since, Outcome outcome) {
@@ -207,18 +186,19 @@ public final class SentinelDialer implements SentinelGroup.Observer, Recoverable
                 return;
             }
             Address address = primary;
-            if (address == null || (current == null && group.isRefreshing())) {
+            if (address == null || (current == null && source.isRefreshing())) {
                 unanswered.ringBy(deadline);
-                if (!group.isRefreshing() && group.haveAllFailed()) {
-                    fail(group.failure());
+                if (!source.isRefreshing() && source.haveAllFailed()) {
+                    fail(source.failure());
                 }
             } else if (current == null || !current.address.equals(address)) {
                 unanswered.cancel();
                 current = new Try(address);
                 try {
-                    dialers.to(address).dial(since, current);
+                    new RoleCheck(loop, dialers.to(address), Role.PRIMARY, protocol, connectTimeout)
+                            .dial(since, current);
                 } catch (IllegalArgumentException e) {
-                    fail(passing("The sentinels name a primary that is not an address.", e));
+                    fail(passing("The " + source.name() + " name a primary that is not an address.", e));
                 }
             }
         }
@@ -244,25 +224,14 @@ public final class SentinelDialer implements SentinelGroup.Observer, Recoverable
 
             @Override
             public void onReady(Connection connection, ServerInfo server) {
-                connections.add(connection);
-                RoleQuery.askUnlessKnown(
-                        loop,
-                        connection,
-                        server,
-                        protocol,
-                        deadline,
-                        role -> confirm(connection, server, role == Role.PRIMARY));
-            }
-
-            private void confirm(Connection connection, ServerInfo server, boolean isPrimary) {
-                if (current == this && isPrimary && connection.isOpen()) {
-                    end();
-                    group.noteOutcome(true);
-                    outcome.onReady(connection, new ServerInfo(server.name(), server.version(), Role.PRIMARY));
+                if (current != this) {
+                    connection.close(Failure.CANCELLED);
                     return;
                 }
-                connection.close(Failure.CANCELLED);
-                onFailed(passing("It did not confirm that it is one; a failover may be under way.", null));
+                end();
+                connections.add(connection);
+                source.noteOutcome(true);
+                outcome.onReady(connection, server);
             }
 
             @Override
@@ -270,8 +239,8 @@ public final class SentinelDialer implements SentinelGroup.Observer, Recoverable
                 if (current != this) {
                     return;
                 }
-                group.noteOutcome(false);
-                fail(Failure.introduced("The sentinels name " + address + " as the primary.", failure));
+                source.noteOutcome(false);
+                fail(Failure.introduced("The " + source.name() + " name " + address + " as the primary.", failure));
             }
         }
     }

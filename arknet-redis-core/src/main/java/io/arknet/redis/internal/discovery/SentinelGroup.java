@@ -1,4 +1,4 @@
-package io.arknet.redis.internal.sentinel;
+package io.arknet.redis.internal.discovery;
 
 import static java.util.stream.Collectors.collectingAndThen;
 import static java.util.stream.Collectors.groupingBy;
@@ -10,11 +10,12 @@ import io.arknet.redis.ErrorCode;
 import io.arknet.redis.HandshakeException;
 import io.arknet.redis.RedisException;
 import io.arknet.redis.internal.connection.Address;
+import io.arknet.redis.internal.discovery.Sentinel.Opinion;
 import io.arknet.redis.internal.loop.Alarm;
 import io.arknet.redis.internal.loop.Deadlines;
+import io.arknet.redis.internal.loop.Log;
 import io.arknet.redis.internal.loop.Loop;
 import io.arknet.redis.internal.node.DialerFactory;
-import io.arknet.redis.internal.sentinel.Sentinel.Opinion;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -22,7 +23,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -34,18 +34,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>It also watches the sentinels that the listed ones know, since any of them may lead a failover.
  */
-final class SentinelGroup {
-    /** Hears of the group's decisions, on the IO thread. */
-    interface Observer {
-        /** Anything may have changed. It may close connections. */
-        void onNews();
-
-        /** Writes must wait from now on. Called while a sentinel's reply is being read. */
-        void onHoldBegun();
-    }
-
-    /** How long the first answer waits for the others, in case it comes from a sentinel that is behind. */
-    private static final long SECOND_OPINION = TimeUnit.MILLISECONDS.toNanos(250);
+final class SentinelGroup implements ShardSource {
 
     private final Loop loop;
     private final String master;
@@ -62,6 +51,7 @@ final class SentinelGroup {
     private boolean watchesReplicas;
     private boolean doubted;
     private boolean refreshing;
+    private boolean unwatched;
 
     SentinelGroup(
             Loop loop,
@@ -88,8 +78,18 @@ final class SentinelGroup {
         return hold;
     }
 
-    /** Call it before the first {@link #refreshIfStale}. */
-    void watchReplicas() {
+    @Override
+    public String name() {
+        return "sentinels";
+    }
+
+    @Override
+    public boolean holdsWrites() {
+        return hold.review();
+    }
+
+    @Override
+    public void watchReplicas() {
         watchesReplicas = true;
     }
 
@@ -101,7 +101,8 @@ final class SentinelGroup {
      * Asks every sentinel now, unless one is in touch. A failover may have passed unseen while none was, and the old
      * primary takes writes for seconds after it.
      */
-    void refreshIfStale() {
+    @Override
+    public void refreshIfStale() {
         if (refreshing || !opinions().isEmpty()) {
             return;
         }
@@ -115,13 +116,13 @@ final class SentinelGroup {
         sentinels().toList().forEach(Sentinel::refresh);
     }
 
-    /** Whether a new connection should wait for the answers that {@link #refreshIfStale} has asked for. */
-    boolean isRefreshing() {
+    @Override
+    public boolean isRefreshing() {
         return refreshing;
     }
 
-    /** Call it when all connections have been closed after an error. */
-    void recover() {
+    @Override
+    public void recover() {
         patience.cancel();
         refreshing = false;
         sentinels().forEach(Sentinel::recover);
@@ -143,37 +144,42 @@ final class SentinelGroup {
         return sentinels().map(Sentinel::opinion).filter(Objects::nonNull).toList();
     }
 
-    @Nullable
-    Address primary() {
+    @Override
+    public @Nullable Address primary() {
         return accepted == null ? null : accepted.primary();
     }
 
     /** The primary's replicas, as the sentinels that name it see them. */
-    Map<Address, Health> replicas() {
+    @Override
+    public Map<Address, Health> replicas() {
         return replicas;
     }
 
-    /** Why a sentinel will not list the replicas, if one will not. */
-    @Nullable
-    String replicasRefusal() {
+    @Override
+    public String whyNoReplica() {
         return sentinels()
                 .map(Sentinel::replicasRefusal)
                 .filter(Objects::nonNull)
                 .findFirst()
-                .orElse(null);
+                .orElse(
+                        replicas.isEmpty()
+                                ? "the sentinels list none"
+                                : "the sentinels see none that is up and linked to the primary");
     }
 
-    /** Notes whether the latest attempt found a working primary there. */
-    void noteOutcome(boolean worked) {
+    @Override
+    public void noteOutcome(boolean worked) {
         doubted = !worked;
     }
 
-    boolean haveAllFailed() {
+    @Override
+    public boolean haveAllFailed() {
         return sentinels().allMatch(sentinel -> sentinel.failure() != null);
     }
 
-    /** Why no primary is known. It is definite if any sentinel has refused, even while others are down. */
-    RedisException failure() {
+    /** It is definite if any sentinel has refused, even while others are down. */
+    @Override
+    public RedisException failure() {
         List<RedisException> failures =
                 listed.stream().map(Sentinel::failure).filter(Objects::nonNull).toList();
         String message =
@@ -278,6 +284,23 @@ final class SentinelGroup {
                 .filter(opinion -> opinion.primary().equals(primary()))
                 .toList());
         observer.onNews();
+        if (accepted != null && !observer.isStopped() && unwatched != haveAllFailed()) {
+            unwatched = !unwatched;
+            logWatchState();
+        }
+    }
+
+    /** Calls go on working without sentinels, so nothing else would show that a failover would be missed. */
+    private void logWatchState() {
+        if (unwatched) {
+            Log.warn(
+                    Log.CLIENT,
+                    "Staying with " + primary() + " until a sentinel answers. "
+                            + failure().getMessage(),
+                    null);
+        } else {
+            Log.info(Log.CLIENT, "A sentinel answers again for sentinel:" + master);
+        }
     }
 
     private void countVotes(List<Opinion> voters) {

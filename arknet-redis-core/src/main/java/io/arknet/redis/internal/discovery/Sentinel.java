@@ -1,4 +1,4 @@
-package io.arknet.redis.internal.sentinel;
+package io.arknet.redis.internal.discovery;
 
 import io.arknet.redis.ClientOptions;
 import io.arknet.redis.ErrorCode;

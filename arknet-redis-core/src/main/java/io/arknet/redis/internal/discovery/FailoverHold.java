@@ -1,4 +1,4 @@
-package io.arknet.redis.internal.sentinel;
+package io.arknet.redis.internal.discovery;
 
 import io.arknet.redis.internal.loop.Alarm;
 import io.arknet.redis.internal.loop.Loop;

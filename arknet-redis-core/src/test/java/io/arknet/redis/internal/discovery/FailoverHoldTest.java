@@ -1,4 +1,4 @@
-package io.arknet.redis.internal.sentinel;
+package io.arknet.redis.internal.discovery;
 
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;

@@ -1,11 +1,11 @@
-package io.arknet.redis.internal.sentinel;
+package io.arknet.redis.internal.discovery;
 
 import java.util.List;
 import java.util.Map;
 
-/** What a sentinel thinks of a replica, from worst to best. */
+/** The state of a replica, from worst to best. */
 public enum Health {
-    /** It has not answered for {@code down-after-milliseconds}. */
+    /** It has stopped answering. */
     DOWN,
     /** It may be answering, but is not known to follow the primary. */
     ADRIFT,
