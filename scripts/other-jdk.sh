@@ -2,7 +2,7 @@
 # The second pass of ./dev test: the tests in which the JDK matters, already compiled, on another JDK.
 
 OTHER_JDK_TESTS=(
-  ThreadsTest VirtualThreadsTest LoneCallerTest CloseTest CloseAndWaitTest
+  ThreadsTest VirtualThreadsTest DirectSocketsTest CloseTest CloseAndWaitTest
   TlsConnectionTest TlsContextTest PemLoadingTest
   ConnectingTest SmallHeapTest ModulePathIT StringCommandsTest
   StartupTest PackagedJarIT

@@ -26,11 +26,13 @@ import org.jspecify.annotations.Nullable;
 public final class ClientOptions {
     private static final int MAX_PENDING_COMMANDS = 1 << 24;
     private static final long MAX_PENDING_BYTES = 64L << 30;
+    private static final int MAX_DIRECT_SOCKETS = 64;
 
     private final int maxPendingCommands;
     private final long maxPendingBytes;
     private final long maxQueuedBytes;
     private final long maxPipelineResponseBytes;
+    private final int maxDirectSockets;
     private final Duration connectTimeout;
     private final Duration commandTimeout;
     private final Duration drainTimeout;
@@ -56,6 +58,11 @@ public final class ClientOptions {
             throw refusal("max_queued_bytes", "must not be negative, but is " + builder.maxQueuedBytes);
         }
         maxQueuedBytes = builder.maxQueuedBytes;
+        maxDirectSockets = builder.maxDirectSockets;
+        if (maxDirectSockets < 0 || maxDirectSockets > MAX_DIRECT_SOCKETS) {
+            throw refusal(
+                    "max_direct_sockets", "must be from 0 to " + MAX_DIRECT_SOCKETS + ", but is " + maxDirectSockets);
+        }
         completionExecutor = builder.completionExecutor;
         maxPipelineResponseBytes =
                 positive("max_pipeline_response_bytes", builder.maxPipelineResponseBytes, Long.MAX_VALUE);
@@ -104,6 +111,7 @@ public final class ClientOptions {
                 .maxPendingCommands(maxPendingCommands)
                 .maxPendingBytes(maxPendingBytes)
                 .maxQueuedBytes(maxQueuedBytes)
+                .maxDirectSockets(maxDirectSockets)
                 .completionExecutor(completionExecutor)
                 .maxPipelineResponseBytes(maxPipelineResponseBytes)
                 .connectTimeout(connectTimeout)
@@ -137,6 +145,14 @@ public final class ClientOptions {
     /** The heap held by async calls that wait for room in the budget; with 0 they fail at once. Default: 32 MiB. */
     public long maxQueuedBytes() {
         return maxQueuedBytes;
+    }
+
+    /**
+     * How many more sockets to each primary blocking callers may use, one caller at a time, while the shared connection is
+     * idle. They open under steady traffic and close when unused; 0 turns them off. Default: 4.
+     */
+    public int maxDirectSockets() {
+        return maxDirectSockets;
     }
 
     /** Where async calls complete, so that their callbacks may block. Default: none, which means the IO thread. */
@@ -241,7 +257,7 @@ public final class ClientOptions {
     public String toString() {
         return "ClientOptions[maxPendingCommands=" + maxPendingCommands + ", maxPendingBytes=" + maxPendingBytes
                 + ", maxQueuedBytes=" + maxQueuedBytes + ", maxPipelineResponseBytes=" + maxPipelineResponseBytes
-                + ", connectTimeout=" + connectTimeout
+                + ", maxDirectSockets=" + maxDirectSockets + ", connectTimeout=" + connectTimeout
                 + ", commandTimeout=" + commandTimeout + ", drainTimeout=" + drainTimeout + ", heartbeatInterval="
                 + heartbeatInterval + ", responseLimits="
                 + responseLimits + ", reconnect=" + reconnect + ", tls=" + tls + ", tlsCertificateAuthority="
@@ -257,6 +273,7 @@ public final class ClientOptions {
         private int maxPendingCommands = 1024;
         private long maxPendingBytes = 16 << 20;
         private long maxQueuedBytes = 32 << 20;
+        private int maxDirectSockets = 4;
         private @Nullable Executor completionExecutor;
         private long maxPipelineResponseBytes = 64 << 20;
         private Duration connectTimeout = Duration.ofSeconds(5);
@@ -293,6 +310,12 @@ public final class ClientOptions {
         /** Sets {@link ClientOptions#maxQueuedBytes()}. */
         public Builder maxQueuedBytes(long maxQueuedBytes) {
             this.maxQueuedBytes = maxQueuedBytes;
+            return this;
+        }
+
+        /** Sets {@link ClientOptions#maxDirectSockets()}. */
+        public Builder maxDirectSockets(int maxDirectSockets) {
+            this.maxDirectSockets = maxDirectSockets;
             return this;
         }
 

@@ -8,7 +8,7 @@ import java.util.function.Function;
  * Turns keys or values into bytes and back. A codec must be thread-safe, and never sees null.
  *
  * <p>Encoding runs on the caller's thread, and what it throws reaches the caller before anything is sent. Decoding
- * runs on the caller's thread for a single blocking call and otherwise on the IO thread, where it must not block;
+ * runs on the caller's thread for a blocking call or batch, and otherwise on the IO thread, where it must not block;
  * what it throws fails that one call with a {@link CodecException}, which still holds every element of the reply. To
  * sort those, the reply is decoded a second time.
  */

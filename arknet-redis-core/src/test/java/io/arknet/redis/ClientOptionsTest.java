@@ -21,7 +21,8 @@ class ClientOptionsTest {
     void hasTheDocumentedDefaults() {
         assertThat(ClientOptions.defaults().toString())
                 .startsWith("ClientOptions[maxPendingCommands=1024, maxPendingBytes=16777216, maxQueuedBytes=33554432,"
-                        + " maxPipelineResponseBytes=67108864, connectTimeout=PT5S, commandTimeout=PT5S,"
+                        + " maxPipelineResponseBytes=67108864, maxDirectSockets=4,"
+                        + " connectTimeout=PT5S, commandTimeout=PT5S,"
                         + " drainTimeout=PT5S, heartbeatInterval=PT5S,"
                         + " responseLimits=ResponseLimits[maxBufferBytes=67108864,"
                         + " maxMessageBytes=67108864, maxBulkBytes=67108864, maxLineBytes=65536, maxValues=1048576,"
@@ -31,6 +32,7 @@ class ClientOptionsTest {
     static Stream<Arguments> badValues() {
         return Stream.of(
                 bad("max_pending_commands must be positive, but is -1", b -> b.maxPendingCommands(-1)),
+                bad("max_direct_sockets must be from 0 to 64, but is -1", b -> b.maxDirectSockets(-1)),
                 bad("max_pending_commands must be at most 16777216", b -> b.maxPendingCommands(16_777_217)),
                 bad("max_pending_bytes must be positive, but is 0", b -> b.maxPendingBytes(0)),
                 bad("max_pending_bytes must be at most", b -> b.maxPendingBytes(64 * GIB + 1)),

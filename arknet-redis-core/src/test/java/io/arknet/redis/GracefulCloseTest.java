@@ -8,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 import org.junit.jupiter.api.Test;
 
 /** What {@code closeAndWait} must finish although it runs on a blocking connection. */
+@SuppressWarnings("FutureReturnValueIgnored") // The server shows what the calls did.
 class GracefulCloseTest extends FaultScenario {
     @Test
     void anAcceptedPipelineWithWaitRunsInItsTurn() {

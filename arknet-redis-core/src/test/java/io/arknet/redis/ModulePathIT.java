@@ -92,11 +92,11 @@ class ModulePathIT {
     void internalClassesDoNotCompile() throws Exception {
         assertThat(compile(RuntimeJar::required, "", """
                         io.arknet.redis.internal.resp.RespParser hidden;
-                        io.arknet.redis.internal.command.Codecs<String, String> onlyForSpringData;
+                        io.arknet.redis.internal.command.Codecs<String, String> alsoHidden;
                         """))
                 .contains(
                         "compiler.misc.not.def.access.not.exported: io.arknet.redis.internal.resp,",
-                        "compiler.misc.not.def.access.not.exported.to.module: io.arknet.redis.internal.command,");
+                        "compiler.misc.not.def.access.not.exported: io.arknet.redis.internal.command,");
     }
 
     /** Returns the compiler's complaints. */

@@ -136,6 +136,6 @@ class PipelineTest extends ClientScenario {
         batch.incr("n");
         batch.incr("n");
 
-        mayHaveRun(CLOSED, batch::execute);
+        mayHaveRun(CLOSED, batch.executeAsync());
     }
 }

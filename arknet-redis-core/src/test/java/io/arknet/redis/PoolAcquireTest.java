@@ -255,7 +255,7 @@ class PoolAcquireTest {
                 client,
                 options -> options.clientConfiguration(pooled -> pooled.maxPendingCommands(2)));
         Lease lease = clients.acquire(pool);
-        var unused = List.of(lease.callAsync("BLPOP", "never", "0"), Owner.written(lease.callAsync("PING")));
+        var unused = List.of(Owner.written(lease.callAsync("BLPOP", "never", "0")), lease.callAsync("PING"));
 
         assertThat(notRun(ErrorCode.QUEUE_FULL, lease.callAsync("PING")))
                 .hasMessageContainingAll("max_pending_commands 2", "max_queued_bytes 0");

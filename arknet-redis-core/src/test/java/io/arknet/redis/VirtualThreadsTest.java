@@ -1,11 +1,16 @@
 package io.arknet.redis;
 
 import static io.arknet.redis.ErrorCode.CANCELLED;
+import static io.arknet.redis.ErrorCode.TIMEOUT;
 import static io.arknet.redis.support.Failures.mayHaveRun;
+import static io.arknet.redis.support.Failures.notRun;
+import static java.time.Duration.ofSeconds;
 import static java.util.concurrent.TimeUnit.MINUTES;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
+import io.arknet.redis.support.DirectCalls;
 import io.arknet.redis.testkit.ScriptedServer;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
@@ -46,7 +51,7 @@ class VirtualThreadsTest extends ClientScenario {
 
     /** Waiting in epoll would hold on to a carrier, and a stack overflow while reading would shift the replies. */
     @Test
-    void aCallerNeverReadsTheSocketItself() throws Exception {
+    void aCallerNeverReadsTheSharedSocketItself() throws Exception {
         Set<Thread> readers = ConcurrentHashMap.newKeySet();
         tap = () -> new ChannelInboundHandlerAdapter() {
             @Override
@@ -66,6 +71,34 @@ class VirtualThreadsTest extends ClientScenario {
         calls.get(1, MINUTES);
 
         assertThat(readers).hasSize(1).doesNotContain(caller);
+    }
+
+    @Test
+    void aCallerUsesADirectSocket() throws Exception {
+        RedisClient client = connect();
+        DirectCalls direct = new DirectCalls(client);
+        FutureTask<Void> calls = task(() -> {
+            direct.repeatUntilCarried(() -> client.sync().set("k", "v"));
+            assertThat(client.sync().get("k")).isEqualTo("v");
+        });
+
+        launch(calls);
+
+        calls.get(1, MINUTES);
+    }
+
+    @Test
+    void aCallerParksWithNoTimerAndStillTimesOutBehindABlockedCallback() throws Exception {
+        RedisClient client = connect();
+        FutureTask<Void> call = task(() -> notRun(TIMEOUT, () -> client.call(command("PING"), ofSeconds(2))));
+
+        io.whileHeld(() -> {
+            Thread caller = assertDoesNotThrow(() -> launch(call));
+            await().until(() -> caller.getState() == Thread.State.WAITING);
+            await().until(call::isDone);
+        });
+
+        call.get();
     }
 
     @Test

@@ -86,9 +86,11 @@ final class Actor {
         rest(random.nextInt(50));
     }
 
-    /** Blocking calls back to back, which need no connection but the shared one. */
+    /** Blocking calls back to back, which go on direct sockets. */
     void callAlone(RedisClient client) {
         if (random.nextInt(100) == 0) {
+            calls.read(client);
+        } else if (random.nextInt(100) == 0) {
             calls.blockingBatch(client);
         } else {
             calls.blocking(client);

@@ -54,6 +54,15 @@ final class Calls {
                 () -> oneIn(20) ? runner.call(step.command(), shortTimeout()) : runner.call(step.command()));
     }
 
+    /** With no decoder of the user's, so that a listener is told of it by whoever reads the reply. */
+    void read(CommandRunner runner) {
+        try {
+            runner.sync().exists(anyLedger().key());
+        } catch (RedisException failure) {
+            findings.noteFailure(failure);
+        }
+    }
+
     void blockingBatch(CommandRunner runner) {
         List<Step> steps = new ArrayList<>();
         Ledger only = oneIn(3) ? anyLedger() : null;

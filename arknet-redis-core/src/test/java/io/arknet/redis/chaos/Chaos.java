@@ -16,6 +16,7 @@ import io.arknet.redis.RedisClient;
 import io.arknet.redis.RedisException;
 import io.arknet.redis.RedisPool;
 import io.arknet.redis.Reply;
+import io.arknet.redis.support.DirectCalls;
 import io.arknet.redis.support.Heap;
 import io.arknet.redis.support.ScarceHeapIoThread;
 import java.io.IOException;
@@ -164,6 +165,15 @@ abstract class Chaos {
             }));
         }
         startActor("heckler", actor -> actor.interruptOneOf(crowd));
+    }
+
+    /** A thread that has a client nearly to itself, and so uses direct sockets. */
+    final void startLoner(Duration timeout) {
+        RedisClient lone = startClient(Protocol.RESP3, ReadFrom.PRIMARY, timeout);
+        DirectCalls direct = new DirectCalls(lone);
+        Actor loner = startActor("loner", actor -> actor.callAlone(lone));
+        await().atMost(ofSeconds(30)).until(direct::any);
+        startActor("visitor", actor -> actor.visit(lone, loner));
     }
 
     final Actor startActor(String name, Consumer<Actor> part) {

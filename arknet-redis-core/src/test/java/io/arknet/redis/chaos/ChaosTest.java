@@ -31,9 +31,7 @@ class ChaosTest extends Chaos {
         RedisClient resp2 = startClient(Protocol.RESP2, ReadFrom.PRIMARY, SHORT);
         startCrowd(12, List.of(resp2, resp3, resp3), this::isQuietPhase);
 
-        RedisClient lone = startClient(Protocol.RESP3, ReadFrom.PRIMARY, SHORT);
-        Actor loner = startActor("loner", actor -> actor.callAlone(lone));
-        startActor("visitor", actor -> actor.visit(lone, loner));
+        startLoner(SHORT);
     }
 
     /** One second in four the crowd rests, so that the loner's calls really are back to back and the cuts find it. */

@@ -10,6 +10,7 @@ import io.arknet.redis.PoolOptions;
 import io.arknet.redis.RedisClient;
 import io.arknet.redis.RedisPool;
 import io.arknet.redis.SentinelOptions;
+import io.arknet.redis.support.DirectCalls;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -95,13 +96,16 @@ final class ExhaustedJvm {
         }
         FrugalCaller recursing = callers.get(0);
         callers.forEach(FrugalCaller::callEachWay);
+        DirectCalls direct = new DirectCalls(client);
+        callers.forEach(caller -> caller.openDirectSocket(direct));
         List<Thread> bystanders = callers.stream()
                 .skip(1)
                 .map(caller -> start(() -> keepCalling(caller, resource), 0))
                 .toList();
 
         if (resource == Resource.STACK) {
-            start(() -> overflowTheStack(recursing, random), SMALL_STACK).join();
+            start(() -> overflowTheStack(recursing, direct, random), SMALL_STACK)
+                    .join();
         } else {
             exhaustTheHeap(random);
         }
@@ -174,8 +178,11 @@ final class ExhaustedJvm {
         }
     }
 
-    private static void overflowTheStack(FrugalCaller caller, SplittableRandom random) {
+    private static void overflowTheStack(FrugalCaller caller, DirectCalls direct, SplittableRandom random) {
         for (int round = 0; round < 15; round++) {
+            // An overflow costs the socket, so wider steps let it fall on a later part of the call.
+            caller.openDirectSocket(direct);
+            descend(caller, FrugalCaller.Way.PLAIN, 1 + random.nextInt(30), 0);
             for (FrugalCaller.Way way : FrugalCaller.WAYS) {
                 descend(caller, way, 1 + random.nextInt(3), 0);
             }

@@ -16,7 +16,7 @@ import java.util.SplittableRandom;
 
 /** The callers of servers that fail over. Some give up long before a promotion, and some wait for it. */
 abstract class FailoverChaos extends Chaos {
-    static final int CLIENTS_AND_POOLS = 4;
+    static final int CLIENTS_AND_POOLS = 5;
 
     private static final Duration OUTLASTS_A_FAILOVER = ofSeconds(5);
 
@@ -36,6 +36,7 @@ abstract class FailoverChaos extends Chaos {
         channels = new Channels(patient, servers.tags(), findings);
 
         startCrowd(8, List.of(patient, hasty, patient, reader), () -> false);
+        startLoner(OUTLASTS_A_FAILOVER);
         startActor("setter", actor -> actor.setAndGet(hasty, patient));
         startActor("reader", actor -> actor.setAndGet(patient, reader));
         startActor("cacher", actor -> actor.changeWhatIsCached(patient, cache));

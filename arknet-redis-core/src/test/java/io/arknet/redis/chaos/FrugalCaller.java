@@ -9,6 +9,7 @@ import io.arknet.redis.RedisClient;
 import io.arknet.redis.RedisException;
 import io.arknet.redis.RedisFuture;
 import io.arknet.redis.RedisPool;
+import io.arknet.redis.support.DirectCalls;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -19,6 +20,8 @@ import java.util.Objects;
  */
 final class FrugalCaller {
     enum Way {
+        /** Not a script, so that a cluster too sends it on a direct socket. */
+        PLAIN,
         SYNC,
         ASYNC,
         CANCELLED,
@@ -42,6 +45,7 @@ final class FrugalCaller {
     private int calls;
     private int settled;
     private int errors;
+    private long lastLength;
     private Lease lease;
     private Object wrongReply;
     private RedisException failure;
@@ -50,6 +54,11 @@ final class FrugalCaller {
         this.key = key;
         this.client = client;
         this.pool = pool;
+    }
+
+    /** Returns once there is a direct socket for its next call. */
+    void openDirectSocket(DirectCalls direct) {
+        direct.repeatUntilCarried(() -> client.sync().exists(key));
     }
 
     void callEachWay() {
@@ -82,6 +91,11 @@ final class FrugalCaller {
     private void run(Way way, int number) {
         var command = Step.appendAndEcho(key, number, replyTo(number));
         switch (way) {
+            case PLAIN -> {
+                long length = client.sync().rpush(key, Integer.toString(number));
+                check(number, length > lastLength && length <= calls ? replyTo(number) : length);
+                lastLength = length;
+            }
             case SYNC -> check(number, client.call(command));
             case ASYNC, CANCELLED -> {
                 RedisFuture<String> future = client.callAsync(command);

@@ -64,12 +64,13 @@ class CodecTest extends FeatureTest {
 
     @ParameterizedTest
     @EnumSource
-    void decodingRunsOnTheCallersThreadForASingleBlockingCallAndElseOnTheIoThread(View view) {
+    void decodingRunsOnTheCallersThreadForABlockingCallOrBatchAndElseOnTheIoThread(View view) {
         redis.set("k", "v");
 
         Thread decoder = view.get(client, Codec.of(unused -> new byte[0], bytes -> Thread.currentThread()), "k");
 
-        assertThat(decoder).matches(view == View.SYNC ? Thread.currentThread()::equals : FeatureTest::isIoThread);
+        boolean blocking = view != View.ASYNC && view != View.REACTIVE;
+        assertThat(decoder).matches(blocking ? Thread.currentThread()::equals : FeatureTest::isIoThread);
     }
 
     @ParameterizedTest

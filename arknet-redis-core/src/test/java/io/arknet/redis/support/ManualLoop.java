@@ -1,5 +1,6 @@
 package io.arknet.redis.support;
 
+import io.arknet.redis.internal.loop.DeadlineKeeper;
 import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.loop.Loop;
 import java.time.Duration;
@@ -21,6 +22,11 @@ public final class ManualLoop implements Loop {
     private volatile long now;
     private volatile RuntimeException rejection;
     private long sequence;
+
+    @Override
+    public DeadlineKeeper keeper() {
+        return new DeadlineKeeper();
+    }
 
     @Override
     public long now() {

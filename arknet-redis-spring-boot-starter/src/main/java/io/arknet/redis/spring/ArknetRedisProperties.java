@@ -115,6 +115,8 @@ record ArknetRedisProperties(
      * @param maxPendingBytes Largest total encoded size of the commands admitted.
      * @param maxQueuedBytes Most heap held by async calls that wait for admission. With 0, none wait.
      * @param maxPipelineResponseBytes Most memory that one pipeline's replies may retain.
+     * @param maxDirectSockets Most extra sockets to each primary, on which blocking callers read their own replies while
+     *     the shared connection is idle. With 0, there are none. A pool has none.
      * @param connectTimeout One deadline over DNS, TCP, TLS and the handshake.
      * @param commandTimeout Time from a command's submission until its whole reply is delivered.
      * @param drainTimeout Wait for replies to abandoned requests, after which the connection closes.
@@ -132,6 +134,7 @@ record ArknetRedisProperties(
             @Nullable DataSize maxPendingBytes,
             @Nullable DataSize maxQueuedBytes,
             @Nullable DataSize maxPipelineResponseBytes,
+            @Nullable Integer maxDirectSockets,
             @Nullable Duration connectTimeout,
             @Nullable Duration commandTimeout,
             @Nullable Duration drainTimeout,

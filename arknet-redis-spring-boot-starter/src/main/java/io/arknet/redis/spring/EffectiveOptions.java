@@ -108,6 +108,7 @@ final class EffectiveOptions implements FactoryBean<ArknetRedisProperties> {
                 ofBytes(options.maxPendingBytes()),
                 ofBytes(options.maxQueuedBytes()),
                 ofBytes(options.maxPipelineResponseBytes()),
+                options.maxDirectSockets(),
                 options.connectTimeout(),
                 options.commandTimeout(),
                 options.drainTimeout(),

@@ -211,6 +211,7 @@ final class RedisConfiguration {
         ifSet.from(client.maxPendingBytes()).as(DataSize::toBytes).to(builder::maxPendingBytes);
         ifSet.from(client.maxQueuedBytes()).as(DataSize::toBytes).to(builder::maxQueuedBytes);
         ifSet.from(client.maxPipelineResponseBytes()).as(DataSize::toBytes).to(builder::maxPipelineResponseBytes);
+        ifSet.from(client.maxDirectSockets()).to(builder::maxDirectSockets);
         ifSet.from(client.connectTimeout()).to(builder::connectTimeout);
         ifSet.from(client.commandTimeout()).to(builder::commandTimeout);
         ifSet.from(client.drainTimeout()).to(builder::drainTimeout);

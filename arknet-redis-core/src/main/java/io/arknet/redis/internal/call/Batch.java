@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiConsumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The commands of a pipeline or transaction, and their results. Filled by one thread, then answered by the IO thread. */
@@ -35,6 +36,9 @@ public final class Batch {
     private volatile @Nullable RedisFuture<?> handle;
     private volatile boolean complete;
     private boolean onlyErrors;
+    /** The endpoint, if users' codecs are left to the thread that waits for the batch. */
+    private @Nullable String deferredFrom;
+
     private boolean anyError;
     private long retainedBytes;
     private int sentFrom;
@@ -118,10 +122,26 @@ public final class Batch {
         if (onlyErrors) {
             queued.keepError(reply, endpoint, turn);
         } else {
-            queued.decode(reply, endpoint, turn);
+            queued.accept(reply, endpoint, turn, deferredFrom != null);
         }
         anyError |= queued.error() != null;
         answered.setRelease(turn);
+    }
+
+    /** Runs it so that users' codecs decode on this thread, which is idle anyway, while the IO thread is everybody's. */
+    BatchResult decodingHere(String endpoint, Supplier<BatchResult> run) {
+        deferredFrom = endpoint;
+        BatchResult result = run.get();
+        boolean anyFailed = false;
+        for (int i = 0; i < results.size(); i++) {
+            anyFailed |= results.get(i).decodeDeferred();
+        }
+        anyError |= anyFailed;
+        return anyFailed ? result() : result;
+    }
+
+    String endpoint() {
+        return Objects.requireNonNull(deferredFrom);
     }
 
     /** The commands from this one on are about to be sent, perhaps again. All before it have been answered. */

@@ -56,7 +56,9 @@ public final class BatchExecution {
 
     public BatchResult run() {
         markExecuted();
-        return transaction ? executor.runTransaction(batch) : executor.runPipeline(batch, batch::result);
+        return batch.decodingHere(
+                executor.endpoint(),
+                () -> transaction ? executor.runTransaction(batch) : executor.runPipeline(batch, batch::result));
     }
 
     public RedisFuture<BatchResult> submit() {

@@ -12,7 +12,7 @@ import io.arknet.redis.internal.connection.Request;
 import org.jspecify.annotations.Nullable;
 
 /** Which commands are refused before they are sent, and why. Null means that the command may be sent. */
-final class CommandValidator {
+public final class CommandValidator {
 
     /** The server's own limit, {@code proto-max-bulk-len}, past which it closes the connection. */
     private static final long LARGEST_COMMAND = 512L << 20;
@@ -76,7 +76,7 @@ final class CommandValidator {
     }
 
     /** @param slot that of the transaction's earlier commands */
-    static @Nullable Failure checkClusterTransaction(CommandSpec<?> command, int slot) {
+    public static @Nullable Failure checkClusterTransaction(CommandSpec<?> command, int slot) {
         Fanout fanout = command.fanout();
         if (command.is(Trait.SCANS_KEYSPACE) || (fanout != null && fanout.target() != Fanout.Target.SLOTS)) {
             return unsupported(command, "covers every node of a cluster, so it cannot be part of a transaction");

@@ -15,6 +15,8 @@ final class QueuedResult<T extends @Nullable Object> implements Queued<T> {
     private int turn = Integer.MAX_VALUE;
     private @Nullable T value;
     private @Nullable RedisException error;
+    /** A reply that awaits the user's codec. */
+    private @Nullable ReplyReader undecoded;
 
     QueuedResult(Batch batch, CommandSpec<T> command) {
         this.batch = batch;
@@ -48,9 +50,28 @@ final class QueuedResult<T extends @Nullable Object> implements Queued<T> {
         error = reply.isError() ? ServerErrors.exception(command.name(), endpoint, reply.text()) : null;
     }
 
-    void decode(ReplyReader reply, String endpoint, int turn) {
+    /** @param defersCodecs whether to leave the user's codec to {@link #decodeDeferred} */
+    void accept(ReplyReader reply, String endpoint, int turn, boolean defersCodecs) {
         this.turn = turn;
         error = null;
+        undecoded = defersCodecs && command.hasUserDecoding() && !reply.isError() ? reply.copy() : null;
+        if (undecoded == null) {
+            decode(reply, endpoint);
+        }
+    }
+
+    /** Returns whether that has failed. For the thread that has waited for the batch. */
+    boolean decodeDeferred() {
+        ReplyReader reply = undecoded;
+        if (reply == null) {
+            return false;
+        }
+        decode(reply.share(), batch.endpoint());
+        undecoded = null;
+        return error != null;
+    }
+
+    private void decode(ReplyReader reply, String endpoint) {
         try {
             value = command.decode(reply, endpoint);
         } catch (RedisException e) {
@@ -62,6 +83,7 @@ final class QueuedResult<T extends @Nullable Object> implements Queued<T> {
     @SuppressWarnings("NullAway") // Null only where T is nullable.
     public T get() {
         batch.requireAnswered(command, this);
+        decodeDeferred(); // Those of a batch that failed half way are left until now.
         if (error != null) {
             throw error;
         }

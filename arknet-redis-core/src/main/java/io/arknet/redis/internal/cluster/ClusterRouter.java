@@ -7,7 +7,9 @@ import io.arknet.redis.ErrorCode;
 import io.arknet.redis.ReadFrom;
 import io.arknet.redis.internal.call.Telemetry;
 import io.arknet.redis.internal.command.HashSlots;
+import io.arknet.redis.internal.command.Trait;
 import io.arknet.redis.internal.connection.Address;
+import io.arknet.redis.internal.connection.DirectSockets;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.connection.Request;
 import io.arknet.redis.internal.connection.SendQueue;
@@ -79,8 +81,21 @@ final class ClusterRouter implements Wire {
     /** For any thread. */
     void submit(Request<?> request, @Nullable Address chosenNode, boolean mayUseReplica) {
         boolean toReplica = mayUseReplica && readFrom != ReadFrom.PRIMARY && request.suitsReplica();
-        request.delegateTo(new ClusterCall(request, this, chosenNode, toReplica));
-        front.submit(request);
+        if (toReplica || chosenNode != null || !runOnDirectSocket(request)) {
+            request.delegateTo(new ClusterCall(request, this, chosenNode, toReplica));
+            front.submit(request);
+        }
+    }
+
+    /** Only for one command on one slot, whose redirect proves that it did not run, and with no call ahead of it. */
+    private boolean runOnDirectSocket(Request<?> request) {
+        if (request.size() != 1 || !DirectSockets.suit(request) || !front.isIdle() || calls.anyHoldsLaterCalls()) {
+            return false;
+        }
+        int slot = HashSlots.of(request.command(0));
+        return slot >= 0
+                && !request.command(0).is(Trait.SCRIPT)
+                && topology.snapshot().primaryFor(slot).runDirectly(request);
     }
 
     @Override

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.arknet.redis.ClientOptions;
 import io.arknet.redis.ErrorCode;
+import io.arknet.redis.internal.call.CommandValidator;
 import io.arknet.redis.internal.call.PipelineRequest;
 import io.arknet.redis.internal.cluster.SubCommand.Pin;
 import io.arknet.redis.internal.command.CommandSpec;
@@ -70,13 +71,11 @@ final class CommandSplitter {
         int slot = HashSlots.NONE;
         for (int i = 0; i < request.size(); i++) {
             CommandSpec<?> command = call.command(i);
-            if (isBroadcast(command) || command.is(Trait.SCANS_KEYSPACE)) {
-                refuse(command + " covers every node of a cluster, so it cannot be part of a transaction");
+            Failure refusal = CommandValidator.checkClusterTransaction(command, slot);
+            if (refusal != null) {
+                call.noteFailure(refusal);
             }
             slot = HashSlots.both(slot, HashSlots.of(command));
-        }
-        if (slot == HashSlots.SEVERAL) {
-            call.noteFailure(Failure.acrossSlots("its"));
         }
         parts.add(new SubCommand.Whole(call, slot, null));
     }
@@ -171,10 +170,6 @@ final class CommandSplitter {
     private void addFor(Node node, boolean orSuccessor, CommandSpec<?> command, Consumer<ReplyReader> receiver) {
         int slot = orSuccessor ? topology.snapshot().slotsOf(node).nextSetBit(0) : HashSlots.NONE;
         parts.add(new SubCommand.Part(call, slot, new Pin(node.address(), Pin.Kind.WHILE_PRIMARY), command, receiver));
-    }
-
-    private void refuse(String reason) {
-        call.noteFailure(new Failure(ErrorCode.UNSUPPORTED_COMMAND, reason));
     }
 
     /** Collects the replies to the parts of one command, and passes on one reply for them all. */

@@ -5,8 +5,15 @@ import org.jspecify.annotations.Nullable;
 /** The calls that have been accepted and have not ended, linked through themselves so that none can be lost to a full heap. */
 final class OpenCalls {
     private @Nullable ClusterCall newest;
+    /** How many do not wait for data, which may never come. */
+    private int ahead;
+
+    private volatile boolean anyAhead;
 
     void add(ClusterCall call) {
+        if (!call.request.waitsForData() && ahead++ == 0) {
+            anyAhead = true;
+        }
         call.older = newest;
         if (newest != null) {
             newest.newer = call;
@@ -15,6 +22,10 @@ final class OpenCalls {
     }
 
     void remove(ClusterCall call) {
+        boolean wasOpen = call.newer != null || newest == call;
+        if (wasOpen && !call.request.waitsForData() && --ahead == 0) {
+            anyAhead = false;
+        }
         if (call.older != null) {
             call.older.newer = call.newer;
         }
@@ -24,6 +35,11 @@ final class OpenCalls {
             newest = call.older;
         }
         call.older = call.newer = null;
+    }
+
+    /** Whether a new call might have to stay behind one of these. For any thread. */
+    boolean anyHoldsLaterCalls() {
+        return anyAhead;
     }
 
     /** Null if there is none. */

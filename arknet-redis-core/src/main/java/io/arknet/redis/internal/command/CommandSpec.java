@@ -312,6 +312,13 @@ public final class CommandSpec<T extends @Nullable Object> implements Command<T>
         return isReadOnly() && blockTime == BlockTime.NONE && !is(Trait.CURSOR) && !is(Trait.PRIMARY_ONLY);
     }
 
+    /** Whether it does the same on any connection to its server, and never blocks. */
+    public boolean suitsAnyConnection() {
+        return (traits.keys() != KeyPositions.NONE || is(Trait.ANY_CONNECTION))
+                && blockTime == BlockTime.NONE
+                && !is(Trait.CURSOR);
+    }
+
     /** Whether its result is the reply as sent, even if that is an error. */
     public boolean isRaw() {
         return (flags & RAW) != 0;

@@ -171,6 +171,7 @@ final class CommandTable {
                 "QUIT CLIENT|NO-EVICT CLIENT|NO-TOUCH CLIENT|SETINFO CLIENT|CAPA CLIENT|IMPORT-SOURCE",
                 row -> row.scope(Scope.LAST_LEASE));
         each("WATCH", row -> row.keys(ALL));
+        mark(Trait.ANY_CONNECTION, "ECHO TIME PUBLISH SPUBLISH MULTI EXEC");
         mark(Trait.LOGS_IN, "AUTH HELLO");
         mark(Trait.SWITCHES_SESSION, "SELECT AUTH RESET");
         mark(Trait.NOT_QUEUED, "MULTI EXEC DISCARD WATCH RESET QUIT");

@@ -30,6 +30,8 @@ public enum Trait {
     SHARD_CHANNEL,
     /** If it fails while another reply is pending, newer servers do not answer it at all. */
     LOGS_IN,
+    /** It has no keys, and yet neither reports on its connection nor administers the server. */
+    ANY_CONNECTION,
     /** It changes its connection's database or user. */
     SWITCHES_SESSION,
     /** Inside {@code MULTI} the server runs or rejects it at once instead of queueing it. */

@@ -3,6 +3,7 @@ package io.arknet.redis.internal.connection;
 import io.arknet.redis.internal.command.CommandSpec;
 import io.arknet.redis.internal.command.ServerError;
 import io.arknet.redis.internal.resp.ReplyReader;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** One socket. Once closed, it stays closed. Used on the IO thread only. */
@@ -97,6 +98,16 @@ public interface Connection extends Wire {
 
     /** From now on abandoned requests hold no budget, and it closes as soon as only they are left. */
     void stopDraining();
+
+    /** Lets blocking callers use direct sockets beside it, while the condition holds. Null if it cannot have any. */
+    default @Nullable DirectSockets allowDirectSockets(BooleanSupplier isIdle) {
+        return null;
+    }
+
+    /** Whether closing it would cut short a call on a direct socket. If so, its listener hears of progress later. */
+    default boolean hasDirectCalls() {
+        return false;
+    }
 
     /** Closes the socket and fails what is pending. Does nothing the second time. */
     void close(Failure failure);

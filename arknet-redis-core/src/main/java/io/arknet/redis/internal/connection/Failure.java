@@ -3,6 +3,7 @@ package io.arknet.redis.internal.connection;
 import io.arknet.redis.ErrorCode;
 import io.arknet.redis.HandshakeException;
 import io.arknet.redis.RedisException;
+import io.arknet.redis.internal.resp.RespException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +16,9 @@ public record Failure(
     public static final Failure CANCELLED = new Failure(ErrorCode.CANCELLED, "the call was cancelled");
     public static final Failure INTERRUPTED = new Failure(ErrorCode.CANCELLED, "the calling thread was interrupted");
     public static final Failure EXHAUSTED = exhausted(null);
+    static final Failure UNANSWERED = new Failure(
+            ErrorCode.TIMEOUT,
+            "no reply came in time; see SLOWLOG and the network, or raise command_timeout or the call's own");
 
     public Failure(ErrorCode code, String reason) {
         this(code, reason, null);
@@ -24,6 +28,20 @@ public record Failure(
     public static Failure exhausted(@Nullable Throwable error) {
         String reason = "an error inside the client, such as a full heap or stack, cut it short; see the log";
         return new Failure(ErrorCode.DISCONNECTED, reason, error);
+    }
+
+    /** Reading or writing has thrown this. */
+    static Failure broken(Throwable cause) {
+        if (cause instanceof RespException broken) {
+            return new Failure(broken.code(), "the connection was closed because " + broken.getMessage(), cause);
+        }
+        String reason = "the connection broke (" + cause + "); check the network and the server's log";
+        return new Failure(ErrorCode.DISCONNECTED, reason, cause);
+    }
+
+    static Failure oversized(String limit) {
+        String reason = "the reply exceeds " + limit + "; read less at once or raise the limit";
+        return new Failure(ErrorCode.RESPONSE_LIMIT, reason);
     }
 
     public static Failure unreachable(@Nullable Throwable lastDialFailure) {

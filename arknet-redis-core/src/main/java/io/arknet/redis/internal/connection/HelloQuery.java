@@ -13,9 +13,14 @@ public final class HelloQuery extends InternalRequest {
     private @Nullable String value;
 
     /** @param protocol the connection's, which this leaves as it is */
-    private HelloQuery(Protocol protocol, String field) {
+    HelloQuery(Protocol protocol, String field) {
         super("HELLO", protocol == Protocol.RESP3 ? "3" : "2");
         this.field = field;
+    }
+
+    @Nullable
+    String value() {
+        return value;
     }
 
     /** Reports in a later task, with null if the server has not said by the deadline. */

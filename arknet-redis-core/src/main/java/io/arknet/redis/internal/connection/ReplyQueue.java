@@ -34,6 +34,11 @@ final class ReplyQueue {
 
         Connection.Listener listener();
 
+        /** Whether closing it would cut short a call on a direct socket. */
+        default boolean hasDirectCalls() {
+            return false;
+        }
+
         /** Has the server let go of the blocking command that it is holding. */
         void unblock();
 
@@ -103,8 +108,14 @@ final class ReplyQueue {
 
     /** The most results that the next reply can have, if that is a transaction's; otherwise 0. */
     int resultsDueFromExec() {
-        Request<?> request = pending.peek();
-        return request != null && request.command(answered).is(Trait.NOT_QUEUED) ? request.size() : 0;
+        return resultsDueFromExec(pending.peek(), answered);
+    }
+
+    static int resultsDueFromExec(@Nullable Request<?> request, int answered) {
+        boolean isExec = request != null
+                && answered < request.size()
+                && request.command(answered).is(Trait.NOT_QUEUED);
+        return isExec ? requireNonNull(request).size() : 0;
     }
 
     void add(Request<?> request) {
@@ -132,7 +143,7 @@ final class ReplyQueue {
         }
         int index = answered;
         ServerError error = ServerError.in(reply);
-        if (error == null ? hasReplicasErrorInExec(request, reply) : error.means(Meaning.FROM_REPLICA)) {
+        if (showsReplica(error, request.command(index), reply)) {
             owner.listener().onReplica();
         }
         if (error == ServerError.UNBLOCKED && blocksEnd != null && request.size() == 1) {
@@ -153,16 +164,16 @@ final class ReplyQueue {
     }
 
     /** A script in a transaction is queued even on a replica, and is refused only when it writes. */
-    private boolean hasReplicasErrorInExec(Request<?> request, ReplyReader reply) {
-        if (reply.isAggregate() && request.command(answered).is(Trait.NOT_QUEUED)) {
+    static boolean showsReplica(@Nullable ServerError error, CommandSpec<?> command, ReplyReader reply) {
+        if (error == null && reply.isAggregate() && command.is(Trait.NOT_QUEUED)) {
             for (int left = reply.count(); left > 0; left--) {
-                ServerError error = ServerError.in(reply.slice());
-                if (error != null && error.means(Meaning.FROM_REPLICA)) {
+                ServerError inner = ServerError.in(reply.slice());
+                if (inner != null && inner.means(Meaning.FROM_REPLICA)) {
                     return true;
                 }
             }
         }
-        return false;
+        return error != null && error.means(Meaning.FROM_REPLICA);
     }
 
     void onOversized(String limit) {
@@ -170,8 +181,7 @@ final class ReplyQueue {
         if (request == null) {
             throw unasked();
         }
-        request.fail(new Failure(
-                ErrorCode.RESPONSE_LIMIT, "the reply exceeds " + limit + "; read less at once or raise the limit"));
+        request.fail(Failure.oversized(limit));
         alarm.ringBy(drainDeadlineOf(request));
     }
 
@@ -185,7 +195,7 @@ final class ReplyQueue {
     /** Times out what is late, and gives up on the connection if an abandoned request's replies are overdue. */
     void sweep() {
         long now = loop.polledAt();
-        boolean liveCallAhead = false;
+        boolean liveCallAhead = owner.hasDirectCalls();
         boolean overdue = false;
         for (Request<?> request : pending.toList()) {
             if (request.deadline() <= now) {

@@ -18,7 +18,6 @@ import java.time.Duration;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiConsumer;
@@ -64,8 +63,6 @@ public abstract class Request<T extends @Nullable Object> extends GuardedFuture<
     private static final int HEAP_PER_ARGUMENT = 20;
     /** A read that itself brings its connection down must not go on doing that to other callers. */
     public static final int MOST_RESENDS = 3;
-    /** How long past the deadline a blocked caller lets the IO thread, which reads its sockets first, do the timing out. */
-    private static final long WAITER_GRACE = TimeUnit.MILLISECONDS.toNanos(100);
 
     @SuppressWarnings("unchecked") // A class literal cannot name a type argument.
     private static final AtomicIntegerFieldUpdater<Request<?>> STATE =
@@ -304,8 +301,9 @@ public abstract class Request<T extends @Nullable Object> extends GuardedFuture<
         return awaited || continuesAcceptedCall();
     }
 
+    /** The thread to wake. */
     private @Nullable Thread waiter() {
-        return awaited ? origin : null;
+        return awaited && !origin.equals(Thread.currentThread()) ? origin : null;
     }
 
     /** The thread that made the call. Each thread's calls keep their order. */
@@ -378,9 +376,14 @@ public abstract class Request<T extends @Nullable Object> extends GuardedFuture<
 
     /** Makes a read whose connection was lost unwritten again, unless it has settled or been lost too often. */
     final void markToResend() {
-        if (sendQueue != null && !sendQueue.isTerminated() && resends++ < MOST_RESENDS && setUnlessSettled(RESENT)) {
-            markUnwritten();
+        if (sendQueue != null && !sendQueue.isTerminated()) {
+            markLost();
         }
+    }
+
+    /** As {@link #markToResend}, outside a send queue. Returns whether it is unwritten now. */
+    final boolean markLost() {
+        return resends++ < MOST_RESENDS && setUnlessSettled(RESENT) && markUnwritten();
     }
 
     final void returnToFrontOfSendQueue() {
@@ -487,20 +490,10 @@ public abstract class Request<T extends @Nullable Object> extends GuardedFuture<
         return (state & (WRITTEN | RESENT)) != 0;
     }
 
-    /**
-     * Parks the waiter until the request is done. An interrupt cancels it, unless that was set beforehand, as it is in
-     * the {@code finally} block of a cancelled task that releases a lock.
-     */
-    public final T await(Loop clock, boolean interruptedBefore) {
-        try {
-            if (interruptedBefore) {
-                Thread.interrupted();
-            }
-            park(clock);
-        } finally {
-            if (interruptedBefore) {
-                Thread.currentThread().interrupt();
-            }
+    /** Parks the {@link Waiter} until the request is done. */
+    public final T await(Loop loop, boolean interruptedBefore) {
+        if (!isDone()) {
+            new Waiter(this).await(loop, interruptedBefore);
         }
         if (isCompletedExceptionally()) {
             // Made on the IO thread, whose stack says nothing about the caller.
@@ -508,27 +501,6 @@ public abstract class Request<T extends @Nullable Object> extends GuardedFuture<
                     handle((value, thrown) -> thrown.fillInStackTrace()).join();
         }
         return join();
-    }
-
-    /** The IO thread times it out. The waiter does so only when a callback has stalled that thread. */
-    private void park(Loop clock) {
-        long giveUpAt = Deadlines.NEVER;
-        while (!isDone()) {
-            long now = clock.now();
-            if (isSettled()) {
-                LockSupport.park(this); // Another thread is about to complete it, and will unpark us.
-            } else if (Thread.currentThread().isInterrupted()) {
-                abandon(Failure.INTERRUPTED);
-            } else if (now < deadline) {
-                giveUpAt = Deadlines.NEVER;
-                LockSupport.parkNanos(this, deadline - now);
-            } else if (now < giveUpAt) {
-                giveUpAt = Math.min(giveUpAt, now + WAITER_GRACE);
-                LockSupport.parkNanos(this, giveUpAt - now);
-            } else {
-                abandon(timeout());
-            }
-        }
     }
 
     public final Failure timeout() {

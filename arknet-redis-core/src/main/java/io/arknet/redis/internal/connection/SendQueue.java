@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * in the {@link Budget} waits in the {@link Backlog}. Nothing here can have changed data on the server, so it can
  * outlive a connection and go out on the next.
  *
- * <p>{@link #submit}, {@link #refuse} and {@link #budget} are for any thread; the other public methods are for the IO
+ * <p>{@link #submit}, {@link #refuse}, {@link #isIdle} and {@link #budget} are for any thread; the other public methods are for the IO
  * thread. Callbacks run inline but reach this class only through the inbox or a task, so they never re-enter it.
  */
 public final class SendQueue implements RequestSink, Recoverable {
@@ -47,6 +47,8 @@ public final class SendQueue implements RequestSink, Recoverable {
     private final AtomicBoolean sweepRequested = new AtomicBoolean();
     private volatile @Nullable Failure refusal;
     private volatile @Nullable Runnable whenIdle;
+    /** Cleared before a request leaves the inbox, so that {@link #isIdle} sees it in one place or the other. */
+    private volatile boolean idle;
 
     private final Backlog backlog = new Backlog();
     private final Retries retries = new Retries();
@@ -133,6 +135,7 @@ public final class SendQueue implements RequestSink, Recoverable {
     /** Stops or resumes writing. */
     public void hold(boolean stopped) {
         held = stopped;
+        noteIdle(false);
         wake();
     }
 
@@ -151,7 +154,7 @@ public final class SendQueue implements RequestSink, Recoverable {
     }
 
     public void failUnwritten(Failure failure) {
-        take(inbox.takeAll());
+        takeInbox();
         unwritten().forEach(request -> drop(request, failure));
         sweepNow();
     }
@@ -178,6 +181,11 @@ public final class SendQueue implements RequestSink, Recoverable {
         refusal = failure;
     }
 
+    /** Whether it is open and could write at once, and all that was submitted before now has left it for good. */
+    public boolean isIdle() {
+        return inbox.newest() == null && idle && refusal == null;
+    }
+
     public Budget budget() {
         return budget;
     }
@@ -196,6 +204,7 @@ public final class SendQueue implements RequestSink, Recoverable {
     /** Keeps requests here until the next {@link #attach}. */
     public void detach(@Nullable Throwable why, long unreachableSince) {
         wire = null;
+        noteIdle(false);
         outage.begin(why, unreachableSince);
     }
 
@@ -232,12 +241,13 @@ public final class SendQueue implements RequestSink, Recoverable {
 
     /** Admits and writes all that can be. */
     public void pump() {
-        take(inbox.takeAll());
+        takeInbox();
         retryIfDue();
         backlog.review(loop);
         writeBacklog();
         if (backlog.size() == 0 && retries.requests().isEmpty()) {
             earliestDeadline = Deadlines.NEVER;
+            noteIdle(wire != null && !held && budget.isUnused() && backlog.isIdle());
             reportIfIdle();
         } else {
             alarm.ringBy(Math.max(earliestDeadline, nextSweep));
@@ -249,16 +259,16 @@ public final class SendQueue implements RequestSink, Recoverable {
      *
      * @param refused the reason for later submissions, unless {@link #refuse} has given one
      */
-    public void drain(Failure refused, Runnable idle) {
+    public void drain(Failure refused, Runnable report) {
         seal(refused);
-        whenIdle = idle;
+        whenIdle = report;
         pump();
     }
 
     /** Fails the commands that would wait for data, now and later, and has the server end those that it holds. */
     public void failBlocked(Failure failure) {
         blocksEnd = failure;
-        take(inbox.takeAll());
+        takeInbox();
         unwritten().stream().filter(Request::waitsForData).forEach(request -> drop(request, failure));
         if (wire != null) {
             wire.failBlocked(failure);
@@ -321,7 +331,7 @@ public final class SendQueue implements RequestSink, Recoverable {
             reason = "the IO thread was held up for " + stall + " ms, by a callback that blocks or a pause of the JVM; "
                     + "move such callbacks to another thread, or set a completionExecutor";
         } else if (request.isWritten()) {
-            reason = "no reply came in time; see SLOWLOG and the network, or raise command_timeout or the call's own";
+            return Failure.UNANSWERED;
         } else if (request.refusal() != null) {
             reason = "the server kept refusing it with " + request.refusal() + "; check that this is a ready primary";
         } else if (unreachable != null) {
@@ -369,6 +379,19 @@ public final class SendQueue implements RequestSink, Recoverable {
         take(inbox.seal());
     }
 
+    private void noteIdle(boolean now) {
+        if (idle != now) {
+            idle = now;
+        }
+    }
+
+    private void takeInbox() {
+        if (inbox.newest() != null) {
+            noteIdle(false);
+            take(inbox.takeAll());
+        }
+    }
+
     private void take(@Nullable Request<?> oldest) {
         Request<?> request = oldest;
         while (request != null) {
@@ -384,6 +407,7 @@ public final class SendQueue implements RequestSink, Recoverable {
     }
 
     private void noteQueued(Request<?> request) {
+        noteIdle(false);
         budget.charge(request, Charge.QUEUED);
         earliestDeadline = Math.min(earliestDeadline, request.deadline());
     }
@@ -498,7 +522,7 @@ public final class SendQueue implements RequestSink, Recoverable {
     private void sweepNow() {
         sweepRequested.set(false);
         abandonments.removeIf(this::hasEnded);
-        take(inbox.takeAll());
+        takeInbox();
         long now = loop.now();
         earliestDeadline = Deadlines.NEVER;
         for (Request<?> request : unwritten()) {
@@ -538,11 +562,11 @@ public final class SendQueue implements RequestSink, Recoverable {
     }
 
     private void reportIfIdle() {
-        Runnable idle = whenIdle;
-        if (idle != null && budget.isUnused() && backlog.isIdle() && abandonments.isEmpty()) {
+        Runnable report = whenIdle;
+        if (report != null && budget.isUnused() && backlog.isIdle() && abandonments.isEmpty()) {
             whenIdle = null;
             alarm.cancel();
-            idle.run();
+            report.run();
         }
     }
 }

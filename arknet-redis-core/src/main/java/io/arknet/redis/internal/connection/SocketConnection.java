@@ -25,6 +25,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -60,6 +61,8 @@ final class SocketConnection extends ChannelInboundHandlerAdapter
     private Connection.Listener listener = NOBODY;
     private final Set<String> scriptsSent = new HashSet<>();
     private @Nullable Sorter sorter;
+    private @Nullable DirectDialer directDialer;
+    private @Nullable DirectSockets direct;
     private boolean open = true;
     private @Nullable Failure closedBy;
     private boolean writesHeld;
@@ -77,6 +80,34 @@ final class SocketConnection extends ChannelInboundHandlerAdapter
         this.unblocker = new Unblocker(loop, this, control);
         this.lastAcknowledgement = new Alarm(loop, this::withholdAcknowledgements);
         loop.track(this);
+    }
+
+    void dialDirectSocketsWith(DirectDialer dialer) {
+        directDialer = dialer;
+    }
+
+    @Override
+    public @Nullable DirectSockets allowDirectSockets(BooleanSupplier isIdle) {
+        if (open && directDialer != null) {
+            direct = new DirectSockets(loop, this, isIdle, directDialer);
+            direct.hold(writesHeld);
+        }
+        return direct;
+    }
+
+    @Override
+    public boolean hasDirectCalls() {
+        return direct != null && direct.hasCalls();
+    }
+
+    /** A direct socket has been owed a reply since then, so the server must show here that it is alive. */
+    void probe(long quietSince) {
+        if (replies.isEmpty()) {
+            onIdleTooLong();
+        }
+        if (open && !replies.isEmpty()) {
+            watchdog.backdate(Math.max(quietSince, heardAt));
+        }
     }
 
     @Override
@@ -136,6 +167,9 @@ final class SocketConnection extends ChannelInboundHandlerAdapter
     public void holdWrites(boolean held) {
         if (writesHeld != held) {
             writesHeld = held;
+            if (direct != null) {
+                direct.hold(held);
+            }
             lastAcknowledgement.cancel();
             if (held) {
                 lastAcknowledgement.ringBy(loop.now() + TRUSTED_IN_HOLD);
@@ -148,6 +182,9 @@ final class SocketConnection extends ChannelInboundHandlerAdapter
 
     /** The server may be deposed by now, and its word for a write would be false. Unread, the outcome is unknown. */
     private void withholdAcknowledgements() {
+        if (direct != null) {
+            direct.withholdAcknowledgements();
+        }
         if (open
                 && replies.toList().stream()
                         .anyMatch(request -> request.mayWrite() && !request.waitsForData() && request.hasCaller())) {
@@ -279,6 +316,9 @@ final class SocketConnection extends ChannelInboundHandlerAdapter
     public void markDead() {
         open = false;
         parser.stop();
+        if (direct != null) {
+            direct.retire();
+        }
     }
 
     @Override
@@ -313,6 +353,9 @@ final class SocketConnection extends ChannelInboundHandlerAdapter
                 channel.config().setOption(ChannelOption.SO_LINGER, 0);
             }
             channel.close();
+            if (direct != null) {
+                direct.close(failure);
+            }
             if (closedBy.code() == ErrorCode.DISCONNECTED && listener.resendsReads()) {
                 replies.resendReads();
             }
@@ -422,13 +465,7 @@ final class SocketConnection extends ChannelInboundHandlerAdapter
     }
 
     private static Failure failureOf(Throwable thrown) {
-        Throwable cause = thrown instanceof DecoderException && thrown.getCause() != null ? thrown.getCause() : thrown;
-        if (cause instanceof RespException broken) {
-            return new Failure(broken.code(), "the connection was closed because " + broken.getMessage(), cause);
-        }
-        return new Failure(
-                ErrorCode.DISCONNECTED,
-                "the connection broke (" + cause + "); check the network and the server's log",
-                cause);
+        return Failure.broken(
+                thrown instanceof DecoderException && thrown.getCause() != null ? thrown.getCause() : thrown);
     }
 }

@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.BiConsumer;
+import javax.net.ssl.SSLEngine;
 import org.jspecify.annotations.Nullable;
 
 /** Dials one endpoint over TCP, with TLS if the options ask for it. */
@@ -136,7 +137,7 @@ public final class SocketDialer implements Dialer {
             Login login,
             Purpose purpose,
             BiConsumer<ServerInfo, @Nullable RedisException> outcome) {
-        Handshake handshake = new Handshake(login, purpose, clusterNode, tls != null);
+        Handshake handshake = handshake(login, purpose);
         handshake.whenComplete(Callbacks.internal((server, failure) -> io.execute(() -> {
             if (failure == null && handshake.leavesLogin()) {
                 greet(connection, login, Purpose.AFTER_RESET, outcome);
@@ -146,6 +147,14 @@ public final class SocketDialer implements Dialer {
             }
         })));
         handshake.sendOn(connection, Deadlines.NEVER);
+    }
+
+    Handshake handshake(Login login, Purpose purpose) {
+        return new Handshake(login, purpose, clusterNode, tls != null);
+    }
+
+    SSLEngine newEngine(TlsContext context) {
+        return context.newEngine(target.host(), target.port());
     }
 
     /** A socket that is not yet connected. */
@@ -180,9 +189,12 @@ public final class SocketDialer implements Dialer {
     Connection open(Channel socket, @Nullable TlsContext context) {
         InetAddress peer = ((InetSocketAddress) socket.remoteAddress()).getAddress();
         SocketConnection connection = new SocketConnection(io, socket, options, () -> controlFor(peer));
+        if (options.reconnect() && options.maxDirectSockets() > 0) {
+            connection.dialDirectSocketsWith(new DirectDialer(io, this, options, socket.remoteAddress()));
+        }
         socket.pipeline().addLast(connection);
         if (context != null) {
-            SslHandler handler = new SslHandler(context.newEngine(target.host(), target.port()));
+            SslHandler handler = new SslHandler(newEngine(context));
             handler.setHandshakeTimeoutMillis(0); // connect_timeout covers it.
             handler.setCloseNotifyFlushTimeoutMillis(CLOSE_NOTIFY_MILLIS);
             socket.pipeline().addFirst(handler);

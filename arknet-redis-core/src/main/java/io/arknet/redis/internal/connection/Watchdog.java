@@ -16,6 +16,7 @@ import java.util.concurrent.TimeUnit;
  */
 final class Watchdog {
     private static final long CLOSE_HEARTBEAT = TimeUnit.SECONDS.toNanos(1);
+    private static final long MOST_BACKDATED = TimeUnit.MILLISECONDS.toNanos(250);
     private static final long LATE_AFTER = TimeUnit.MILLISECONDS.toNanos(500);
 
     /** The connection that is watched. */
@@ -69,6 +70,13 @@ final class Watchdog {
     /** Restarts the clock, as when an idle connection is now owed a reply. */
     void restart() {
         quietSince = loop.now();
+        alarm.ringBy(limit());
+    }
+
+    /** The peer has been quiet on another socket since then. Only a little counts, since the JVM may have been paused. */
+    void backdate(long since) {
+        long most = Math.min(MOST_BACKDATED, patience.toNanos() / 2);
+        quietSince = Math.min(quietSince, Math.max(since, loop.now() - most));
         alarm.ringBy(limit());
     }
 

@@ -40,6 +40,7 @@ public class IoThread implements Loop {
     private final NettyLoop loop;
     private final Recovery recovery = new Recovery();
     private final StallMonitor stalls;
+    private final DeadlineKeeper keeper = new DeadlineKeeper();
     private final Thread stallWatcher;
     private final Set<Thread> helperThreads = ConcurrentHashMap.newKeySet();
     private final ExecutorService helpers;
@@ -54,7 +55,7 @@ public class IoThread implements Loop {
         worker = new Worker(name);
         loop = new NettyLoop(worker, recovery, this::beforePoll);
         stalls = new StallMonitor(worker);
-        stallWatcher = new Thread(stalls, name + "-monitor");
+        stallWatcher = new Thread(() -> keeper.run(this, stalls), name + "-monitor");
         stallWatcher.setDaemon(true);
         helpers = new ThreadPoolExecutor(0, Integer.MAX_VALUE, 5, SECONDS, new SynchronousQueue<>(), task -> {
             helperThreads.removeIf(thread -> thread.getState() == Thread.State.TERMINATED);
@@ -119,6 +120,11 @@ public class IoThread implements Loop {
 
     private void pollMachines() {
         recovery.machines().forEach(Recoverable::poll);
+    }
+
+    @Override
+    public DeadlineKeeper keeper() {
+        return keeper;
     }
 
     @Override

@@ -32,6 +32,9 @@ public interface Loop {
         return now();
     }
 
+    /** Keeps the deadlines of threads that wait. For any thread. */
+    DeadlineKeeper keeper();
+
     /** For how many nanoseconds the loop has just been kept from running, or 0. For any thread. */
     default long recentStall() {
         return 0;

@@ -52,12 +52,8 @@ final class NettyLoop extends SingleThreadIoEventLoop {
      */
     @Override
     public void execute(Runnable task) {
-        requireStack(FRAMES_TO_WAKE);
+        Stacks.require(FRAMES_TO_WAKE);
         super.execute(task);
-    }
-
-    private static int requireStack(int frames) {
-        return frames == 0 ? 0 : 1 + requireStack(frames - 1);
     }
 
     /**

@@ -1,13 +1,12 @@
 package io.arknet.redis.internal.loop;
 
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 
-/** Notices that the IO thread is not polling its sockets, and logs where it is. That takes a thread of its own. */
-final class StallMonitor implements Runnable {
-    private static final long LOOK_INTERVAL = TimeUnit.MILLISECONDS.toNanos(250);
+/** Notices that the IO thread is not polling its sockets, and logs where it is. It runs on the deadline keeper's thread. */
+final class StallMonitor {
+
     /** Counted, not timed, so that a pause of the whole JVM blames no callback. */
-    private static final int LOOKS_BEFORE_LOGGING = 4;
+    private static final int LOOKS_BEFORE_LOGGING = 10;
     /** A longer gap between polls than an idle loop has. */
     private static final long SHORTEST_STALL = 2 * IoThread.POLL_INTERVAL;
     /** How long after its end a stall explains a timeout. */
@@ -17,6 +16,8 @@ final class StallMonitor implements Runnable {
     private volatile long polledAt = System.nanoTime();
     private volatile long stallEndedAt;
     private volatile long stallLength;
+    private long seen;
+    private int looks;
 
     StallMonitor(Thread watched) {
         this.watched = watched;
@@ -43,19 +44,12 @@ final class StallMonitor implements Runnable {
         return current > SHORTEST_STALL ? current : now - stallEndedAt < REMEMBERED ? stallLength : 0;
     }
 
-    /** Runs until it is interrupted. */
-    @Override
-    public void run() {
-        long seen = polledAt;
-        int looks = 0;
-        while (!Thread.currentThread().isInterrupted()) {
-            LockSupport.parkNanos(this, LOOK_INTERVAL);
-            long latest = polledAt;
-            looks = latest == seen ? looks + 1 : 0;
-            seen = latest;
-            if (looks == LOOKS_BEFORE_LOGGING) {
-                report();
-            }
+    void look() {
+        long latest = polledAt;
+        looks = latest == seen ? looks + 1 : 0;
+        seen = latest;
+        if (looks == LOOKS_BEFORE_LOGGING) {
+            report();
         }
     }
 

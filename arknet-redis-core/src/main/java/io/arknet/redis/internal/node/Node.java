@@ -9,8 +9,10 @@ import io.arknet.redis.internal.connection.Address;
 import io.arknet.redis.internal.connection.Budget;
 import io.arknet.redis.internal.connection.Connection;
 import io.arknet.redis.internal.connection.Dialer;
+import io.arknet.redis.internal.connection.DirectSockets;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.connection.InternalRequest;
+import io.arknet.redis.internal.connection.Request;
 import io.arknet.redis.internal.connection.SendQueue;
 import io.arknet.redis.internal.connection.ServerInfo;
 import io.arknet.redis.internal.loop.Deadlines;
@@ -51,6 +53,7 @@ public final class Node implements ReconnectingConnection.Observer {
     private final ReconnectingConnection shared;
     private final BlockingConnections blocking;
     private volatile @Nullable Connection connection;
+    private volatile @Nullable DirectSockets direct;
     private volatile ServerInfo server = ServerInfo.UNKNOWN;
     private volatile boolean inDoubt;
     private @Nullable RedisException failure;
@@ -123,6 +126,12 @@ public final class Node implements ReconnectingConnection.Observer {
         return sharedSendQueue;
     }
 
+    /** As {@link DirectSockets#run}. For the request's own thread. */
+    public boolean runDirectly(Request<?> request) {
+        DirectSockets sockets = direct;
+        return sockets != null && sockets.run(request);
+    }
+
     /** Counts the calls that a router holds back for its slots. */
     public Budget parked() {
         return parked;
@@ -130,7 +139,9 @@ public final class Node implements ReconnectingConnection.Observer {
 
     /** For any thread. */
     public Stream<Budget> budgets() {
-        return Stream.of(sharedSendQueue.budget(), blockingSendQueue.budget(), parked);
+        return Stream.concat(
+                Stream.of(sharedSendQueue.budget(), blockingSendQueue.budget(), parked),
+                Stream.ofNullable(direct).map(DirectSockets::budget));
     }
 
     /** Whether no call is on its connections or in their send queues. */
@@ -252,6 +263,7 @@ public final class Node implements ReconnectingConnection.Observer {
         server = info;
         failure = null;
         connection = fresh;
+        direct = fresh.allowDirectSockets(sharedSendQueue::isIdle);
         if (inDoubt) {
             onLate(false);
         }
@@ -279,6 +291,9 @@ public final class Node implements ReconnectingConnection.Observer {
     @Override
     public void onLost(RedisException why) {
         connection = null;
+        if (direct != null) {
+            direct.retire();
+        }
         wentSilent |= why.code() == ErrorCode.TIMEOUT;
         onSuspect();
         setup.listeners().forEach(listener -> listener.onLost(this, why));
@@ -332,7 +347,8 @@ public final class Node implements ReconnectingConnection.Observer {
 
     /** Reports when the accepted requests have finished. */
     public void drain(Failure why, Runnable whenIdle) {
-        sharedSendQueue.drain(why, () -> blockingSendQueue.drain(why, () -> blocking.whenNoneBusy(whenIdle)));
+        Runnable drainBlocking = () -> blockingSendQueue.drain(why, () -> blocking.whenNoneBusy(whenIdle));
+        sharedSendQueue.drain(why, () -> shared.afterDirectCalls(drainBlocking));
     }
 
     public void terminate(Failure why) {

@@ -17,7 +17,9 @@ import io.arknet.redis.internal.loop.Recoverable;
 import io.arknet.redis.internal.resp.ReplyReader;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -87,6 +89,7 @@ public final class ReconnectingConnection implements Dialer.Outcome, Recoverable
 
     private boolean refusedForGood;
     private @Nullable Failure termination;
+    private @Nullable Runnable afterDirectCalls;
 
     public ReconnectingConnection(Loop loop, Dialer dialer, SendQueue sendQueue, String endpoint, Observer observer) {
         this.loop = loop;
@@ -108,17 +111,32 @@ public final class ReconnectingConnection implements Dialer.Outcome, Recoverable
     public void terminate(Failure failure) {
         termination = failure;
         redial.cancel();
-        List<@Nullable Line> lines = new ArrayList<>(silent);
-        lines.add(predecessor);
-        lines.add(current);
+        afterDirectCalls = null;
+        List<Line> lines = lines();
         sendQueue.detach(null, loop.now());
-        for (Line line : lines) {
-            if (line != null) {
-                line.connection.close(failure);
-            }
-        }
+        lines.forEach(line -> line.connection.close(failure));
         sendQueue.terminate(failure);
         loop.unregister(this);
+    }
+
+    /** Reports when no call is under way on the direct sockets of any of its connections. */
+    void afterDirectCalls(Runnable report) {
+        afterDirectCalls = report;
+        reportIfNoDirectCalls();
+    }
+
+    private void reportIfNoDirectCalls() {
+        Runnable report = afterDirectCalls;
+        if (report != null && lines().stream().noneMatch(line -> line.connection.hasDirectCalls())) {
+            afterDirectCalls = null;
+            report.run();
+        }
+    }
+
+    private List<Line> lines() {
+        return Stream.concat(silent.stream(), Stream.of(predecessor, current))
+                .filter(Objects::nonNull)
+                .toList();
     }
 
     @Override
@@ -260,11 +278,12 @@ public final class ReconnectingConnection implements Dialer.Outcome, Recoverable
 
         @Override
         public void onProgress() {
-            if (this != current && connection.isIdle()) {
+            if (this != current && connection.isIdle() && !connection.hasDirectCalls()) {
                 silent.remove(this);
                 connection.close(Failure.CANCELLED);
             }
             sendQueue.pump();
+            reportIfNoDirectCalls();
         }
 
         @Override
@@ -341,6 +360,7 @@ public final class ReconnectingConnection implements Dialer.Outcome, Recoverable
             silent.remove(this);
             leave(failure);
             sendQueue.pump();
+            reportIfNoDirectCalls();
         }
 
         private void leave(Failure failure) {

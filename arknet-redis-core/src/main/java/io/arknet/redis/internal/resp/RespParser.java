@@ -118,6 +118,11 @@ public final class RespParser {
         }
     }
 
+    /** Whether it holds no part of a message. */
+    public boolean isBetweenMessages() {
+        return end == 0 && depth == 0 && bulkBytesLeft == NOT_IN_BULK && !stopped;
+    }
+
     /** Ignores all further input, that already buffered included. A listener may call this. */
     public void stop() {
         stopped = true;

@@ -5,6 +5,7 @@ import io.arknet.redis.ClientStatus;
 import io.arknet.redis.ConnectOptions;
 import io.arknet.redis.RedisException;
 import io.arknet.redis.internal.connection.Connection;
+import io.arknet.redis.internal.connection.DirectSockets;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.connection.Request;
 import io.arknet.redis.internal.loop.IoThread;
@@ -40,7 +41,9 @@ public final class Standalone extends Router {
     @Override
     public void submit(Request<?> request) {
         roles.note(request);
-        node.sendQueue().submit(request);
+        if (!DirectSockets.suit(request) || !node.runDirectly(request)) {
+            node.sendQueue().submit(request);
+        }
     }
 
     @Override

@@ -9,6 +9,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** A thread's calls behind one of its own that runs elsewhere or in parts. */
+@SuppressWarnings("FutureReturnValueIgnored") // The wire shows what became of the calls.
 class HeldThreadTest extends HandDriven {
     @Override
     long maxQueuedBytes() {
