@@ -31,36 +31,44 @@ record ClientParts(
     /** The TLS files are read before the thread is made, so that a bad one leaves nothing behind. */
     static ClientParts of(
             ConnectOptions target, ClientOptions options, Supplier<IoThread> thread, SocketDialer.Resolver resolver) {
-        boolean clustered = target.cluster() != null;
-        if (clustered && !options.reconnect()) {
+        if (target.cluster() != null && !options.reconnect()) {
             throw OptionChecks.refusal("reconnect", "must be true on a cluster, whose nodes come and go");
         }
         Function<IoThread, Topology> topologies = Topology.load(target, options, resolver);
         IoThread io = thread.get();
-        Caches caches = new Caches(io, clustered);
+
         Telemetry telemetry = new Telemetry();
         Topology topology = topologies.apply(io);
+        Caches caches = new Caches(io, () -> topology.asCluster() != null);
         Router router;
         Subscriptions subscriptions = new Subscriptions(io, io::offload, topology, options);
         Service services = new Services(caches, subscriptions);
+        Function<ClusterTopology, Router> clusterRouter =
+                cluster -> new Cluster(io, cluster, cluster.target(), options, services, telemetry);
         ReplicaReads replicaReads = null;
         if (topology instanceof SingleShardTopology shard) {
             if (target.readFrom() != ReadFrom.PRIMARY) {
                 replicaReads = new ReplicaReads(io, shard, options);
-                services = new Services(services, replicaReads);
             }
-            router = new Standalone(io, shard, target, options, services);
+            router = new Standalone(
+                    io,
+                    shard,
+                    target,
+                    options,
+                    replicaReads == null ? services : new Services(services, replicaReads),
+                    clusterRouter);
         } else {
-            router = new Cluster(io, (ClusterTopology) topology, target, options, services, telemetry);
+            router = clusterRouter.apply((ClusterTopology) topology);
         }
         router.pushHandler().observe(caches::onPush);
-        ConnectionMode mode = clustered ? ConnectionMode.CLUSTER : ConnectionMode.SERVER;
+        Supplier<ConnectionMode> mode =
+                () -> topology.asCluster() == null ? ConnectionMode.SERVER : ConnectionMode.CLUSTER;
         RequestSink servers = replicaReads == null ? router : divided(replicaReads, router);
         RequestSink sink = request -> caches.submit(request, servers);
         return new ClientParts(
                 io,
                 topology,
-                new CommandExecutor(sink, io, options, target.endpoint(), mode, telemetry, 0),
+                new CommandExecutor(sink, io, options, target.endpoint(), mode, telemetry),
                 router,
                 subscriptions,
                 caches);

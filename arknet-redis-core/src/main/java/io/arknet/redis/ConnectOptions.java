@@ -20,6 +20,7 @@ public final class ConnectOptions {
     private final int port;
     private final @Nullable SentinelOptions sentinel;
     private final @Nullable ClusterOptions cluster;
+    private final boolean discoverCluster;
     private final List<String> servers;
     private final ReadFrom readFrom;
     private final @Nullable String availabilityZone;
@@ -36,6 +37,7 @@ public final class ConnectOptions {
         port = positiveInt("port", builder.port, MAX_PORT);
         sentinel = builder.sentinel;
         cluster = builder.cluster;
+        discoverCluster = builder.discoverCluster;
         servers = builder.servers.stream()
                 .map(server ->
                         OptionChecks.node("servers", server, DEFAULT_PORT).endpoint())
@@ -75,6 +77,11 @@ public final class ConnectOptions {
         }
         if (!servers.isEmpty() && (addressed || sentinel != null || cluster != null)) {
             throw refusal("servers", "lists the servers, so host, port, sentinel and cluster must not be set too");
+        }
+        if (findsReplicas() && !discoverCluster) {
+            throw refusal(
+                    "discover_cluster",
+                    "is false, which needs one server's address in place of cluster, sentinel or servers");
         }
         if (!findsReplicas() && readFrom != ReadFrom.PRIMARY) {
             throw refusal(
@@ -118,6 +125,7 @@ public final class ConnectOptions {
                 .port(port)
                 .sentinel(sentinel)
                 .cluster(cluster)
+                .discoverCluster(discoverCluster)
                 .servers(servers)
                 .readFrom(readFrom)
                 .availabilityZone(availabilityZone)
@@ -148,6 +156,14 @@ public final class ConnectOptions {
     /** The cluster to use, in place of host and port. Default: null. */
     public @Nullable ClusterOptions cluster() {
         return cluster;
+    }
+
+    /**
+     * Whether to use the whole cluster if host and port turn out to name one of its nodes, which only RESP3 tells. If not,
+     * the client talks to that node alone, and its redirects are errors. Default: true.
+     */
+    public boolean discoverCluster() {
+        return discoverCluster;
     }
 
     /** A primary and its replicas as {@code host:port}, in place of host and port. Each is asked for its role. Default: none. */
@@ -231,6 +247,7 @@ public final class ConnectOptions {
         private int port = DEFAULT_PORT;
         private @Nullable SentinelOptions sentinel;
         private @Nullable ClusterOptions cluster;
+        private boolean discoverCluster = true;
         private List<String> servers = List.of();
         private ReadFrom readFrom = ReadFrom.PRIMARY;
         private @Nullable String availabilityZone;
@@ -265,6 +282,12 @@ public final class ConnectOptions {
         /** Sets {@link ConnectOptions#cluster()}. */
         public Builder cluster(@Nullable ClusterOptions cluster) {
             this.cluster = cluster;
+            return this;
+        }
+
+        /** Sets {@link ConnectOptions#discoverCluster()}. */
+        public Builder discoverCluster(boolean discoverCluster) {
+            this.discoverCluster = discoverCluster;
             return this;
         }
 

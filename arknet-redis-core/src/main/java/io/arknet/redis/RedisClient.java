@@ -201,7 +201,7 @@ public class RedisClient extends CommandRunner implements AutoCloseable {
      * @throws IllegalStateException unless this is the client of a cluster
      */
     public CommandRunner node(String endpoint) {
-        if (!(router instanceof Cluster cluster)) {
+        if (!(router.current() instanceof Cluster cluster)) {
             throw new IllegalStateException("Only the client of a cluster has nodes to choose from");
         }
         Address address = Address.parse(endpoint);
@@ -209,8 +209,9 @@ public class RedisClient extends CommandRunner implements AutoCloseable {
         return new CommandRunner(caller.withSink(sink)) {};
     }
 
+    /** Those in force. Once host and port have turned out to name a cluster's node, these have it in {@code cluster()}. */
     public ConnectOptions connectOptions() {
-        return target;
+        return router.current().target();
     }
 
     public ClientOptions options() {

@@ -249,11 +249,11 @@ class ClusterRoutingTest {
     }
 
     @Test
-    void aStandaloneClientIsToldWhichSettingToUse() {
+    void aClientThatCannotFollowAClusterIsToldWhichSettingToUse() {
         RedisServer node = cluster.primaries().get(0);
         String foreignKey = cluster.keyOn(cluster.primaries().get(1), "foreign");
 
-        assertThatThrownBy(() -> clients.connect(node.url()))
+        assertThatThrownBy(() -> clients.connect(node.url(), options -> options.reconnect(false)))
                 .isInstanceOf(HandshakeException.class)
                 .hasMessageContaining("cluster.nodes");
         RedisClient withoutHello = clients.connect(node.url() + "?protocol=resp2");

@@ -83,6 +83,8 @@ final class ConnectOptionsReader {
         if (theirs.findsReplicas()) {
             ifSet.from(given.readFrom()).to(options::readFrom);
             ifSet.from(given.availabilityZone()).to(options::availabilityZone);
+        } else {
+            ifSet.from(given.discoverCluster()).to(options::discoverCluster);
         }
         ifSet.from(given.clientName()).to(options::clientName);
         ifSet.from(given.protocol()).to(options::protocol);
@@ -149,6 +151,7 @@ final class ConnectOptionsReader {
         ifSet.from(choose("protocol", given.protocol(), protocol)).to(options::protocol);
         ifSet.from(given.readFrom()).to(options::readFrom);
         ifSet.from(given.availabilityZone()).to(options::availabilityZone);
+        ifSet.from(given.discoverCluster()).to(options::discoverCluster);
         return options.build();
     }
 

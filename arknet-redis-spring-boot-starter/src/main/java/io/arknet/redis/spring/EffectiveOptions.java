@@ -65,6 +65,7 @@ final class EffectiveOptions implements FactoryBean<ArknetRedisProperties> {
                 standalone ? connect.host() : null,
                 standalone ? connect.port() : null,
                 connect.servers().isEmpty() ? null : connect.servers(),
+                connect.discoverCluster(),
                 connect.username(),
                 masked(connect.password()),
                 connect.clientName(),

@@ -58,7 +58,8 @@ final class StartupCheck {
             case PROTOCOL ->
                 "Check that the address is a Redis server's. If it lacks RESP3, set arknet.redis.protocol: resp2.";
             case DATABASE -> "Set arknet.redis.database, or the path of arknet.redis.url, to one that the server has.";
-            case CLUSTER -> "Set arknet.redis.cluster.nodes for a cluster, and host and port for a single server.";
+            case CLUSTER ->
+                "Set arknet.redis.cluster.nodes for a cluster, and host and port for a single server. To use one node of a cluster alone, set arknet.redis.discover_cluster: false.";
             case SENTINEL ->
                 "Check the options under arknet.redis.sentinel: nodes, master, the sentinels' own username and"
                         + " password, and their TLS. They are never sent arknet.redis.password.";

@@ -12,6 +12,7 @@ import io.arknet.redis.Lease;
 import io.arknet.redis.ReadFrom;
 import io.arknet.redis.RedisClient;
 import io.arknet.redis.RedisPool;
+import io.arknet.redis.testkit.FaultRelay;
 import io.arknet.redis.testkit.RedisCluster;
 import io.arknet.redis.testkit.RedisServer;
 import java.time.Duration;
@@ -66,8 +67,35 @@ class ClusterStartupTest {
     void aRefusalStopsStartUp() {
         assertThat(refusal(on(cluster).withPropertyValues("arknet.redis.password=wrong")))
                 .contains("WRONGPASS");
-        assertThat(refusal(runner(cluster.primaries().get(0)).withPropertyValues("arknet.redis.password=s3cret")))
-                .contains("cluster.nodes");
+    }
+
+    @Test
+    void oneAddressReachesEveryShard() {
+        runner(cluster.primaries().get(0))
+                .withPropertyValues("arknet.redis.password=s3cret")
+                .run(ClusterStartupTest::assertEveryShardIsReached);
+    }
+
+    @Test
+    void anAddressThatIsUnreachableAtStartUpMayTurnOutToBeACluster() {
+        try (FaultRelay relay = FaultRelay.to(cluster.primaries().get(0))) {
+            relay.blackhole();
+            runner().withPropertyValues(
+                            "arknet.redis.url=" + "redis://:s3cret@" + relay.host() + ":" + relay.port(),
+                            "arknet.redis.client_options.connect_timeout=500ms")
+                    .run(context -> {
+                        assertThat(context.getBean(RedisClient.class).status().connected())
+                                .isFalse();
+                        relay.restore();
+                        awaitHealth(
+                                context,
+                                CLIENT,
+                                Status.UP,
+                                health -> assertThat(health.getDetails())
+                                        .containsEntry("coveredSlots", ClusterStatus.SLOTS));
+                        assertEveryShardIsReached(context);
+                    });
+        }
     }
 
     @Test

@@ -19,6 +19,7 @@ import io.arknet.redis.internal.status.DefaultCacheStats;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -35,9 +36,9 @@ public final class Caches implements Service {
     private final Loop loop;
     private volatile boolean closed;
 
-    public Caches(Loop loop, boolean onCluster) {
+    public Caches(Loop loop, BooleanSupplier onCluster) {
         this.loop = loop;
-        freshness = new Freshness(loop, !onCluster);
+        freshness = new Freshness(loop, () -> !onCluster.getAsBoolean());
     }
 
     public LocalCache get(CacheOptions options, CommandExecutor client, Router router) {

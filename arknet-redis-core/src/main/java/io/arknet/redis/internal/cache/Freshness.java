@@ -9,6 +9,7 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
 
 /** Decides whether an entry that nothing has removed may still be believed. Shared by a client's caches. */
 final class Freshness {
@@ -17,13 +18,13 @@ final class Freshness {
     private record Barrier(Request<?> request, long since) {}
 
     private final Loop loop;
-    private final boolean hasDatabases;
+    private final BooleanSupplier hasDatabases;
     private final Map<Connection, Source> sources = new HashMap<>();
     private final Queue<Barrier> barriers = new ConcurrentLinkedQueue<>();
     private final AtomicLong generation = new AtomicLong();
     private final AtomicLong noticesDueAt = new AtomicLong(-1);
 
-    Freshness(Loop loop, boolean hasDatabases) {
+    Freshness(Loop loop, BooleanSupplier hasDatabases) {
         this.loop = loop;
         this.hasDatabases = hasDatabases;
     }
@@ -33,7 +34,7 @@ final class Freshness {
         Source source = sources.get(connection);
         if (source == null) {
             sources.keySet().removeIf(earlier -> !earlier.isOpen());
-            source = new Source(loop, connection, hasDatabases, this::voidAll);
+            source = new Source(loop, connection, hasDatabases.getAsBoolean(), this::voidAll);
             sources.put(connection, source);
         }
         return source;

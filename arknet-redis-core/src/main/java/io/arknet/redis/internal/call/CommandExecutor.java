@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What every view calls: checks a command or batch, gives it a deadline, submits it, and waits if asked to.
  *
+ * @param currentMode asked for each call, because one address may turn out to be a cluster
  * @param ownTimeout nanoseconds for the whole call, or 0 for {@code command_timeout} on top of any block time
  */
 public record CommandExecutor(
@@ -29,7 +30,7 @@ public record CommandExecutor(
         Loop loop,
         ClientOptions options,
         String endpoint,
-        ConnectionMode mode,
+        Supplier<ConnectionMode> currentMode,
         Telemetry telemetry,
         long ownTimeout,
         ScanRequest.Cursors cursors) {
@@ -41,16 +42,30 @@ public record CommandExecutor(
             ConnectionMode mode,
             Telemetry telemetry,
             long ownTimeout) {
-        this(sink, loop, options, endpoint, mode, telemetry, ownTimeout, new ScanRequest.Cursors());
+        this(sink, loop, options, endpoint, () -> mode, telemetry, ownTimeout, new ScanRequest.Cursors());
+    }
+
+    public CommandExecutor(
+            RequestSink sink,
+            Loop loop,
+            ClientOptions options,
+            String endpoint,
+            Supplier<ConnectionMode> currentMode,
+            Telemetry telemetry) {
+        this(sink, loop, options, endpoint, currentMode, telemetry, 0, new ScanRequest.Cursors());
+    }
+
+    public ConnectionMode mode() {
+        return currentMode.get();
     }
 
     public CommandExecutor withSink(RequestSink other) {
-        return new CommandExecutor(other, loop, options, endpoint, mode, telemetry, ownTimeout, cursors);
+        return new CommandExecutor(other, loop, options, endpoint, currentMode, telemetry, ownTimeout, cursors);
     }
 
     public CommandExecutor withTimeout(Duration timeout) {
         return new CommandExecutor(
-                sink, loop, options, endpoint, mode, telemetry, Deadlines.positive(timeout), cursors);
+                sink, loop, options, endpoint, currentMode, telemetry, Deadlines.positive(timeout), cursors);
     }
 
     public <T extends @Nullable Object> RedisFuture<T> submit(Command<T> command) {
@@ -66,7 +81,7 @@ public record CommandExecutor(
             unsent.answerEmpty();
             return relayed(unsent);
         }
-        return submit(requestFor(spec), CommandValidator.checkAlone(spec, mode), context);
+        return submit(requestFor(spec), CommandValidator.checkAlone(spec, mode()), context);
     }
 
     @SuppressWarnings("NullAway") // Null only where T is nullable.
@@ -78,13 +93,13 @@ public record CommandExecutor(
         if (spec.hasUserDecoding()) {
             return runAndDecode(spec);
         }
-        return run(requestFor(spec), CommandValidator.checkAlone(spec, mode));
+        return run(requestFor(spec), CommandValidator.checkAlone(spec, mode()));
     }
 
     /** The user's codec runs on this thread, which is idle anyway, while the IO thread is everybody's. */
     private <T extends @Nullable Object> @Nullable T runAndDecode(CommandSpec<T> spec) {
         Request<ReplyReader> request = requestFor(spec.undecoded());
-        Failure refusal = prepareToWait(request, CommandValidator.checkAlone(spec, mode));
+        Failure refusal = prepareToWait(request, CommandValidator.checkAlone(spec, mode()));
         boolean interrupted = isInterruptIgnored(request);
         if (refusal == null && sink.answerLocally(request)) {
             return spec.decode(request.await(loop, interrupted), endpoint);
@@ -112,27 +127,27 @@ public record CommandExecutor(
     private <T> Request<T> requestFor(Batch batch, Supplier<T> result) {
         Request<T> whole = new PipelineRequest<>(this, batch, 0, batch.size(), result);
         boolean fits = whole.size() <= options.maxPendingCommands() && whole.bytes() <= options.maxPendingBytes();
-        boolean inParts = mode == ConnectionMode.LEASE
+        boolean inParts = mode() == ConnectionMode.LEASE
                 ? !fits || batch.anyCommandIs(Trait.LOGS_IN)
                 // In parts, its writes and the wait for them could go on different connections.
                 : !fits && !batch.anyCommandIs(Trait.AWAITS_DURABILITY);
-        inParts |= mode == ConnectionMode.CLUSTER && !whole.blocks() && batch.anyCommandIs(Trait.FLUSHES_EVERYTHING);
+        inParts |= mode() == ConnectionMode.CLUSTER && !whole.blocks() && batch.anyCommandIs(Trait.FLUSHES_EVERYTHING);
         return inParts ? new PipelineFeeder<>(this, batch, result) : whole;
     }
 
     private @Nullable Failure validate(Batch pipeline, Request<?> request) {
-        Failure failure = CommandValidator.check(pipeline, mode, false);
+        Failure failure = CommandValidator.check(pipeline, mode(), false);
         return failure == null && request instanceof PipelineFeeder
-                ? CommandValidator.checkParts(pipeline, mode)
+                ? CommandValidator.checkParts(pipeline, mode())
                 : failure;
     }
 
     public RedisFuture<BatchResult> submitTransaction(Batch batch, Function<Object, @Nullable Object> context) {
-        return submit(new TransactionRequest(this, batch), CommandValidator.check(batch, mode, true), context);
+        return submit(new TransactionRequest(this, batch), CommandValidator.check(batch, mode(), true), context);
     }
 
     public BatchResult runTransaction(Batch batch) {
-        return run(new TransactionRequest(this, batch), CommandValidator.check(batch, mode, true));
+        return run(new TransactionRequest(this, batch), CommandValidator.check(batch, mode(), true));
     }
 
     /** For a request that its maker vouches for. */
@@ -145,7 +160,7 @@ public record CommandExecutor(
     }
 
     private <T extends @Nullable Object> Request<T> requestFor(CommandSpec<T> command) {
-        if (mode == ConnectionMode.SERVER && ScanRequest.suits(command)) {
+        if (mode() == ConnectionMode.SERVER && ScanRequest.suits(command)) {
             return new ScanRequest<>(command, endpoint, cursors);
         }
         String digest = command.scriptDigest();

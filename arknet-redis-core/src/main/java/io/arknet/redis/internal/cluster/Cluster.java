@@ -88,6 +88,11 @@ public final class Cluster extends Router implements Recoverable {
         calls.submit(request, null, false);
     }
 
+    @Override
+    protected void adopt(Request<?> request) {
+        calls.adopt(request);
+    }
+
     /** That node then has the last word. */
     public void submitTo(Address node, Request<?> request) {
         calls.submit(request, node, false);

@@ -98,6 +98,12 @@ final class ClusterRouter implements Wire {
                 && topology.snapshot().primaryFor(slot).runDirectly(request);
     }
 
+    /** Takes a call that was made before the server was known to be a cluster. */
+    void adopt(Request<?> request) {
+        request.delegateTo(new ClusterCall(request, this, null, false));
+        front.adopt(request);
+    }
+
     @Override
     public boolean defers(Request<?> request) {
         boolean lacksRoom = shouldWaitForRoom(request);

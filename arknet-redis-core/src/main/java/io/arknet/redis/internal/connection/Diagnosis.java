@@ -69,7 +69,9 @@ record Diagnosis(ConnectOptions options, boolean tls) {
 
     RedisException unexpectedCluster() {
         return definite(
-                Reason.CLUSTER, "it is a node of a Redis Cluster; set cluster.nodes instead of host and port", null);
+                Reason.CLUSTER,
+                "it is a node of a Redis Cluster; set cluster.nodes and leave reconnect true, or give its address with discover_cluster: false to use this node alone",
+                null);
     }
 
     /** The connection ended before the handshake did. */

@@ -46,6 +46,7 @@ public final class SendQueue implements RequestSink, Recoverable {
     private final Queue<Abandonment> abandonments = new ConcurrentLinkedQueue<>();
     private final AtomicBoolean sweepRequested = new AtomicBoolean();
     private volatile @Nullable Failure refusal;
+    private volatile @Nullable RequestSink successor;
     private volatile @Nullable Runnable whenIdle;
     /** Cleared before a request leaves the inbox, so that {@link #isIdle} sees it in one place or the other. */
     private volatile boolean idle;
@@ -90,7 +91,7 @@ public final class SendQueue implements RequestSink, Recoverable {
         }
         refused = refused == null ? outage.refusalOf(request) : refused;
         if (refused != null) {
-            request.fail(refused);
+            turnAway(request, refused);
             return;
         }
         request.assignTo(this);
@@ -98,7 +99,16 @@ public final class SendQueue implements RequestSink, Recoverable {
             case FIRST -> wake();
             case BEHIND_OTHERS -> {}
             case NO_ROOM -> request.fail(full());
-            case SEALED -> request.fail(requireNonNull(refusal));
+            case SEALED -> turnAway(request, requireNonNull(refusal));
+        }
+    }
+
+    private void turnAway(Request<?> request, Failure refused) {
+        RequestSink next = successor;
+        if (next == null) {
+            request.fail(refused);
+        } else {
+            next.submit(request);
         }
     }
 
@@ -174,6 +184,13 @@ public final class SendQueue implements RequestSink, Recoverable {
                 throw thrown;
             }
         }
+    }
+
+    /** As {@link #moveUnwritten}, and passes later submissions on too, so that a thread which is just submitting keeps its order. */
+    public void forwardTo(RequestSink next, Consumer<Request<?>> adopter) {
+        successor = next;
+        seal(Failure.CANCELLED);
+        moveUnwritten(adopter);
     }
 
     /** Fails every later submission with this. */

@@ -106,7 +106,7 @@ public final class Node implements ReconnectingConnection.Observer {
         return endpoint;
     }
 
-    /** Every node has one, except a primary that has a locator. For any thread. */
+    /** Every node has one, except a single shard's primary. For any thread. */
     public Address address() {
         return requireNonNull(address);
     }

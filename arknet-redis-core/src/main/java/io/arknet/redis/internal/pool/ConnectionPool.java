@@ -164,7 +164,7 @@ public final class ConnectionPool implements Shutdown.Target, TopologyListener, 
     }
 
     boolean isClustered() {
-        return topology instanceof ClusterTopology;
+        return topology.asCluster() != null;
     }
 
     void recordReturnFailure(Throwable thrown) {
@@ -211,7 +211,11 @@ public final class ConnectionPool implements Shutdown.Target, TopologyListener, 
         return snapshot.isKnown()
                 ? pools.computeIfAbsent(
                         snapshot.primaryFor(waiter.slot),
-                        node -> new NodePool(this, setup.at(node.endpoint()), node, node.dialer(dialers)))
+                        node -> new NodePool(
+                                this,
+                                setup.at(node.endpoint()),
+                                node,
+                                node.dialer(isClustered() ? dialers.forCluster() : dialers)))
                 : null;
     }
 
@@ -226,7 +230,8 @@ public final class ConnectionPool implements Shutdown.Target, TopologyListener, 
 
     /** Hands a connection to a waiter, or first asks its node. False if the waiter has gone, and has not seen it. */
     boolean offer(Acquisition<?> waiter, Loan loan, Node node) {
-        if (topology instanceof ClusterTopology cluster && !waiter.isDone()) {
+        ClusterTopology cluster = topology.asCluster();
+        if (cluster != null && !waiter.isDone()) {
             loan.confineTo(waiter.slot);
             if (waiter.key != null) {
                 check(cluster, waiter, waiter.key, loan, node);

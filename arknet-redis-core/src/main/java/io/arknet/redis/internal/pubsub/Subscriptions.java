@@ -15,7 +15,6 @@ import io.arknet.redis.internal.loop.Loop;
 import io.arknet.redis.internal.loop.Recoverable;
 import io.arknet.redis.internal.node.Node;
 import io.arknet.redis.internal.routing.Service;
-import io.arknet.redis.internal.topology.ClusterTopology;
 import io.arknet.redis.internal.topology.Topology;
 import io.arknet.redis.internal.topology.TopologyListener;
 import io.arknet.redis.internal.topology.TopologySnapshot;
@@ -125,7 +124,7 @@ public final class Subscriptions implements Service, RequestSink, TopologyListen
     }
 
     private boolean isCluster() {
-        return topology instanceof ClusterTopology;
+        return topology.asCluster() != null;
     }
 
     private SubscriberConnection connectionTo(Node node) {

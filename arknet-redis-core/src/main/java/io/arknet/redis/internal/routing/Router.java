@@ -28,8 +28,8 @@ public abstract class Router implements RequestSink, TopologyListener, Shutdown.
     protected final IoThread io;
     protected final ConnectOptions target;
     protected final Service services;
-    private final ConnectionReporter reporter;
-    private final PushHandler pushHandler = new PushHandler();
+    private ConnectionReporter reporter;
+    private PushHandler pushHandler = new PushHandler();
     private final Shutdown shutdown;
 
     protected Router(IoThread io, ConnectOptions target, Service services) {
@@ -38,6 +38,26 @@ public abstract class Router implements RequestSink, TopologyListener, Shutdown.
         this.services = services;
         this.reporter = new ConnectionReporter(target.endpoint());
         this.shutdown = new Shutdown(io, this);
+    }
+
+    /** Has it report to another router's listeners and push handler. Call it before {@link #start}. */
+    final void inherit(Router predecessor) {
+        reporter = predecessor.reporter;
+        pushHandler = predecessor.pushHandler;
+    }
+
+    /** The router that has taken over from it, or else itself. For any thread. */
+    public Router current() {
+        return this;
+    }
+
+    public final ConnectOptions target() {
+        return target;
+    }
+
+    /** As {@link #submit}, on the IO thread, ahead of all that other threads have submitted since the last task. */
+    protected void adopt(Request<?> request) {
+        submit(request);
     }
 
     /** Begins to connect. */

@@ -10,21 +10,33 @@ import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.connection.Request;
 import io.arknet.redis.internal.loop.IoThread;
 import io.arknet.redis.internal.node.Node;
+import io.arknet.redis.internal.topology.ClusterTopology;
 import io.arknet.redis.internal.topology.RoleMonitor;
 import io.arknet.redis.internal.topology.SingleShardTopology;
+import java.util.Objects;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The router for a single primary, at a fixed address or wherever its dialer finds it. */
+/** The router for a single primary, at a fixed address or wherever its dialer finds it. If that address is a cluster's node, it passes everything on to a router for the cluster. */
 public final class Standalone extends Router {
     private final ClientOptions options;
     private final SingleShardTopology topology;
     private final Node node;
     private final RoleMonitor roles;
+    private final Function<ClusterTopology, Router> clusterRouter;
+    private volatile @Nullable Router successor;
+    private volatile boolean closed;
     private Failure ending = CLOSED;
 
     public Standalone(
-            IoThread io, SingleShardTopology topology, ConnectOptions target, ClientOptions options, Service services) {
+            IoThread io,
+            SingleShardTopology topology,
+            ConnectOptions target,
+            ClientOptions options,
+            Service services,
+            Function<ClusterTopology, Router> clusterRouter) {
         super(io, target, services);
+        this.clusterRouter = clusterRouter;
         this.options = options;
         this.topology = topology;
         this.node = topology.primary();
@@ -40,6 +52,11 @@ public final class Standalone extends Router {
 
     @Override
     public void submit(Request<?> request) {
+        Router cluster = successor;
+        if (cluster != null) {
+            cluster.submit(request);
+            return;
+        }
         roles.note(request);
         if (!DirectSockets.suit(request) || !node.runDirectly(request)) {
             node.sendQueue().submit(request);
@@ -48,12 +65,30 @@ public final class Standalone extends Router {
 
     @Override
     public @Nullable Connection sharedConnectionFor(byte[] key) {
-        return node.connection();
+        return successor == null ? node.connection() : successor.sharedConnectionFor(key);
+    }
+
+    @Override
+    public Router current() {
+        return Objects.requireNonNullElse(successor, this);
+    }
+
+    @Override
+    public void onClusterFound(ClusterTopology found) {
+        topology.removeListener(this);
+        Router cluster = clusterRouter.apply(found);
+        cluster.inherit(this);
+        cluster.start();
+        node.sendQueue().forwardTo(cluster, cluster::adopt);
+        successor = cluster;
+        if (closed) {
+            cluster.shutAdmission();
+        }
     }
 
     @Override
     public ClientStatus status() {
-        return status(node.isConnected(), node.server(), node.budgets(), null);
+        return successor != null ? successor.status() : status(node.isConnected(), node.server(), node.budgets(), null);
     }
 
     @Override
@@ -89,18 +124,30 @@ public final class Standalone extends Router {
 
     @Override
     public void shutAdmission() {
+        closed = true;
         node.refuse(CLOSED);
         services.refuse(CLOSED);
+        if (successor != null) {
+            successor.shutAdmission();
+        }
     }
 
     @Override
     public void drain(Runnable whenIdle) {
+        if (successor != null) {
+            successor.drain(whenIdle);
+            return;
+        }
         node.endBlocking(CLOSED);
         services.drain(CLOSED, () -> node.drain(CLOSED, whenIdle));
     }
 
     @Override
     public void terminate() {
+        if (successor != null) {
+            successor.terminate();
+            return;
+        }
         topology.terminate(ending);
         end(ending);
     }

@@ -17,6 +17,7 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
@@ -44,7 +45,17 @@ public final class ClusterTopology extends Topology {
     private boolean started;
 
     ClusterTopology(Loop loop, ConnectOptions target, ClientOptions options, DialerFactory dialers) {
-        super(loop, target, options, dialers);
+        this(loop, target, options, dialers, new CopyOnWriteArrayList<>());
+    }
+
+    /** @param listeners those of the topology that it takes over from, as a live list */
+    ClusterTopology(
+            Loop loop,
+            ConnectOptions target,
+            ClientOptions options,
+            DialerFactory dialers,
+            List<TopologyListener> listeners) {
+        super(loop, target, options, dialers, listeners);
         this.refresher = new TopologyRefresher(loop, requireNonNull(target.cluster()), options, dialers, this);
         this.tick = new Alarm(loop, this::tick);
         this.farewell = new Alarm(loop, () -> nodes().forEach(this::giveUpIfGone));
@@ -61,6 +72,11 @@ public final class ClusterTopology extends Topology {
                 report.retire(node);
             }
         });
+    }
+
+    @Override
+    public ClusterTopology asCluster() {
+        return this;
     }
 
     @Override

@@ -3,34 +3,46 @@ package io.arknet.redis.internal.topology;
 import static java.util.Objects.requireNonNull;
 
 import io.arknet.redis.ClientOptions;
+import io.arknet.redis.ClusterOptions;
 import io.arknet.redis.ConnectOptions;
+import io.arknet.redis.ErrorCode;
+import io.arknet.redis.HandshakeException;
 import io.arknet.redis.ReadFrom;
+import io.arknet.redis.RedisException;
 import io.arknet.redis.internal.command.HashSlots;
 import io.arknet.redis.internal.connection.Address;
+import io.arknet.redis.internal.connection.Connection;
+import io.arknet.redis.internal.connection.Dialer;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.connection.Role;
 import io.arknet.redis.internal.connection.RoleCheck;
+import io.arknet.redis.internal.connection.ServerInfo;
 import io.arknet.redis.internal.discovery.Health;
 import io.arknet.redis.internal.discovery.PrimaryDialer;
+import io.arknet.redis.internal.loop.Log;
 import io.arknet.redis.internal.loop.Loop;
 import io.arknet.redis.internal.node.DialerFactory;
 import io.arknet.redis.internal.node.Node;
-import io.arknet.redis.internal.node.NodeSetup;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One primary with all the slots, at a fixed address or wherever a {@link PrimaryDialer} finds it. Its node never changes.
  * Replicas are listed only on request.
+ *
+ * <p>If a fixed address turns out to be a cluster's node, a {@link ClusterTopology} takes over the listeners, and this
+ * stands for it from then on.
  */
 public final class SingleShardTopology extends Topology {
     private final Node primary;
     private final RoleMonitor roles;
     private final @Nullable PrimaryDialer finder;
+    private volatile @Nullable ClusterTopology successor;
 
     /** @param finder null for a fixed address */
     public SingleShardTopology(
@@ -39,18 +51,86 @@ public final class SingleShardTopology extends Topology {
             ClientOptions options,
             DialerFactory dialers,
             @Nullable PrimaryDialer finder) {
-        super(loop, target, options, dialers);
+        super(loop, target, options, dialers, new CopyOnWriteArrayList<>());
         this.finder = finder;
-        NodeSetup setup = nodeSetup(dialers, false);
-        primary = finder == null
-                ? new Node(setup, new Address(target.host(), target.port()))
-                : new Node(setup, target.endpoint(), finder::using);
+        primary = new Node(
+                nodeSetup(dialers, false), target.endpoint(), finder == null ? this::toFixedAddress : finder::using);
         roles = new RoleMonitor(loop, target.protocol(), options, primary, listeners);
         if (finder == null && options.reconnect()) {
             addListener(roles);
             loop.register(roles);
         }
         setReplicas(List.of());
+    }
+
+    /** Any dial may be the one that finds a cluster: a pool without a client has no shared connection. */
+    private Dialer toFixedAddress(DialerFactory dialers) {
+        Dialer direct = dialers.to(new Address(target().host(), target().port()));
+        return new Dialer() {
+            @Override
+            public void dial(long since, Outcome outcome) {
+                direct.dial(since, new Outcome() {
+                    @Override
+                    public void onReady(Connection connection, ServerInfo server) {
+                        outcome.onReady(connection, server);
+                    }
+
+                    @Override
+                    public void onFailed(RedisException failure) {
+                        if (failure instanceof HandshakeException refusal
+                                && refusal.reason() == HandshakeException.Reason.CLUSTER) {
+                            becomeCluster();
+                        }
+                        outcome.onFailed(failure);
+                    }
+                });
+            }
+
+            @Override
+            public void reset(Connection connection, Runnable whenClean) {
+                direct.reset(connection, whenClean);
+            }
+        };
+    }
+
+    private void becomeCluster() {
+        if (successor != null || termination != null || !options.reconnect()) {
+            return;
+        }
+        Log.info(Log.CLIENT, target().endpoint() + " is a node of a cluster, so the whole cluster is used");
+        ConnectOptions seed = target().toBuilder()
+                .host(ConnectOptions.defaults().host())
+                .port(ConnectOptions.defaults().port())
+                .cluster(ClusterOptions.of(target().endpoint()))
+                .build();
+        ClusterTopology cluster =
+                new ClusterTopology(loop, seed, options, dialers().forCluster(), listeners);
+        removeListener(roles);
+        loop.unregister(roles);
+        successor = cluster;
+        listeners.forEach(listener -> listener.onClusterFound(cluster));
+        listeners.forEach(listener -> listener.onRetired(primary));
+        listeners.forEach(TopologyListener::onTick);
+        primary.terminate(new Failure(ErrorCode.DISCONNECTED, "its address leads to a cluster now"));
+        cluster.start(loop.now());
+    }
+
+    @Override
+    public @Nullable ClusterTopology asCluster() {
+        return successor;
+    }
+
+    @Override
+    public TopologySnapshot snapshot() {
+        ClusterTopology cluster = successor;
+        return cluster == null ? super.snapshot() : cluster.snapshot();
+    }
+
+    @Override
+    public void refreshSoon() {
+        if (successor != null) {
+            successor.refreshSoon();
+        }
     }
 
     private void setReplicas(List<Node> replicas) {
@@ -123,7 +203,9 @@ public final class SingleShardTopology extends Topology {
 
     @Override
     public void start(long since) {
-        primary.start(since);
+        if (successor == null) {
+            primary.start(since);
+        }
     }
 
     @Override
@@ -132,6 +214,9 @@ public final class SingleShardTopology extends Topology {
         super.terminate(failure);
         if (finder != null) {
             finder.stop();
+        }
+        if (successor != null) {
+            successor.terminate(failure);
         }
     }
 }

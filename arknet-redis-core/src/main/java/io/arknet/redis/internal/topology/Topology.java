@@ -18,7 +18,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +30,7 @@ public abstract sealed class Topology implements Recoverable permits SingleShard
     /** How long a node outside the snapshot is kept: it may be taking its first slot, or finishing calls. */
     private static final long UNLISTED_LIFE = TimeUnit.SECONDS.toNanos(5);
 
-    final List<TopologyListener> listeners = new CopyOnWriteArrayList<>();
+    final List<TopologyListener> listeners;
     final Loop loop;
     final ClientOptions options;
     private final ConnectOptions target;
@@ -48,7 +47,13 @@ public abstract sealed class Topology implements Recoverable permits SingleShard
     @Nullable
     Failure termination;
 
-    Topology(Loop loop, ConnectOptions target, ClientOptions options, DialerFactory dialers) {
+    Topology(
+            Loop loop,
+            ConnectOptions target,
+            ClientOptions options,
+            DialerFactory dialers,
+            List<TopologyListener> listeners) {
+        this.listeners = listeners;
         this.loop = loop;
         this.target = target;
         this.options = options;
@@ -135,9 +140,12 @@ public abstract sealed class Topology implements Recoverable permits SingleShard
     public abstract String whyNoReplica();
 
     /** For any thread. */
-    public final TopologySnapshot snapshot() {
+    public TopologySnapshot snapshot() {
         return snapshot;
     }
+
+    /** The cluster that this is, or that its one address has turned out to be part of. For any thread. */
+    public abstract @Nullable ClusterTopology asCluster();
 
     final void setSnapshot(TopologySnapshot next) {
         TopologySnapshot last = snapshot;

@@ -18,6 +18,9 @@ public interface TopologyListener extends NodeListener {
     /** No node of the cluster has given a slot map. */
     default void onNoMap(RedisException why) {}
 
+    /** The fixed address is a node of this cluster, which is about to start. The single node is retired next. */
+    default void onClusterFound(ClusterTopology cluster) {}
+
     /** It has left the topology, and its connections are about to close. */
     default void onRetired(Node node) {}
 

@@ -172,7 +172,7 @@ final class TopologyRefresher {
         }
         String cure = kind == ServerError.NOPERM
                 ? "give the user +cluster|slots."
-                : "if it is a single server, set host and port instead of cluster.nodes.";
+                : "if it is a single server, set host and port instead of cluster.nodes; for a proxy that calls itself a cluster, set discover_cluster: false too.";
         return new HandshakeException(HandshakeException.Reason.CLUSTER, said + cure, null);
     }
 

@@ -29,7 +29,7 @@ class CachesTest {
 
     private final ManualLoop loop = new ManualLoop();
     private final ScriptedConnection server = new ScriptedConnection(loop);
-    private final Caches caches = new Caches(loop, false);
+    private final Caches caches = new Caches(loop, () -> false);
     /** Writes that wait in the client, as they do during a failover, while {@link #holdsWrites} is set. */
     private final List<Request<?>> held = new ArrayList<>();
 

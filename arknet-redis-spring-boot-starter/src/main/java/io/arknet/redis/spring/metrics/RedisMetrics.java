@@ -9,6 +9,7 @@ import io.micrometer.core.instrument.MeterRegistry;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.ToIntFunction;
 
 /**
@@ -38,10 +39,16 @@ public final class RedisMetrics {
         client.addConnectionListener(new ConnectionMeters(meters, client));
         registerBudget(meters, client);
         registerCache(meters, client);
-        if (client.connectOptions().cluster() != null) {
-            registerCluster(meters, client);
-            List.of("MOVED", "ASK").forEach(calls::redirects);
-        }
+        // One address may turn out to be a cluster only when it is first reached.
+        AtomicBoolean registered = new AtomicBoolean();
+        Runnable ifCluster = () -> {
+            if (client.connectOptions().cluster() != null && !registered.getAndSet(true)) {
+                registerCluster(meters, client);
+                List.of("MOVED", "ASK").forEach(calls::redirects);
+            }
+        };
+        client.addConnectionListener(event -> ifCluster.run());
+        ifCluster.run();
         return calls;
     }
 

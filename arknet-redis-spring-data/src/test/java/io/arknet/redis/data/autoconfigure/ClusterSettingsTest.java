@@ -20,6 +20,9 @@ import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.data.redis.connection.RedisClusterConfiguration;
+import org.springframework.data.redis.connection.RedisClusterConnection;
+import org.springframework.data.redis.connection.RedisConnection;
+import org.springframework.data.redis.core.StringRedisTemplate;
 
 @ExtendWith(OutputCaptureExtension.class)
 class ClusterSettingsTest {
@@ -60,6 +63,24 @@ class ClusterSettingsTest {
                                 onSpringsCluster().withPropertyValues("spring.data.redis.lettuce.read-from=" + theirs))
                         .readFrom())
                 .isEqualTo(ours);
+    }
+
+    @Test
+    void oneHostThatIsAClustersNodeGivesClusterConnections() {
+        swapped()
+                .withPropertyValues(
+                        "spring.data.redis.host=" + cluster.primaries().get(0).host(),
+                        "spring.data.redis.port=" + cluster.primaries().get(0).port(),
+                        "spring.data.redis.password=s3cret")
+                .run(context -> {
+                    StringRedisTemplate template = context.getBean(StringRedisTemplate.class);
+                    String foreign = cluster.keyOn(cluster.primaries().get(1), "foreign");
+
+                    assertThat(template.opsForValue().increment(foreign)).isOne();
+                    assertThat(template.execute(
+                                    (RedisConnection connection) -> connection instanceof RedisClusterConnection, true))
+                            .isTrue();
+                });
     }
 
     @Test
