@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * When {@code SET} writes, and what becomes of the key's expiry, which by default is removed. Each method that sets
- * the expiry replaces the previous choice.
+ * the expiry replaces the previous choice. For {@code msetex} and {@code hsetex}, they apply to every key or field.
  *
  * <pre>{@code
  * boolean locked = redis.set("lock", token, SetOptions.ifAbsent().expireAfter(Duration.ofSeconds(30)));

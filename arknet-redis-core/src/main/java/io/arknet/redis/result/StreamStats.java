@@ -1,7 +1,8 @@
 package io.arknet.redis.result;
 
+import org.jspecify.annotations.Nullable;
 /**
- * A stream's counters.
+ * A stream's counters. Redis 6 reports no {@code entriesAdded}, {@code maxDeletedId} or {@code firstId}: they are null.
  *
  * @param entriesAdded how many entries it has ever had
  * @param lastGeneratedId the ID that the next entry must exceed
@@ -12,9 +13,9 @@ package io.arknet.redis.result;
  */
 public record StreamStats(
         long length,
-        long entriesAdded,
+        @Nullable Long entriesAdded,
         StreamId lastGeneratedId,
-        StreamId maxDeletedId,
-        StreamId firstId,
+        @Nullable StreamId maxDeletedId,
+        @Nullable StreamId firstId,
         long radixTreeKeys,
         long radixTreeNodes) {}

@@ -1,5 +1,6 @@
 package io.arknet.redis.commands;
 
+import java.util.Map;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -111,6 +112,21 @@ class BitmapCommandsTest extends TypedCommandTest {
                         signed.set(-1),
                         BitField.unsigned(63).get()))
                 .containsExactly(0L, Long.MIN_VALUE, Long.MIN_VALUE, Long.MAX_VALUE);
+    }
+
+    @Test
+    void bitopHasOperatorsForDifferences() {
+        byte[] to = {'{', 'k', '}'};
+        byte[] first = {'{', 'k', '}', '1'};
+        byte[] second = {'{', 'k', '}', '2'};
+        binary.set(first, new byte[] {0b1100});
+        binary.set(second, new byte[] {0b1010});
+
+        Map.of(BitOperator.DIFF, 0b0100, BitOperator.DIFF1, 0b0010, BitOperator.ANDOR, 0b1000, BitOperator.ONE, 0b0110)
+                .forEach((operator, bits) -> {
+                    binary.bitop(operator, to, first, second);
+                    assertThat(binary.get(to)).as("%s", operator).containsExactly(bits);
+                });
     }
 
     private void store(String key, int... values) {

@@ -1,5 +1,9 @@
 package io.arknet.redis.commands;
 
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
+import io.arknet.redis.Command;
+import io.arknet.redis.testkit.ServerVersion;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -29,21 +33,13 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** Holds the typed commands to the servers' own list, and the tests to the typed commands. */
 class CoverageTest {
-    private static final Set<String> NEWER_THAN_THE_SERVERS = Set.of(
-            "HEXPIRE",
-            "HEXPIREAT",
-            "HEXPIRETIME",
-            "HPERSIST",
-            "HPEXPIRE",
-            "HPEXPIREAT",
-            "HPEXPIRETIME",
-            "HPTTL",
-            "HTTL");
+    
 
-    private static final Untyped DEPRECATED =
-            new Untyped("deprecated for GEOSEARCH, GETRANGE and ZRANGE, which the typed methods send", """
-            GEORADIUS, GEORADIUS_RO, GEORADIUSBYMEMBER, GEORADIUSBYMEMBER_RO, SUBSTR,
-            ZRANGEBYLEX, ZRANGEBYSCORE, ZREVRANGE, ZREVRANGEBYLEX, ZREVRANGEBYSCORE""");
+    /** Later releases bring commands that nobody could have typed yet. */
+ private static final String UNCHARTED = "Redis 8.7 or Valkey 9.2";
+
+ private static final Untyped DEPRECATED =
+            new Untyped("deprecated for GEOSEARCHSTORE and GETRANGE", "GEORADIUS, GEORADIUSBYMEMBER, SUBSTR");
 
     private static final List<Untyped> UNTYPED = List.of(
             DEPRECATED,
@@ -52,13 +48,14 @@ class CoverageTest {
             new Untyped("served by transaction()", "MULTI, EXEC, DISCARD"),
             new Untyped("served by connecting, closing and the pool", "HELLO, AUTH, RESET, QUIT"),
             new Untyped("refused, as they do not get exactly one reply", "MONITOR, CLIENT REPLY, SCRIPT DEBUG"),
-            new Untyped("Cluster is not supported", "CLUSTER *, ASKING, READONLY, READWRITE"),
+            new Untyped("served by the cluster client, or for operators and available raw", "CLUSTER *, ASKING, READONLY, READWRITE"),
+ new Untyped("served by scanAll, which covers a cluster on every server", "CLUSTERSCAN"),
             new Untyped("text for a person at a console", """
                     LOLWUT, ACL HELP, CLIENT HELP, CONFIG HELP, FUNCTION HELP, MEMORY HELP, OBJECT HELP, PUBSUB HELP,
                     SCRIPT HELP, SLOWLOG HELP, XGROUP HELP, XINFO HELP"""),
-            new Untyped("internal to the server", "SYNC, PSYNC, REPLCONF, RESTORE-ASKING, PFDEBUG, PFSELFTEST"),
+            new Untyped("internal to the server", "SYNC, PSYNC, REPLCONF, RESTORE-ASKING, PFDEBUG, PFSELFTEST, TRIMSLOTS, XIDMPRECORD"),
             new Untyped(
-                    "client-side caching is left to raw commands on a lease",
+                    "served by the local cache",
                     "CLIENT CACHING, CLIENT GETREDIR, CLIENT TRACKING, CLIENT TRACKINGINFO"),
             new Untyped("for operators, and available raw", """
                     ACL CAT, ACL DELUSER, ACL DRYRUN, ACL GENPASS, ACL GETUSER, ACL LIST, ACL LOAD, ACL LOG, ACL SAVE,
@@ -66,10 +63,9 @@ class CoverageTest {
                     FAILOVER, REPLICAOF, SLAVEOF, SHUTDOWN"""),
             new Untyped(
                     "diagnostics whose replies vary by release, and available raw",
-                    "DEBUG, COMMAND *, LATENCY *, MEMORY DOCTOR, MEMORY MALLOC-STATS, MEMORY PURGE, MEMORY STATS"),
+                    "DEBUG, COMMAND *, COMMANDLOG *, HOTKEYS *, LATENCY *, MEMORY DOCTOR, MEMORY MALLOC-STATS, MEMORY PURGE, MEMORY STATS"),
             new Untyped(
-                    "newer than Redis 7.0, and available raw",
-                    "WAITAOF, SCRIPT SHOW, CLIENT CAPA, CLIENT NO-TOUCH, CLIENT SETINFO"));
+                    "they change a connection for good, and are available raw on a lease", "CLIENT CAPA, CLIENT IMPORT-SOURCE, CLIENT NO-TOUCH, CLIENT SETINFO"));
 
     @RegisterExtension
     static final RedisServer redis = RedisServer.builder().flavor(Flavor.REDIS).build();
@@ -102,6 +98,7 @@ class CoverageTest {
 
     /** Names as {@link CommandNames} spells them. A command that has subcommands is represented by them. */
     private Set<String> commandsOf(Flavor flavor) {
+ ServerVersion.of(flavor).assume("Redis 7.0", "COMMAND LIST");
         List<String> listed = connect(flavor).call("COMMAND", "LIST").asList().stream()
                 .map(name -> name.asString().toUpperCase(Locale.ROOT).replace('|', ' '))
                 .toList();
@@ -114,40 +111,52 @@ class CoverageTest {
     @ParameterizedTest
     @EnumSource
     void everyCommandOfTheServerIsTypedOrHasAReasonNotToBe(Flavor flavor) {
-        assertThat(commandsOf(flavor))
-                .filteredOn(command -> !CommandNames.ALL.contains(command))
+        assumeFalse(ServerVersion.of(flavor).isAtLeast(UNCHARTED), "This release is newer than the typed commands");
+ assertThat(commandsOf(flavor)).filteredOn(command -> !CommandNames.ALL.contains(command))
                 .filteredOn(command -> UNTYPED.stream().noneMatch(group -> group.includes(command)))
                 .as("commands that need a definition, or a reason in UNTYPED")
                 .isEmpty();
     }
 
     @Test
-    void noReasonIsStale() {
-        Set<String> known = commandsOf(Flavor.REDIS);
-        known.addAll(commandsOf(Flavor.VALKEY));
-
+    void noCommandIsTypedAndExcusedOrExcusedTwice() {
         assertThat(UNTYPED.stream().flatMap(Untyped::entries)).doesNotHaveDuplicates();
         for (Untyped group : UNTYPED) {
             assertThat(CommandNames.ALL).as("typed, yet %s", group.reason()).noneMatch(group::includes);
-            assertThat(group.entries())
-                    .as("unknown to the servers, yet %s", group.reason())
-                    .allMatch(entry -> known.stream().anyMatch(command -> Untyped.matches(entry, command)));
         }
+    }
+
+    @Test
+    void theNewestServersKnowEveryCommandThatIsTypedOrExcused() {
+        ServerVersion.of(Flavor.REDIS).assume("Redis 8.6", "The full list of commands");
+        ServerVersion.of(Flavor.VALKEY).assume("Valkey 9.1", "The full list of commands");
+        Set<String> known = commandsOf(Flavor.REDIS);
+        known.addAll(commandsOf(Flavor.VALKEY));
+
+        assertThat(known).containsAll(CommandNames.ALL);
+        assertThat(UNTYPED.stream().flatMap(Untyped::entries))
+                .allMatch(entry -> known.stream().anyMatch(command -> Untyped.matches(entry, command)));
     }
 
     @ParameterizedTest
     @EnumSource
-    void theServerKnowsEveryTypedCommandButHashFieldExpiry(Flavor flavor) {
-        Set<String> unknown = new HashSet<>(CommandNames.ALL);
-        unknown.removeAll(commandsOf(flavor));
-
-        assertThat(unknown).isSubsetOf(NEWER_THAN_THE_SERVERS);
-        assertThat(CommandNames.ALL).containsAll(NEWER_THAN_THE_SERVERS);
+    void aTypedCommandThatTheServerLacksNamesALaterRelease(Flavor flavor) {
+        RedisClient client = connect(flavor);
+        for (String name : CommandNames.ALL) {
+            String[] words = name.split(" ", 2);
+            if (client.call("COMMAND", "INFO", words[0]).asList().get(0).isNull()) {
+                assertThatThrownBy(() -> client.sync().call(Command.builder(words[0]).build(reply -> reply)))
+                        .hasMessageContaining("(" + words[0] + " needs ")
+                        .message()
+                        .matches(message -> !ServerVersion.of(flavor).isAtLeast(message.replaceAll(".* needs |\\)", "")));
+            }
+        }
     }
 
     /** No reason excuses a data command, unless the server itself calls it deprecated or internal. */
     @Test
     void everyCurrentDataCommandIsTyped() {
+ assumeFalse(ServerVersion.of(Flavor.REDIS).isAtLeast(UNCHARTED), "This release is newer than the typed commands");
         RedisClient client = connect(Flavor.REDIS);
         for (String command : commandsOf(Flavor.REDIS)) {
             if (CommandNames.ALL.contains(command) || command.endsWith(" HELP")) {
@@ -163,7 +172,7 @@ class CoverageTest {
                     : List.of();
             if (DEPRECATED.includes(command)) {
                 assertThat(flags).as(command).contains("deprecated");
-            } else if (!flags.contains("syscmd") && !command.matches("SCRIPT DEBUG|.*SUBSCRIBE")) {
+            } else if (!flags.contains("syscmd") && !command.matches("SCRIPT DEBUG|XIDMPRECORD|.*SUBSCRIBE")) {
                 assertThat(docs.get("group").asString())
                         .as(command)
                         .isIn("server", "connection", "cluster", "transactions");

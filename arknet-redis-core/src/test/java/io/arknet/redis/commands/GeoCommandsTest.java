@@ -147,4 +147,14 @@ class GeoCommandsTest extends TypedCommandTest {
         assertThat(binary.geosearchWithDetails(BINARY, BINARY, NEARBY).get(0).member())
                 .isEqualTo(BINARY);
     }
+
+    @Test
+    void aPolygonHoldsTheMembersInsideIt() {
+        redis.geoadd("{p}places", Map.of("in", new GeoPoint(2, 1.5), "out", new GeoPoint(1.1, 1.9)));
+        List<GeoPoint> triangle = List.of(new GeoPoint(1, 1), new GeoPoint(2, 2), new GeoPoint(3, 1));
+
+        assertThat(redis.geosearchPolygon("{p}places", triangle)).containsExactly("in");
+        assertThat(redis.geosearchstorePolygon("{p}found", "{p}places", triangle)).isEqualTo(1);
+        assertThat(redis.zrange("{p}found", 0, -1)).containsExactly("in");
+    }
 }

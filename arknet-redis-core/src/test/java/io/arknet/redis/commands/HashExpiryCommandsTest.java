@@ -1,165 +1,122 @@
 package io.arknet.redis.commands;
 
+import static io.arknet.redis.result.ExpiryChange.CHANGED;
+import static io.arknet.redis.result.ExpiryChange.DELETED;
+import static io.arknet.redis.result.ExpiryChange.MISSING;
+import static io.arknet.redis.result.ExpiryChange.UNCHANGED;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
-import io.arknet.redis.Command;
-import io.arknet.redis.RecordingViews;
-import io.arknet.redis.RedisCommands;
 import io.arknet.redis.args.ExpireCondition;
-import io.arknet.redis.result.ExpiryChange;
+import io.arknet.redis.args.SetOptions;
 import io.arknet.redis.result.ExpiryTime;
 import io.arknet.redis.result.TimeToLive;
-import io.arknet.redis.support.Clients;
-import io.arknet.redis.testkit.ScriptedServer;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import org.junit.jupiter.api.AfterEach;
+import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** The servers that the build uses predate these commands, so a script gives the replies of Redis 7.4. */
-class HashExpiryCommandsTest {
-    private static final Duration TTL = Duration.ofMillis(1500);
-    private static final Instant TIME = Instant.ofEpochMilli(4_102_444_800_123L);
-
-    @RegisterExtension
-    final Clients clients = new Clients();
-
-    private final Queue<String> replies = new ConcurrentLinkedQueue<>();
-    private final Queue<Command<?>> sent = new ConcurrentLinkedQueue<>();
-    private final ScriptedServer server = ScriptedServer.start(session -> {
-        session.answerHello();
-        while (true) {
-            boolean hashCommand = session.readCommand().get(0).startsWith("H");
-            session.write(hashCommand ? replies.remove() : "+OK\r\n");
-        }
-    });
-    private RedisCommands<String, String> redis;
+class HashExpiryCommandsTest extends TypedCommandTest {
+    private static final Duration HOUR = Duration.ofHours(1);
+    private static final long SECOND = 4_102_444_800L;
+    private static final Instant TIME = Instant.ofEpochSecond(SECOND).plusMillis(123);
 
     @BeforeEach
-    void connect() {
-        redis = new RecordingViews(clients.connect(server.url(), options -> options.reconnect(false)), sent::add)
-                .sync();
-    }
-
-    @AfterEach
-    void stopServer() {
-        server.close();
+    void fillHash() {
+        redis.hset("h", Map.of("a", "1", "b", "2", NON_ASCII, "3"));
     }
 
     @Test
     void hexpireSaysWhatBecameOfEachField() {
-        answer(1, -2, 2);
-        assertThat(redis.hexpire("h", 60, "a", "größe", "c"))
-                .containsExactly(ExpiryChange.CHANGED, ExpiryChange.MISSING, ExpiryChange.DELETED);
-        assertWrote("HEXPIRE h 60 FIELDS 3 a größe c");
+        assertThat(redis.hexpire("h", 3600, "a", "x")).containsExactly(CHANGED, MISSING);
+        assertThat(redis.hexpire("h", HOUR, NON_ASCII)).containsExactly(CHANGED);
+        assertThat(redis.hexpire("h", Duration.ZERO, List.of("b"))).containsExactly(DELETED);
+        assertThat(redis.hexpire("none", 1, List.of("a"))).containsExactly(MISSING);
 
-        answer(1);
-        assertThat(redis.hexpire("h", TTL, "a")).containsExactly(ExpiryChange.CHANGED);
-        assertWrote("HPEXPIRE h 1500 FIELDS 1 a");
-
-        answer(-2, 1);
-        assertThat(redis.hexpire("h", Duration.ofNanos(1), List.of("a", "b")))
-                .containsExactly(ExpiryChange.MISSING, ExpiryChange.CHANGED);
-        assertWrote("HPEXPIRE h 1 FIELDS 2 a b");
+        assertExpiresInAnHour("a");
+        assertExpiresInAnHour(NON_ASCII);
+        assertThat(redis.hkeys("h")).containsExactlyInAnyOrder("a", NON_ASCII);
     }
 
     @Test
-    void hexpireatSendsUnixTime() {
-        answer(1);
-        assertThat(redis.hexpireat("h", 4_102_444_800L, "a")).containsExactly(ExpiryChange.CHANGED);
-        assertWrote("HEXPIREAT h 4102444800 FIELDS 1 a");
+    void aConditionLeavesOtherFieldsAlone() {
+        redis.hexpire("h", 600, "a");
 
-        answer(1);
-        assertThat(redis.hexpireat("h", TIME, "a")).containsExactly(ExpiryChange.CHANGED);
-        assertWrote("HPEXPIREAT h 4102444800123 FIELDS 1 a");
-
-        answer(2);
-        assertThat(redis.hexpireat("h", Instant.MIN, List.of("a"))).containsExactly(ExpiryChange.DELETED);
-        assertWrote("HPEXPIREAT h 1 FIELDS 1 a");
+        assertThat(redis.hexpire("h", HOUR, ExpireCondition.XX, "a", "b")).containsExactly(CHANGED, UNCHANGED);
+        assertThat(redis.hexpire("h", 3600, ExpireCondition.NX, List.of("a", "b"))).containsExactly(UNCHANGED, CHANGED);
+        assertThat(redis.hexpire("h", Duration.ofMinutes(1), ExpireCondition.GT, List.of("a"))).containsExactly(UNCHANGED);
+        assertThat(redis.hexpireat("h", TIME, ExpireCondition.LT, "a", NON_ASCII)).containsExactly(UNCHANGED, CHANGED);
+        assertThat(redis.hexpireat("h", TIME, ExpireCondition.GT, List.of("a"))).containsExactly(CHANGED);
+        assertThat(redis.hexpireat("h", SECOND, ExpireCondition.NX, List.of("a"))).containsExactly(UNCHANGED);
+        assertExpiresInAnHour("b");
     }
 
     @Test
-    void theConditionComesBeforeTheFields() {
-        for (String condition : List.of("NX", "XX", "GT", "LT")) {
-            answer(0);
-            assertThat(redis.hexpire("h", TTL, ExpireCondition.valueOf(condition), "a"))
-                    .containsExactly(ExpiryChange.UNCHANGED);
-            assertWrote("HPEXPIRE h 1500 " + condition + " FIELDS 1 a");
-
-            answer(1);
-            assertThat(redis.hexpireat("h", TIME, ExpireCondition.valueOf(condition), "a"))
-                    .containsExactly(ExpiryChange.CHANGED);
-            assertWrote("HPEXPIREAT h 4102444800123 " + condition + " FIELDS 1 a");
-        }
+    void fieldsTakeOnlyOneCondition() {
+        assertThatIllegalArgumentException().isThrownBy(() -> redis.hexpire("h", HOUR, ExpireCondition.XX_LT, "a"));
     }
 
     @Test
-    void theConditionThatOnlyKeysHaveIsRefused() {
-        assertThatIllegalArgumentException().isThrownBy(() -> redis.hexpire("h", TTL, ExpireCondition.XX_LT, "a"));
-        assertThatIllegalArgumentException().isThrownBy(() -> redis.hexpireat("h", TIME, ExpireCondition.XX_LT, "a"));
-        assertThat(sent).isEmpty();
-    }
+    void hexpireatSetsATimeThatCanBeReadBack() {
+        assertThat(redis.hexpireat("h", TIME, "a")).containsExactly(CHANGED);
+        assertThat(redis.hexpireat("h", SECOND, "b")).containsExactly(CHANGED);
 
-    @Test
-    void hpersistSaysWhichFieldsHadAnExpiry() {
-        answer(1, -1, -2);
-        assertThat(redis.hpersist("h", "a", "b", "c"))
-                .containsExactly(ExpiryChange.CHANGED, ExpiryChange.UNCHANGED, ExpiryChange.MISSING);
-        assertWrote("HPERSIST h FIELDS 3 a b c");
-    }
-
-    @Test
-    void httlGivesTheTimeLeft() {
-        answer(2, -1, -2);
-        assertThat(redis.httl("h", "a", "b", "c"))
-                .containsExactly(
-                        new TimeToLive(true, Duration.ofSeconds(2)), TimeToLive.PERSISTENT, TimeToLive.MISSING);
-        assertRead("HTTL h FIELDS 3 a b c");
-
-        answer(1500, 0);
-        assertThat(redis.hpttl("h", "a", "b"))
-                .containsExactly(new TimeToLive(true, TTL), new TimeToLive(true, Duration.ZERO));
-        assertRead("HPTTL h FIELDS 2 a b");
-    }
-
-    @Test
-    void hexpiretimeGivesTheInstant() {
-        answer(4_102_444_800L);
-        assertThat(redis.hexpiretime("h", "a")).containsExactly(new ExpiryTime(true, TIME.minusMillis(123)));
-        assertRead("HEXPIRETIME h FIELDS 1 a");
-
-        answer(TIME.toEpochMilli(), -1, -2);
-        assertThat(redis.hpexpiretime("h", "a", "b", "c"))
+        assertThat(redis.hpexpiretime("h", "a", NON_ASCII, "x"))
                 .containsExactly(new ExpiryTime(true, TIME), ExpiryTime.PERSISTENT, ExpiryTime.MISSING);
-        assertRead("HPEXPIRETIME h FIELDS 3 a b c");
+        assertThat(redis.hexpiretime("h", "b")).containsExactly(new ExpiryTime(true, Instant.ofEpochSecond(SECOND)));
+        assertThat(redis.hexpireat("h", Instant.EPOCH, List.of("a"))).containsExactly(DELETED);
     }
 
-    private void answer(long... numbers) {
-        StringBuilder reply = new StringBuilder("*" + numbers.length + "\r\n");
-        for (long number : numbers) {
-            reply.append(':').append(number).append("\r\n");
-        }
-        replies.add(reply.toString());
+    @Test
+    void hpersistRemovesAnExpiry() {
+        redis.hexpire("h", HOUR, "a");
+
+        assertThat(redis.hpersist("h", "a", "b", "x")).containsExactly(CHANGED, UNCHANGED, MISSING);
+        assertThat(redis.httl("h", "a", "x")).containsExactly(TimeToLive.PERSISTENT, TimeToLive.MISSING);
     }
 
-    private void assertWrote(String line) {
-        assertSent(line, false);
+    @Test
+    void hgetexReadsAndChangesTheExpiry() {
+        assertThat(redis.hgetex("h", HOUR, "a", "x", NON_ASCII)).containsExactly("1", null, "3");
+        assertExpiresInAnHour("a");
+        assertThat(redis.hgetex("h", HOUR, List.of("b"))).containsExactly("2");
+        assertExpiresInAnHour("b");
+
+        assertThat(redis.hgetex("h", TIME, "a")).containsExactly("1");
+        assertThat(redis.hpexpiretime("h", "a")).containsExactly(new ExpiryTime(true, TIME));
+        assertThat(redis.hgetex("h", Instant.EPOCH, List.of(NON_ASCII))).containsExactly("3");
+
+        assertThat(redis.hgetexPersist("h", "a", NON_ASCII)).containsExactly("1", null);
+        assertThat(redis.httl("h", "a")).containsExactly(TimeToLive.PERSISTENT);
+        assertThat(redis.hgetexPersist("none", List.of("a", "b"))).containsExactly(null, null);
     }
 
-    private void assertRead(String line) {
-        assertSent(line, true);
+    @Test
+    void hgetdelReturnsWhatItDeletes() {
+        assertThat(redis.hgetdel("h", "a", "x", NON_ASCII)).containsExactly("1", null, "3");
+        assertThat(redis.hgetall("h")).isEqualTo(Map.of("b", "2"));
+        assertThat(redis.hgetdel("none", List.of("a", "b"))).containsExactly(null, null);
     }
 
-    private void assertSent(String line, boolean readOnly) {
-        assertThat(server.received()).last().isEqualTo(List.of(line.split(" ")));
-        Command<?> command = sent.remove();
-        assertThat(command.keyPositions()).containsExactly(1);
-        assertThat(command.isReadOnly()).isEqualTo(readOnly);
+    @Test
+    void hsetexWritesAllFieldsOrNone() {
+        redis.hsetex("h", Map.of("a", "new", "c", "4"), HOUR);
+        assertExpiresInAnHour("c");
+
+        assertThat(redis.hsetex("h", Map.of("a", "no", "d", "no"), SetOptions.ifAbsent())).isFalse();
+        assertThat(redis.hsetex("h", Map.of("a", "no", "d", "no"), SetOptions.ifPresent())).isFalse();
+        assertThat(redis.hsetex("h", Map.of("c", "5"), SetOptions.ifPresent().keepTtl())).isTrue();
+        assertThat(redis.hsetex("h", Map.of("d", "6"), SetOptions.ifAbsent().expireAt(TIME))).isTrue();
+
+        assertThat(redis.hmget("h", "a", "c", "d")).containsExactly("new", "5", "6");
+        assertExpiresInAnHour("c");
+        assertThat(redis.hpexpiretime("h", "d")).containsExactly(new ExpiryTime(true, TIME));
+    }
+
+    private void assertExpiresInAnHour(String field) {
+        assertThat(redis.hpttl("h", field).get(0).remaining()).isBetween(HOUR.minusMinutes(1), HOUR);
+        assertThat(redis.httl("h", field).get(0).remaining()).isBetween(HOUR.minusMinutes(1), HOUR);
     }
 }

@@ -1,5 +1,7 @@
 package io.arknet.redis.commands;
 
+import io.arknet.redis.result.Fsynced;
+import io.arknet.redis.ConnectOptions;
 import static io.arknet.redis.ErrorCode.UNSUPPORTED_COMMAND;
 import static io.arknet.redis.support.Failures.notRun;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -65,5 +67,22 @@ class ReplicationCommandsTest extends TypedCommandTest {
 
         assertThat(notRun(UNSUPPORTED_COMMAND, () -> client.call(wait))).hasMessageContaining("pipeline or lease");
         assertThat(client.callAll(List.of(Command.of("SET", "k", "v"), wait))).hasSize(2);
+    }
+
+    @Test
+    void waitaofSaysWhoHasTheWritesOnDisk() {
+        try (RedisServer durable = RedisServer.builder().flavor(flavor).config("appendonly", "yes").config("appendfsync", "always").start()) {
+            var pipeline = clients.connect(ConnectOptions.fromUrl(durable.url()).toBuilder().protocol(protocol).build(), options -> {}).pipeline();
+            pipeline.set("k", "v");
+            Queued<Fsynced> local = pipeline.waitaof(true, 0, Blocked.FOR_EVER);
+            Queued<Fsynced> replicas = pipeline.waitaof(true, 1, BRIEFLY);
+            pipeline.execute();
+
+            assertThat(local.get()).isEqualTo(new Fsynced(true, 0));
+            assertThat(replicas.get()).isEqualTo(new Fsynced(true, 0));
+        }
+        var leased = clients.acquire(clients.pool(server.url(), options -> {})).sync();
+        leased.set("k", "v");
+        assertThat(leased.waitaof(false, 0, BRIEFLY)).isEqualTo(new Fsynced(false, 0));
     }
 }

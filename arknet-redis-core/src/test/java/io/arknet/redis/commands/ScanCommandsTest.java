@@ -1,5 +1,6 @@
 package io.arknet.redis.commands;
 
+import java.util.Map;
 import static io.arknet.redis.result.ScanPage.START;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
@@ -106,5 +107,19 @@ class ScanCommandsTest extends TypedCommandTest {
     void impossibleOptionsAreRefused() {
         assertThatIllegalArgumentException().isThrownBy(() -> ALL.withCount(0));
         assertThatIllegalArgumentException().isThrownBy(() -> redis.sscan("set", START, ALL.withType("set")));
+    }
+
+    @Test
+    void hscanCanLeaveOutValues() {
+        redis.hset("h", Map.of("a", "1", "b", "2"));
+
+        assertThat(redis.hscanNovalues("h", ScanPage.START, ScanOptions.all()).items()).containsExactlyInAnyOrder("a", "b");
+    }
+
+    @Test
+    void zscanCanLeaveOutScores() {
+        redis.zadd("z", Map.of("a", 1, "b", 2));
+
+        assertThat(redis.zscanNoscores("z", ScanPage.START, ScanOptions.all()).items()).containsExactlyInAnyOrder("a", "b");
     }
 }

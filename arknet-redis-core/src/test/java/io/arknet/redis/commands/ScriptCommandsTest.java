@@ -160,4 +160,9 @@ class ScriptCommandsTest extends TypedCommandTest {
 
         client.call("CONFIG", "SET", "busy-reply-threshold", "5000");
     }
+
+    @Test
+    void scriptShowGivesTheSource() {
+        assertThat(redis.scriptShow(redis.scriptLoad("return 'shown'"))).isEqualTo("return 'shown'");
+    }
 }

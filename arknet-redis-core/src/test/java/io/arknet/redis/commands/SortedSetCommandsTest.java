@@ -1,5 +1,6 @@
 package io.arknet.redis.commands;
 
+import io.arknet.redis.result.ScoredRank;
 import static io.arknet.redis.args.ScoreEnd.MAX;
 import static io.arknet.redis.args.ScoreEnd.MIN;
 import static io.arknet.redis.args.ZAddOptions.always;
@@ -162,5 +163,14 @@ class SortedSetCommandsTest extends TypedCommandTest {
 
         assertThat(redis.zpopmin(NON_ASCII)).isEqualTo(scored(NON_ASCII, 1));
         assertThat(binary.zpopmin(BINARY).value()).isEqualTo(BINARY);
+    }
+
+    @Test
+    void aRankCanComeWithItsScore() {
+        redis.zadd("ranked", Map.of("a", 1.5, "b", 2, "c", 3));
+
+        assertThat(redis.zrankWithScore("ranked", "a")).isEqualTo(new ScoredRank(0, 1.5));
+        assertThat(redis.zrevrankWithScore("ranked", "a")).isEqualTo(new ScoredRank(2, 1.5));
+        assertThat(redis.zrankWithScore("ranked", "none")).isNull();
     }
 }

@@ -1,5 +1,9 @@
 package io.arknet.redis.commands;
 
+import io.arknet.redis.result.EntryDeletion;
+import io.arknet.redis.args.DeletionPolicy;
+import io.arknet.redis.args.StreamTrim;
+import io.arknet.redis.args.StreamOffset;
 import static io.arknet.redis.args.StreamOffset.after;
 import static io.arknet.redis.args.StreamOffset.beginning;
 import static io.arknet.redis.args.StreamOffset.newEntries;
@@ -160,7 +164,7 @@ class StreamCommandsTest extends TypedCommandTest {
 
         assertThat(redis.xinfoStream("s"))
                 .isEqualTo(new StreamInfo<>(
-                        new StreamStats(3, 4, id(4), id(2), id(1), 1, 2), 1, numbered("s", 1), numbered("s", 4)));
+                        new StreamStats(3, 4L, id(4), id(2), id(1), 1, 2), 1, numbered("s", 1), numbered("s", 4)));
         redis.xtrim("s", maxLength(0));
         assertThat(redis.xinfoStream("s"))
                 .extracting(StreamInfo::firstEntry, StreamInfo::lastEntry)
@@ -172,9 +176,9 @@ class StreamCommandsTest extends TypedCommandTest {
         fill(redis, "s", 1);
 
         redis.xsetid("s", id(50));
-        assertThat(redis.xinfoStream("s").stats()).isEqualTo(new StreamStats(1, 1, id(50), StreamId.ZERO, id(1), 1, 2));
+        assertThat(redis.xinfoStream("s").stats()).isEqualTo(new StreamStats(1, 1L, id(50), StreamId.ZERO, id(1), 1, 2));
         redis.xsetid("s", id(60), 7L, id(40));
-        assertThat(redis.xinfoStream("s").stats()).isEqualTo(new StreamStats(1, 7, id(60), id(40), id(1), 1, 2));
+        assertThat(redis.xinfoStream("s").stats()).isEqualTo(new StreamStats(1, 7L, id(60), id(40), id(1), 1, 2));
     }
 
     @Test
@@ -186,5 +190,47 @@ class StreamCommandsTest extends TypedCommandTest {
         assertThat(read.key()).isEqualTo(BINARY);
         assertThat(read.fields().keySet()).containsExactly(BINARY);
         assertThat(read.fields().values()).containsExactly(BINARY);
+    }
+
+    @Test
+    void xdelexDeletesAsThePolicyAllows() {
+        fill(redis, "s", 3);
+        redis.xgroupCreate(StreamOffset.beginning("s"), "g");
+        redis.xreadgroup("g", "c", StreamOffset.newEntries("s"));
+
+        assertThat(redis.xdelex("s", DeletionPolicy.ACKED, id(1), id(9)))
+                .containsExactly(EntryDeletion.STILL_REFERENCED, EntryDeletion.MISSING);
+        assertThat(redis.xdelex("s", DeletionPolicy.KEEPREF, id(1))).containsExactly(EntryDeletion.DELETED);
+        assertThat(redis.xdelex("s", DeletionPolicy.DELREF, List.of(id(2)))).containsExactly(EntryDeletion.DELETED);
+        assertThat(redis.xpending("s", "g").count()).isEqualTo(2);
+
+        assertThat(redis.xtrim("s", StreamTrim.maxLength(0).withPolicy(DeletionPolicy.ACKED))).isZero();
+        assertThat(redis.xtrim("s", StreamTrim.maxLength(0).withPolicy(DeletionPolicy.DELREF))).isEqualTo(1);
+        assertThat(redis.xpending("s", "g").count()).isEqualTo(1);
+    }
+
+    @Test
+    void anIdempotentEntryIsAddedOnce() {
+        XAddOptions named = XAddOptions.idempotent("producer", "m1").withTrim(StreamTrim.maxLength(10));
+        StreamId first = redis.xadd("s", named, Map.of("n", "1"));
+        assertThat(redis.xadd("s", named, Map.of("n", "2"))).isEqualTo(first);
+
+        XAddOptions byContent = XAddOptions.idempotentByContent("other");
+        StreamId second = redis.xadd("s", byContent, Map.of("n", "1"));
+        assertThat(redis.xadd("s", byContent, Map.of("n", "1"))).isEqualTo(second);
+        assertThat(redis.xlen("s")).isEqualTo(2);
+
+        redis.xcfgset("s", 600L, 5L);
+        assertThat(redis.xadd("s", named, Map.of("n", "1"))).isGreaterThan(second);
+        assertThat(client.call("XINFO", "STREAM", "s").asMap())
+                .hasEntrySatisfying("idmp-duration", seconds -> assertThat(seconds.asLong()).isEqualTo(600))
+                .hasEntrySatisfying("idmp-maxsize", size -> assertThat(size.asLong()).isEqualTo(5));
+    }
+
+    @Test
+    void theLastEntryIsReadWithoutItsId() {
+        fill(redis, "s", 3);
+
+        assertThat(redis.xread(StreamOffset.lastEntry("s"))).isEqualTo(entries("s", 3));
     }
 }

@@ -1,5 +1,12 @@
 package io.arknet.redis.commands;
 
+import io.arknet.redis.result.EntryDeletion;
+import io.arknet.redis.args.DeletionPolicy;
+import io.arknet.redis.args.StreamOffset;
+import io.arknet.redis.result.Undecodable;
+import io.arknet.redis.result.DeliveredEntry;
+import io.arknet.redis.Decoded;
+import io.arknet.redis.Codec;
 import static io.arknet.redis.args.StreamOffset.after;
 import static io.arknet.redis.args.StreamOffset.beginning;
 import static io.arknet.redis.args.StreamOffset.newEntries;
@@ -254,5 +261,42 @@ class StreamGroupCommandsTest extends TypedCommandTest {
                         .fields()
                         .values())
                 .containsExactly(BINARY);
+    }
+
+    @Test
+    void xackdelDeletesOnceEveryGroupHasAcknowledged() {
+        fill(redis, "t", 2);
+        for (String group : List.of("one", "two")) {
+            redis.xgroupCreate(StreamOffset.beginning("t"), group);
+            redis.xreadgroup(group, "c", StreamOffset.newEntries("t"));
+        }
+
+        assertThat(redis.xackdel("t", "one", DeletionPolicy.ACKED, id(1), id(9)))
+                .containsExactly(EntryDeletion.STILL_REFERENCED, EntryDeletion.MISSING);
+        assertThat(redis.xackdel("t", "two", DeletionPolicy.ACKED, List.of(id(1)))).containsExactly(EntryDeletion.DELETED);
+        assertThat(redis.xrange("t", Range.all())).isEqualTo(entries("t", 2));
+    }
+
+    @Test
+    void xreadgroupClaimTakesIdleEntriesAndThenNewOnes() {
+        fill(redis, "t", 3);
+        redis.xgroupCreate(StreamOffset.beginning("t"), "g");
+        redis.xreadgroup("g", "first", XReadOptions.count(2), StreamOffset.newEntries("t"));
+        Duration hour = Duration.ofHours(1);
+        redis.xclaimJustId("t", "g", "first", Duration.ZERO, XClaimOptions.defaults().withIdle(hour), List.of(id(1)));
+
+        var read = redis.xreadgroupClaim("g", "second", hour.dividedBy(2), XReadOptions.all().withBlock(hour), List.of("t"));
+
+        assertThat(read).map(DeliveredEntry::entry).isEqualTo(entries("t", 1, 3));
+        assertThat(read).map(DeliveredEntry::earlierDeliveries).containsExactly(1L, 0L);
+        assertThat(read.get(0).idle()).isGreaterThanOrEqualTo(hour);
+        assertThat(redis.xreadgroupClaim("g", "second", hour, XReadOptions.all(), List.of("t"))).isEmpty();
+
+        var refusing = client.sync(Codec.<String>of(Codec.utf8()::encode, bytes -> {
+            throw new IllegalArgumentException("not mine");
+        }));
+        assertThat(Decoded.of(() -> refusing.xreadgroupClaim("g", "third", Duration.ZERO, XReadOptions.all(), List.of("t"))).undecodable())
+                .map(Undecodable::id)
+                .containsExactlyInAnyOrder(id(1), id(2), id(3));
     }
 }

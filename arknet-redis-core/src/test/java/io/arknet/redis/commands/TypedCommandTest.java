@@ -1,5 +1,6 @@
 package io.arknet.redis.commands;
 
+import io.arknet.redis.testkit.ServerVersion;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -42,7 +43,7 @@ import org.junit.jupiter.params.provider.CsvSource;
     "REDIS, RESP3, true",
     "VALKEY, RESP2, true"
 })
-@ExtendWith(NotOnCluster.class)
+@ExtendWith({NotOnCluster.class, MissingFeatures.class})
 abstract class TypedCommandTest {
     static final String NON_ASCII = "größe-键-🔑";
     static final byte[] BINARY = {0, -1, '\r', '\n', -128, '$'};
@@ -90,7 +91,11 @@ abstract class TypedCommandTest {
         binary = client.sync(Codec.bytes(), Codec.bytes());
     }
 
-    List<RedisServer> servers() {
+    ServerVersion version() {
+ return ServerVersion.of(flavor);
+ }
+
+ List<RedisServer> servers() {
         return clustered ? clusters.of(flavor).servers() : List.of(flavor == Flavor.REDIS ? redisServer : valkeyServer);
     }
 
@@ -123,8 +128,11 @@ abstract class TypedCommandTest {
         if (info.isNull()) {
             info = commandInfo(command.name());
         }
-        List<String> flags =
-                info.asList().get(2).asList().stream().map(Reply::asString).toList();
+        // Redis 6 has one set of flags for all subcommands, and wrong keys for some commands.
+ if (info.isNull() || !version().isAtLeast("Redis 7.0")) {
+ return;
+ }
+ List<String> flags = info.asList().get(2).asList().stream().map(Reply::asString).toList();
         assertThat(command.isReadOnly()).as("%s is read-only", command).isEqualTo(flags.contains("readonly"));
 
         List<byte[]> arguments = command.arguments();

@@ -1,5 +1,6 @@
 package io.arknet.redis.testkit;
 
+import java.util.List;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.BufferedInputStream;
@@ -21,6 +22,7 @@ final class AdminClient {
     private static final String USER = "testkit-admin";
 
     private final String password = UUID.randomUUID().toString();
+ private List<String> login = List.of("AUTH", USER, password);
     private final SocketFactory sockets;
 
     AdminClient(@Nullable TestCertificates certificates) {
@@ -29,8 +31,13 @@ final class AdminClient {
                 : certificates.clientContext().getSocketFactory();
     }
 
-    String userLine() {
-        return ServerConfig.userLine(USER, password, "~*", "&*", "+@all");
+    String userLine(ServerVersion version) {
+        return ServerConfig.userLine(USER, password, ServerConfig.allRights(version));
+    }
+
+    /** For a server without users. Call it before the first connection. */
+    void logInAsDefault(@Nullable String defaultPassword) {
+        login = defaultPassword == null ? List.of("PING") : List.of("AUTH", defaultPassword);
     }
 
     @Nullable
@@ -48,7 +55,7 @@ final class AdminClient {
                 socket.setSoTimeout((int) timeout.toMillis());
                 socket.setTcpNoDelay(true);
                 Connection connection = new Connection(socket, charset);
-                connection.call("AUTH", USER, password);
+                connection.call(login.toArray(String[]::new));
                 return connection;
             } catch (IOException | RuntimeException e) {
                 socket.close();

@@ -1,5 +1,7 @@
 package io.arknet.redis.testkit;
 
+import java.util.stream.Stream;
+import java.util.stream.IntStream;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -8,14 +10,18 @@ import java.util.Map;
 
 /** The servers of a cluster, and how they are first joined. A server stays in its shard, whatever its role. */
 final class ClusterFormation {
-    private final List<List<RedisServer>> shards = new ArrayList<>();
+    private static final int BUS_PORT_OFFSET = 10_000;
+
+ private final List<List<RedisServer>> shards = new ArrayList<>();
     private final Map<String, RedisServer> serversById = new LinkedHashMap<>();
     private final Map<RedisServer, String> busPorts = new HashMap<>();
 
     /** Starts a server. The first of each shard is its primary. */
     void add(int shard, RedisServer.Builder settings) {
-        String busPort = Integer.toString(Loopback.freePort());
-        RedisServer server = settings.config("cluster-port", busPort).start();
+        boolean choosesBusPort = settings.build().version().isAtLeast("Redis 7.0");
+ String chosen = Integer.toString(Loopback.freePort());
+ RedisServer server = (choosesBusPort ? settings.config("cluster-port", chosen) : settings).start();
+ String busPort = choosesBusPort ? chosen : Integer.toString(server.port() + BUS_PORT_OFFSET);
         if (shard == shards.size()) {
             shards.add(new ArrayList<>());
         }
@@ -31,9 +37,8 @@ final class ClusterFormation {
             server.command("CLUSTER", "SET-CONFIG-EPOCH", Integer.toString(serversById.size()));
         }
         for (int shard = 0; shard < shards.size(); shard++) {
-            String first = Integer.toString(HashSlots.COUNT * shard / shards.size());
-            String last = Integer.toString(HashSlots.COUNT * (shard + 1) / shards.size() - 1);
-            shards.get(shard).get(0).command("CLUSTER", "ADDSLOTSRANGE", first, last);
+            Stream<String> slots = IntStream.range(HashSlots.COUNT * shard / shards.size(), HashSlots.COUNT * (shard + 1) / shards.size()).mapToObj(Integer::toString);
+ shards.get(shard).get(0).command(Stream.concat(Stream.of("CLUSTER", "ADDSLOTS"), slots).toArray(String[]::new));
         }
         introduceAll();
         cluster.await("the nodes to meet", () -> survey().allHaveMet());

@@ -4,19 +4,25 @@ import java.util.Locale;
 
 /** Which server program to run. */
 public enum Flavor {
-    /** Redis 7.0 or later. */
-    REDIS("redis:7.0"),
+    /** Redis 6.0 or later. */
+ REDIS("redis", 7),
     /** Valkey. */
-    VALKEY("valkey/valkey:8.0");
+    VALKEY("valkey/valkey", 8);
 
-    private final String image;
+    private final String repository;
+    private final int imageMajor;
 
-    Flavor(String image) {
-        this.image = image;
+    Flavor(String repository, int imageMajor) {
+        this.repository = repository;
+        this.imageMajor = imageMajor;
     }
 
     String image() {
-        return image;
+        return repository + ":" + imageMajor + ".0";
+    }
+
+    ServerVersion imageVersion() {
+        return new ServerVersion(this, imageMajor, 0);
     }
 
     String program() {

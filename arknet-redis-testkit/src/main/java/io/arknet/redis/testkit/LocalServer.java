@@ -16,8 +16,7 @@ final class LocalServer implements Launcher.Running {
     private static final String LOG_FILE = "server.log";
     private static final String CLUSTER_FILE = "nodes.conf";
     private static final String SENTINEL_READY = "Sentinel ID is";
-    private static final List<String> NETWORK =
-            List.of(line("bind", Loopback.HOST, "-::1"), line("enable-debug-command", "local"));
+    
 
     // Its input is a pipe from this JVM, which closes however the JVM ends. A shutdown hook would miss
     // halt() and SIGKILL, and would race with the hooks of an application that still needs the server.
@@ -39,7 +38,7 @@ final class LocalServer implements Launcher.Running {
         watchdog = shell(WATCHDOG, directory.toString());
         try {
             Path file =
-                    Files.writeString(directory.resolve("server.conf"), config.render(port, NETWORK, Path::toString));
+                    Files.writeString(directory.resolve("server.conf"), config.render(port, network(program), Path::toString));
             if (!config.clusterState().isEmpty()) {
                 Files.writeString(directory.resolve(CLUSTER_FILE), config.clusterState());
             }
@@ -59,6 +58,13 @@ final class LocalServer implements Launcher.Running {
         }
         tellWatchdog(Long.toString(process.pid()));
         var unused = process.onExit().thenRun(() -> tellWatchdog(""));
+    }
+
+    /** Older servers always allow DEBUG, and Redis 6.0 passes over an address that the machine lacks unasked. */
+    private static List<String> network(Path program) {
+        ServerVersion version = ServerVersion.ofProgram(program);
+        String bind = line("bind", Loopback.HOST, version.isAtLeast("Redis 6.2") ? "-::1" : "::1");
+        return version.isAtLeast("Redis 7.0") ? List.of(bind, line("enable-debug-command", "local")) : List.of(bind);
     }
 
     static LocalServer launch(Path program, ServerConfig config, int port) {

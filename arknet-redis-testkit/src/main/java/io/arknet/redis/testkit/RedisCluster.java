@@ -85,9 +85,12 @@ public final class RedisCluster extends ServerGroup {
         node.config("cluster-enabled", "yes")
                 .config("cluster-node-timeout", Long.toString(nodeTimeout.toMillis()))
                 .config("cluster-replica-validity-factor", "0")
-                .config("cluster-allow-replica-migration", "no")
+                .config("cluster-migration-barrier", "1000")
                 .config("cluster-require-full-coverage", "no")
                 .config("repl-ping-replica-period", "1");
+ if (version().isAtLeast("Redis 6.2")) {
+ node.config("cluster-allow-replica-migration", "no");
+ }
         if (tls) {
             node.config("tls-cluster", "yes").config("tls-auth-clients", mutualTls ? "yes" : "no");
         }

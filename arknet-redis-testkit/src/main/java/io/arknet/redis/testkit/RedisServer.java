@@ -28,7 +28,8 @@ public final class RedisServer extends Fixture {
 
     private final List<Flavor> flavors;
     private final List<String> configLines;
-    private final boolean tls;
+    private final @Nullable String password;
+ private final boolean tls;
     private final boolean ownsCertificates;
     private final IntSupplier freePorts;
 
@@ -45,7 +46,8 @@ public final class RedisServer extends Fixture {
     private RedisServer(Builder builder) {
         flavors = builder.flavors;
         configLines = List.copyOf(builder.configLines);
-        tls = builder.tls;
+        password = builder.password;
+ tls = builder.tls;
         certificates = builder.certificates;
         ownsCertificates = builder.certificates == null;
         freePorts = builder.freePorts;
@@ -72,7 +74,11 @@ public final class RedisServer extends Fixture {
         TestCertificates identity = tls ? certificates() : null;
         AdminClient admin = new AdminClient(identity);
         List<String> lines = new ArrayList<>(configLines);
-        lines.add(admin.userLine());
+        if (ServerConfig.isSentinel(lines) && !version().isAtLeast("Redis 6.2")) {
+ admin.logInAsDefault(password); // A sentinel of Redis 6.0 has no users.
+ } else {
+ lines.add(admin.userLine(version()));
+ }
         run = new Run(launch(launcher, new ServerConfig(lines, identity, clusterState)), admin);
         return this;
     }
@@ -145,7 +151,12 @@ public final class RedisServer extends Fixture {
         }
     }
 
-    /** Always {@code 127.0.0.1}. A local server also listens on {@code ::1} where the machine has it. */
+    /** The release that it runs, known before it starts. */
+ public ServerVersion version() {
+ return ServerFinder.onThisMachine().version(flavors);
+ }
+
+ /** Always {@code 127.0.0.1}. A local server also listens on {@code ::1} where the machine has it. */
     public String host() {
         return Loopback.HOST;
     }
@@ -241,7 +252,8 @@ public final class RedisServer extends Fixture {
     public static final class Builder {
         private final List<String> configLines = new ArrayList<>();
         private List<Flavor> flavors = List.of(Flavor.values());
-        private boolean tls;
+        private @Nullable String password;
+ private boolean tls;
         private @Nullable TestCertificates certificates;
         private IntSupplier freePorts = Loopback::freePort;
 
@@ -255,7 +267,8 @@ public final class RedisServer extends Fixture {
 
         /** Sets the password of the {@code default} user. */
         public Builder password(String password) {
-            return config("requirepass", password);
+            this.password = password;
+ return config("requirepass", password);
         }
 
         /** Adds a user with rules as in {@code ACL SETUSER}, such as {@code "~*", "+@all"}. No rules, no rights. */

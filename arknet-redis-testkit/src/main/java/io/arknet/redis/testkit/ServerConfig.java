@@ -57,7 +57,11 @@ final class ServerConfig {
 
     /** Only a sentinel accepts such lines, and only if it is started as one. */
     boolean isSentinel() {
-        return lines.stream().anyMatch(line -> line.startsWith("sentinel "));
+ return isSentinel(lines);
+ }
+
+ static boolean isSentinel(List<String> lines) {
+ return lines.stream().anyMatch(line -> line.startsWith("sentinel "));
     }
 
     /** A line that a test asked for, unless it would put the server out of the testkit's reach. */
@@ -75,6 +79,11 @@ final class ServerConfig {
                     "'loglevel' must be notice, verbose or debug: the testkit reads readiness from the log");
         }
         return line(name, values);
+    }
+
+    /** Redis 6.0 has no rules for channels, and allows them all. */
+    static String[] allRights(ServerVersion version) {
+        return version.isAtLeast("Redis 6.2") ? new String[] {"~*", "&*", "+@all"} : new String[] {"~*", "+@all"};
     }
 
     /** The password goes in as a hash, since the server logs any line that it rejects. */

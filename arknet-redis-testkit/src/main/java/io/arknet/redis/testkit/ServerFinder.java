@@ -43,6 +43,11 @@ final class ServerFinder {
         return (config, port) -> ContainerServer.launch(flavors.get(0), config, port);
     }
 
+    /** What {@link #launcher} starts. */
+    ServerVersion version(List<Flavor> flavors) {
+        return program(flavors).map(ServerVersion::ofProgram).orElse(flavors.get(0).imageVersion());
+    }
+
     /** For servers that must reach each other on loopback, which containers cannot. */
     void requireProgram(List<Flavor> flavors) {
         if (program(flavors).isEmpty()) {

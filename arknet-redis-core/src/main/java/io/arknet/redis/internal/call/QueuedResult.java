@@ -47,7 +47,7 @@ final class QueuedResult<T extends @Nullable Object> implements Queued<T> {
 
     void keepError(ReplyReader reply, String endpoint, int turn) {
         this.turn = turn;
-        error = reply.isError() ? ServerErrors.exception(command.name(), endpoint, reply.text()) : null;
+        error = reply.isError() ? ServerErrors.exception(command, endpoint, reply.text()) : null;
     }
 
     /** @param defersCodecs whether to leave the user's codec to {@link #decodeDeferred} */

@@ -72,7 +72,7 @@ public final class TransactionRequest extends Request<BatchResult> {
             acceptExec(reply);
         } else if (reply.isError() && firstQueueingError == null) {
             refusal = RetryPolicy.refusalIn(reply); // A script's too: while queueing, it has not started.
-            firstQueueingError = ServerErrors.exception(command(index).name(), executor.endpoint(), reply.text());
+            firstQueueingError = ServerErrors.exception(command(index), executor.endpoint(), reply.text());
         }
     }
 

@@ -374,7 +374,7 @@ public final class CommandSpec<T extends @Nullable Object> implements Command<T>
      */
     public @Nullable T decode(ReplyReader in, String endpoint) {
         if (!isRaw() && in.isError()) {
-            throw ServerErrors.exception(name, endpoint, in.text());
+            throw ServerErrors.exception(this, endpoint, in.text());
         }
         return ReplyDecoding.decode(decoder, in, name, endpoint);
     }

@@ -1,5 +1,9 @@
 package io.arknet.redis.internal.command;
 
+import java.util.function.Predicate;
+import static io.arknet.redis.internal.command.Requirement.argumentLike;
+import static io.arknet.redis.internal.command.Requirement.longerThan;
+import static io.arknet.redis.internal.command.Requirement.keyword;
 import static io.arknet.redis.internal.command.BlockTime.Timeout.millis;
 import static io.arknet.redis.internal.command.BlockTime.Timeout.millisAfterBlock;
 import static io.arknet.redis.internal.command.BlockTime.Timeout.seconds;
@@ -39,7 +43,9 @@ final class CommandTable {
         addConnectionState();
         addBlocking();
         addFanouts();
-    }
+ addCommandReleases();
+ addOptionReleases();
+ }
 
     private CommandTable() {}
 
@@ -73,7 +79,8 @@ final class CommandTable {
                 EXISTS TYPE GET MGET GETRANGE STRLEN GETBIT BITCOUNT BITPOS BITFIELD_RO
                 HGET HMGET HGETALL HEXISTS HKEYS HVALS HLEN HSTRLEN LINDEX LLEN LPOS LRANGE
                 SCARD SISMEMBER SMISMEMBER SMEMBERS ZCARD ZCOUNT ZLEXCOUNT ZRANGE ZRANK ZREVRANK ZSCORE ZMSCORE
-                GEODIST GEOHASH GEOPOS GEOSEARCH XLEN XRANGE XREVRANGE""");
+                ZRANGEBYLEX ZRANGEBYSCORE ZREVRANGE ZREVRANGEBYLEX ZREVRANGEBYSCORE XLEN XRANGE XREVRANGE
+                GEODIST GEOHASH GEOPOS GEORADIUS_RO GEORADIUSBYMEMBER_RO GEOSEARCH""");
     }
 
     private static void addWrites() {
@@ -124,7 +131,7 @@ final class CommandTable {
                 CLIENT|LIST CLUSTER|COUNTKEYSINSLOT CLUSTER|GETKEYSINSLOT CLUSTER|INFO CLUSTER|KEYSLOT CLUSTER|MYID
                 CLUSTER|NODES CLUSTER|SHARDS CLUSTER|SLOTS CONFIG|GET FUNCTION|DUMP FUNCTION|LIST FUNCTION|STATS
                 MEMORY|STATS MODULE|LIST PUBSUB|CHANNELS PUBSUB|NUMPAT PUBSUB|NUMSUB PUBSUB|SHARDCHANNELS
-                PUBSUB|SHARDNUMSUB SCRIPT|EXISTS SLOWLOG|GET SLOWLOG|LEN""");
+                PUBSUB|SHARDNUMSUB SCRIPT|EXISTS SCRIPT|SHOW SLOWLOG|GET SLOWLOG|LEN""");
     }
 
     private static void addModules() {
@@ -208,6 +215,79 @@ final class CommandTable {
         each("PUBSUB|CHANNELS PUBSUB|SHARDCHANNELS", row -> row.broadcast(REACHABLE_NODES, Merge.UNION));
         each("PUBSUB|NUMSUB PUBSUB|SHARDNUMSUB", row -> row.broadcast(REACHABLE_NODES, Merge.SUM_BY_NAME));
         each("PUBSUB|NUMPAT", row -> row.broadcast(REACHABLE_NODES, Merge.SUM));
+    }
+
+    /** Every Valkey has what Redis 7.2 has. */
+    private static void addCommandReleases() {
+        since("Redis 6.2", """
+                BLMOVE COPY GEOSEARCH GEOSEARCHSTORE GETDEL GETEX HRANDFIELD LMOVE RESET SMISMEMBER XAUTOCLAIM ZDIFF
+                ZDIFFSTORE ZINTER ZMSCORE ZRANDMEMBER ZRANGESTORE ZUNION""");
+        since("Redis 7.0", """
+                BLMPOP BZMPOP EVAL_RO EVALSHA_RO EXPIRETIME FCALL FCALL_RO FUNCTION LCS LMPOP PEXPIRETIME SINTERCARD
+                SORT_RO SPUBLISH SSUBSCRIBE SUNSUBSCRIBE ZINTERCARD ZMPOP""");
+        since("Redis 7.2", "WAITAOF");
+        since(
+                "Redis 7.4 or Valkey 9.0",
+                "HEXPIRE HEXPIREAT HEXPIRETIME HPERSIST HPEXPIRE HPEXPIREAT HPEXPIRETIME HPTTL HTTL");
+        since("Redis 8.0", "VADD VCARD VDIM VEMB VGETATTR VINFO VISMEMBER VLINKS VRANDMEMBER VREM VSETATTR VSIM");
+        since("Redis 8.0 or Valkey 9.0", "HGETEX HSETEX");
+        since("Redis 8.0 or Valkey 9.1", "HGETDEL");
+        since("Redis 8.2", "XACKDEL XDELEX");
+        since("Redis 8.4", "DELEX DIGEST VRANGE");
+        since("Redis 8.4 or Valkey 9.1", "MSETEX");
+        since("Redis 8.6", "XCFGSET");
+        since("Valkey 9.0", "DELIFEQ");
+    }
+
+    /** Oldest first. */
+    private static void addOptionReleases() {
+        since("Redis 6.2", "CLIENT", 1, "INFO");
+        since("Redis 6.2", "FLUSHALL FLUSHDB", 1, "SYNC");
+        since("Redis 6.2", "GEOADD", 2, "NX", "XX", "CH");
+        since("Redis 6.2", "LPOP RPOP", "with a count", longerThan(2));
+        since("Redis 6.2", "SCRIPT", 2, "SYNC", "ASYNC");
+        since("Redis 6.2", "SET", 3, "GET", "EXAT", "PXAT");
+        since("Redis 6.2", "XADD XTRIM", 2, "NOMKSTREAM", "MINID", "LIMIT");
+        since("Redis 6.2", "XGROUP", 1, "CREATECONSUMER");
+        since("Redis 6.2", "XPENDING", 3, "IDLE");
+        since("Redis 6.2", "ZADD", 2, "GT", "LT");
+        since("Redis 7.0", "BITCOUNT BITPOS", 4, "BIT", "BYTE");
+        since("Redis 7.0", "CONFIG", "with several patterns", keyword(1, "GET").and(longerThan(3)));
+        since("Redis 7.0", "CONFIG", "with several settings", keyword(1, "SET").and(longerThan(4)));
+        since("Redis 7.0", "EXPIRE EXPIREAT PEXPIRE PEXPIREAT", 3, "NX", "XX", "GT", "LT");
+        since("Redis 7.0", "INFO", "with several sections", longerThan(2));
+        since("Redis 7.0", "PUBSUB", 1, "SHARDCHANNELS", "SHARDNUMSUB");
+        since("Redis 7.0", "SET", "with both NX and GET", keyword(3, "NX").and(keyword(3, "GET")));
+        since("Redis 7.0", "XADD", "with a generated sequence number", argumentLike("\\d+-\\*"));
+        since("Redis 7.0", "XGROUP", 5, "ENTRIESREAD");
+        since("Redis 7.0", "XSETID", 3, "ENTRIESADDED", "MAXDELETEDID");
+        since("Redis 7.2", "ZRANK ZREVRANK", 3, "WITHSCORE");
+        since("Redis 7.4 or Valkey 8.0", "HSCAN", 3, "NOVALUES");
+        since("Redis 7.4", "XREAD", "from the last entry", argumentLike("\\+"));
+        since("Redis 8.2", "BITOP", 1, "DIFF", "DIFF1", "ANDOR", "ONE");
+        since("Redis 8.2", "VSIM", 4, "WITHATTRIBS");
+        since("Redis 8.2", "XADD XTRIM", 2, "KEEPREF", "DELREF", "ACKED");
+        since("Redis 8.4 or Valkey 8.1", "SET", 3, "IFEQ");
+        since("Redis 8.4", "SET", 3, "IFNE", "IFDEQ", "IFDNE");
+        since("Redis 8.4", "XREADGROUP", 4, "CLAIM");
+        since("Redis 8.6", "XADD", 2, "IDMP", "IDMPAUTO");
+        since("Valkey 8.0", "SCRIPT", 1, "SHOW");
+        since("Valkey 8.0", "ZSCAN", 3, "NOSCORES");
+        since("Valkey 9.0", "GEOSEARCH GEOSEARCHSTORE", 2, "BYPOLYGON");
+    }
+
+    private static void since(String releases, String names) {
+        each(names, row -> row.needs(new Requirement(null, command -> true, releases)));
+    }
+
+    private static void since(String releases, String names, int firstOption, String... keywords) {
+        for (String option : keywords) {
+            since(releases, names, option, keyword(firstOption, option));
+        }
+    }
+
+    private static void since(String releases, String names, String option, Predicate<CommandSpec<?>> isUsedBy) {
+        each(names, row -> row.needs(new Requirement(option, isUsedBy, releases)));
     }
 
     private static void reads(KeyPositions keys, String names) {

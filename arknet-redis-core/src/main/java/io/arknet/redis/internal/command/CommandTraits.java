@@ -1,5 +1,7 @@
 package io.arknet.redis.internal.command;
 
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.HashMap;
@@ -25,6 +27,7 @@ final class CommandTraits {
     private BlockTime.@Nullable Timeout timeout;
     private Function<CommandSpec<?>, @Nullable PopEnd> popEnd = command -> null;
     private @Nullable Fanout fanout;
+    private final List<Requirement> requirements = new ArrayList<>();
 
     CommandTraits(String name) {
         this.name = name;
@@ -72,7 +75,11 @@ final class CommandTraits {
         return fanout;
     }
 
-    // The rest fills a row in, and is only for the table's initializer.
+    List<Requirement> requirements() {
+ return requirements;
+ }
+
+ // The rest fills a row in, and is only for the table's initializer.
 
     CommandTraits subcommand(String word) {
         subcommands = new HashMap<>(subcommands);
@@ -95,7 +102,12 @@ final class CommandTraits {
         return this;
     }
 
-    CommandTraits scope(Scope where) {
+    CommandTraits needs(Requirement requirement) {
+ requirements.add(requirement);
+ return this;
+ }
+
+ CommandTraits scope(Scope where) {
         scope = where;
         return this;
     }

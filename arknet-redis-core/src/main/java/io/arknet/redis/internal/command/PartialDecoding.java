@@ -1,5 +1,8 @@
 package io.arknet.redis.internal.command;
 
+import io.arknet.redis.result.VectorMatch;
+import io.arknet.redis.result.DeliveredEntry;
+import java.util.stream.Collectors;
 import static java.util.Objects.requireNonNull;
 
 import io.arknet.redis.internal.resp.BuiltInCodecs;
@@ -115,7 +118,7 @@ final class PartialDecoding {
             leaf(poppedFrom);
         }
         if (encoded != null && refused != null) {
-            undecodable.add(describe(encoded, refused));
+            undecodable.add(describe(encoded instanceof DeliveredEntry<?, ?> delivered ? delivered.entry() : encoded, refused));
             refused = null;
             decoded = null;
         }
@@ -128,8 +131,14 @@ final class PartialDecoding {
             return new ScoredValue<>(leaf(member.value()), member.score());
         } else if (encoded instanceof GeoMatch<?> match) {
             return new GeoMatch<>(leaf(match.member()), match.distance(), match.hash(), match.position());
-        } else if (encoded instanceof KeyValue<?, ?> pair) {
-            return field(pair.key(), pair.value());
+        } else if (encoded instanceof VectorMatch<?> match) {
+ return new VectorMatch<>(leaf(match.element()), match.score(), match.attributes());
+ } else if (encoded instanceof DeliveredEntry<?, ?> delivered) {
+ return new DeliveredEntry<>((StreamEntry<?, ?>) parts(delivered.entry()), delivered.idle(), delivered.earlierDeliveries());
+ } else if (encoded instanceof List<?> level) {
+ return level.stream().map(this::parts).collect(Collectors.toCollection(ArrayList::new));
+ } else if (encoded instanceof KeyValue<?, ?> pair) {
+ return field(pair.key(), pair.value());
         } else if (encoded instanceof StreamEntry<?, ?> entry) {
             Map<Object, Object> fields = new LinkedHashMap<>();
             entry.fields().forEach((name, value) -> {

@@ -35,7 +35,15 @@ public enum ServerError {
     EXECABORT("EXECABORT", Meaning.NOT_RUN),
     CROSSSLOT("CROSSSLOT", Meaning.NOT_RUN),
     UNKNOWN_COMMAND("ERR unknown command", Meaning.NOT_RUN),
-    WRONG_ARITY("ERR wrong number of arguments", Meaning.NOT_RUN),
+    WRONG_ARITY("ERR wrong number of arguments", Meaning.NOT_RUN, Meaning.BAD_SYNTAX),
+    UNKNOWN_SUBCOMMAND("ERR unknown subcommand", Meaning.BAD_SYNTAX),
+    /** Before Redis 7. */
+    UNKNOWN_SUBCOMMAND_OR_ARITY("ERR Unknown subcommand", Meaning.BAD_SYNTAX),
+    SYNTAX("ERR syntax error", Meaning.BAD_SYNTAX),
+    SYNTAX_WITH_USAGE("ERR syntax error.", Meaning.BAD_SYNTAX),
+    // An option that the server lacks is read as the ID or the number that comes after the options.
+    NOT_A_STREAM_ID("ERR Invalid stream ID", Meaning.BAD_SYNTAX),
+    NOT_A_FLOAT("ERR value is not a valid float", Meaning.BAD_SYNTAX),
     /** {@code COMMAND GETKEYS} was asked about a command that has none. */
     NO_KEY_ARGUMENTS("ERR The command has no key arguments", Meaning.NO_KEYS),
     /** {@code COMMAND GETKEYS} found no key among the arguments. */
@@ -70,7 +78,9 @@ public enum ServerError {
         /** Only a replica says it. */
         FROM_REPLICA,
         BAD_LOGIN,
-        /** The command that was asked about would touch no key. */
+ /** The server could not parse the arguments, perhaps because it predates an option. */
+ BAD_SYNTAX,
+ /** The command that was asked about would touch no key. */
         NO_KEYS
     }
 

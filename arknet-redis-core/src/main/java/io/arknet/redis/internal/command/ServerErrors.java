@@ -16,14 +16,18 @@ public final class ServerErrors {
 
     private ServerErrors() {}
 
-    public static ServerException exception(String command, String endpoint, String error) {
+    public static ServerException exception(CommandSpec<?> command, String endpoint, String error) {
         String text = withoutArguments(error);
-        String message = command + " on " + endpoint + " failed: " + text;
+        String message = command.name() + " on " + endpoint + " failed: " + text;
+ String needed = Requirement.explain(command, ServerError.of(text));
+ if (needed != null) {
+ message += " (" + needed + ")";
+ }
         if (ServerError.of(text) == ServerError.MOVED) {
             message +=
                     " (another cluster node has the key; if this client has a host and port, set cluster.nodes instead)";
         }
-        return new ServerException(text, !provesNotRun(command, error), message, null);
+        return new ServerException(text, !provesNotRun(command.name(), error), message, null);
     }
 
     /** Leaves out what the server repeats of a command where that may be a password. */

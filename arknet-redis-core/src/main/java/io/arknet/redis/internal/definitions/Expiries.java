@@ -1,5 +1,8 @@
 package io.arknet.redis.internal.definitions;
 
+import io.arknet.redis.internal.command.Arguments;
+import io.arknet.redis.args.SetOptions;
+import io.arknet.redis.internal.command.Times;
 import io.arknet.redis.args.ExpireCondition;
 import io.arknet.redis.internal.command.Decoder;
 import io.arknet.redis.result.ExpiryChange;
@@ -34,6 +37,17 @@ final class Expiries {
     /** At least 1, so that all past times act alike: {@code SET} refuses zero, and to {@code RESTORE} it is "never". */
     static long epochMillis(Instant time) {
         return time.isAfter(Instant.EPOCH) ? Math.max(1, time.toEpochMilli()) : 1;
+    }
+
+    /** Writes the options' condition with the command's own keywords, and then their expiry. */
+    static <K, V> Arguments<K, V> setOptions(Arguments<K, V> to, SetOptions options, String ifAbsent, String ifPresent) {
+        Duration ttl = options.ttl();
+        Instant expiresAt = options.expiresAt();
+        return to.flag(ifAbsent, options.condition() == SetOptions.Condition.IF_ABSENT)
+                .flag(ifPresent, options.condition() == SetOptions.Condition.IF_PRESENT)
+                .option("PX", ttl == null ? null : Times.millis(ttl))
+                .option("PXAT", expiresAt == null ? null : epochMillis(expiresAt))
+                .flag("KEEPTTL", options.keepsTtl());
     }
 
     static String[] keywords(ExpireCondition condition) {

@@ -1,5 +1,6 @@
 package io.arknet.redis.internal.definitions;
 
+import java.util.Locale;
 import static io.arknet.redis.internal.command.Decoders.DOUBLE;
 import static io.arknet.redis.internal.command.Decoders.LONG;
 import static io.arknet.redis.internal.command.Decoders.TEXT;
@@ -65,7 +66,7 @@ public final class GeoCommands<K, V> extends Definitions<K, V> {
 
     /** Returns the distance between two members, or null if either is missing. */
     public Command<@Nullable Double> geodist(K key, V from, V to, GeoUnit unit) {
-        return read("GEODIST").key(key).value(from).value(to).arg(unit).returns(nullable(DOUBLE));
+        return read("GEODIST").key(key).value(from).value(to).arg(keyword(unit)).returns(nullable(DOUBLE));
     }
 
     /** Returns each member's position in the order given, with null for a missing one. */
@@ -92,22 +93,22 @@ public final class GeoCommands<K, V> extends Definitions<K, V> {
 
     /** Returns the members in an area around a point. A missing key gives none. */
     public Command<List<V>> geosearch(K key, GeoPoint center, GeoSearch search) {
-        return aroundPoint(in(key), center, search).returns(list(value()));
+        return nearPoint(key, center, search).returns(list(value()));
     }
 
     /** Returns the members in an area around a member, itself included. Fails if the index exists and lacks it. */
     public Command<List<V>> geosearch(K key, V center, GeoSearch search) {
-        return aroundMember(in(key), center, search).returns(list(value()));
+        return nearMember(key, center, search).returns(list(value()));
     }
 
     /** Like {@code geosearch} around a point, and gives each member's distance and position. */
     public Command<List<GeoMatch<V>>> geosearchWithDetails(K key, GeoPoint center, GeoSearch search) {
-        return withDetails(aroundPoint(in(key), center, search));
+        return withDetails(nearPoint(key, center, search));
     }
 
     /** Like {@code geosearch} around a member, and gives each member's distance and position. */
     public Command<List<GeoMatch<V>>> geosearchWithDetails(K key, V center, GeoSearch search) {
-        return withDetails(aroundMember(in(key), center, search));
+        return withDetails(nearMember(key, center, search));
     }
 
     /** Replaces the destination with a geo index of the members around a point, and returns its size. */
@@ -134,6 +135,44 @@ public final class GeoCommands<K, V> extends Definitions<K, V> {
                 .returns(LONG);
     }
 
+    /** Returns the members inside a polygon of three or more corners. A missing key gives none. Needs Valkey 9. */
+    public Command<List<V>> geosearchPolygon(K key, List<GeoPoint> corners) {
+        return polygon(in(key), corners).returns(list(value()));
+    }
+
+    /** Replaces the destination with a geo index of the members inside a polygon, and returns its size. Needs Valkey 9. */
+    public Command<Long> geosearchstorePolygon(K destination, K source, List<GeoPoint> corners) {
+        return polygon(store(destination, source), corners).returns(LONG);
+    }
+
+    private Arguments<K, V> nearPoint(K key, GeoPoint center, GeoSearch search) {
+        return suitsGeoradius(search)
+                ? extent(read("GEORADIUS_RO").key(key).arg(center.longitude()).arg(center.latitude()), search)
+                : aroundPoint(in(key), center, search);
+    }
+
+    private Arguments<K, V> nearMember(K key, V center, GeoSearch search) {
+        return suitsGeoradius(search)
+                ? extent(read("GEORADIUSBYMEMBER_RO").key(key).value(center), search)
+                : aroundMember(in(key), center, search);
+    }
+
+    /** Redis 6.0 has no GEOSEARCH, but can search a circle. */
+    private static boolean suitsGeoradius(GeoSearch search) {
+        return search.area() instanceof GeoSearch.Circle && !search.any();
+    }
+
+    /** Before Redis 7, only lower case is accepted. */
+    private static String keyword(GeoUnit unit) {
+        return unit.name().toLowerCase(Locale.ROOT);
+    }
+
+    private Arguments<K, V> polygon(Arguments<K, V> source, List<GeoPoint> corners) {
+        source.arg("BYPOLYGON").arg(corners.size());
+        corners.forEach(corner -> source.arg(corner.longitude()).arg(corner.latitude()));
+        return source;
+    }
+
     private Arguments<K, V> in(K key) {
         return read("GEOSEARCH").key(key);
     }
@@ -151,12 +190,16 @@ public final class GeoCommands<K, V> extends Definitions<K, V> {
     }
 
     private Arguments<K, V> within(Arguments<K, V> query, GeoSearch search) {
+ return extent(query.arg(search.area() instanceof GeoSearch.Box ? "BYBOX" : "BYRADIUS"), search);
+ }
+
+ private Arguments<K, V> extent(Arguments<K, V> query, GeoSearch search) {
         if (search.area() instanceof GeoSearch.Box box) {
-            query.arg("BYBOX").arg(box.width()).arg(box.height());
+            query.arg(box.width()).arg(box.height());
         } else if (search.area() instanceof GeoSearch.Circle circle) {
-            query.arg("BYRADIUS").arg(circle.radius());
+            query.arg(circle.radius());
         }
-        query.arg(search.unit());
+        query.arg(keyword(search.unit()));
         if (search.order() != null) {
             query.arg(search.order());
         }

@@ -1,5 +1,11 @@
 package io.arknet.redis.internal.definitions;
 
+import static io.arknet.redis.internal.command.Decoders.unsent;
+import static io.arknet.redis.internal.command.Decoders.BOOLEAN;
+import static io.arknet.redis.internal.command.Decoders.OK;
+import java.util.Map;
+import io.arknet.redis.args.SetOptions;
+import org.jspecify.annotations.Nullable;
 import static io.arknet.redis.internal.command.Decoders.list;
 import static io.arknet.redis.internal.command.Decoders.listFor;
 
@@ -18,7 +24,7 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 
-/** When single fields of a hash expire. Each command gives one result for each field, in the order given. */
+/** Hash fields that expire. A list has one result for each field, in the order given. */
 public final class HashExpiryCommands<K, V> extends Definitions<K, V> {
     public HashExpiryCommands(Codecs<K, V> codecs) {
         super(codecs);
@@ -196,6 +202,66 @@ public final class HashExpiryCommands<K, V> extends Definitions<K, V> {
         return forEach(read("HPEXPIRETIME").key(key), fields, Expiries.TIME_MILLIS);
     }
 
+    /** Returns the fields' values, null where missing, and makes them expire after a time. Needs Redis 8 or Valkey 9. */
+    @SafeVarargs
+    public final Command<List<@Nullable V>> hgetex(K key, Duration ttl, K... fields) {
+        return hgetex(key, ttl, Arrays.asList(fields));
+    }
+
+    /** Returns the fields' values, null where missing, and makes them expire after a time. Needs Redis 8 or Valkey 9. */
+    public Command<List<@Nullable V>> hgetex(K key, Duration ttl, Collection<? extends K> fields) {
+        return forEach(write("HGETEX").key(key).option("PX", Times.millis(ttl)), fields, nullableValue());
+    }
+
+    /** Returns the fields' values, null where missing, and makes them expire at a time. Needs Redis 8 or Valkey 9. */
+    @SafeVarargs
+    public final Command<List<@Nullable V>> hgetex(K key, Instant time, K... fields) {
+        return hgetex(key, time, Arrays.asList(fields));
+    }
+
+    /** Returns the fields' values, null where missing, and makes them expire at a time. Needs Redis 8 or Valkey 9. */
+    public Command<List<@Nullable V>> hgetex(K key, Instant time, Collection<? extends K> fields) {
+        return forEach(write("HGETEX").key(key).option("PXAT", Expiries.epochMillis(time)), fields, nullableValue());
+    }
+
+    /** Returns the fields' values, null where missing, and removes their expiry. Needs Redis 8 or Valkey 9. */
+    @SafeVarargs
+    public final Command<List<@Nullable V>> hgetexPersist(K key, K... fields) {
+        return hgetexPersist(key, Arrays.asList(fields));
+    }
+
+    /** Returns the fields' values, null where missing, and removes their expiry. Needs Redis 8 or Valkey 9. */
+    public Command<List<@Nullable V>> hgetexPersist(K key, Collection<? extends K> fields) {
+        return forEach(write("HGETEX").key(key).arg("PERSIST"), fields, nullableValue());
+    }
+
+    /** Deletes fields and returns their values, null where missing. Needs Redis 8 or Valkey 9.1. */
+    @SafeVarargs
+    public final Command<List<@Nullable V>> hgetdel(K key, K... fields) {
+        return hgetdel(key, Arrays.asList(fields));
+    }
+
+    /** Deletes fields and returns their values, null where missing. Needs Redis 8 or Valkey 9.1. */
+    public Command<List<@Nullable V>> hgetdel(K key, Collection<? extends K> fields) {
+        return forEach(write("HGETDEL").key(key), fields, nullableValue());
+    }
+
+    /** Sets fields to expire after a positive time. Needs Redis 8 or Valkey 9. */
+    public Command<Void> hsetex(K key, Map<? extends K, ? extends V> entries, Duration ttl) {
+        return setting(key, entries, SetOptions.always().expireAfter(ttl)).returns(entries.isEmpty() ? unsent(() -> null) : OK);
+    }
+
+    /** Sets fields, or sets none and returns false if any fails the options' condition. Needs Redis 8 or Valkey 9. */
+    public Command<Boolean> hsetex(K key, Map<? extends K, ? extends V> entries, SetOptions options) {
+        return setting(key, entries, options).returns(entries.isEmpty() ? unsent(() -> true) : BOOLEAN);
+    }
+
+    private Arguments<K, V> setting(K key, Map<? extends K, ? extends V> entries, SetOptions options) {
+        Arguments<K, V> command = Expiries.setOptions(write("HSETEX").key(key), options, "FNX", "FXX").option("FIELDS", entries.size());
+        entries.forEach((field, value) -> command.field(field).value(value));
+        return command;
+    }
+
     private Arguments<K, V> after(K key, Duration ttl) {
         return write("HPEXPIRE").key(key).arg(Times.millis(ttl));
     }
@@ -211,7 +277,7 @@ public final class HashExpiryCommands<K, V> extends Definitions<K, V> {
         return condition;
     }
 
-    private <T> Command<List<T>> forEach(Arguments<K, V> command, Collection<? extends K> fields, Decoder<T> result) {
+    private <T extends @Nullable Object> Command<List<T>> forEach(Arguments<K, V> command, Collection<? extends K> fields, Decoder<T> result) {
         return command.arg("FIELDS").arg(fields.size()).fields(fields).returns(listFor(fields, list(result)));
     }
 }

@@ -18,7 +18,28 @@ final class Ranges {
     }
 
     static <K, V> Arguments<K, V> ids(Arguments<K, V> to, Range<StreamId> range, boolean reverse) {
-        return textEnds(to, range, reverse, "", StreamId::toString);
+        return textEnds(to, inclusive(range), reverse, "", StreamId::toString);
+    }
+
+    /** Redis 6.0 has no exclusive ends, so each becomes its neighbour. The first and last IDs have none. */
+    private static Range<StreamId> inclusive(Range<StreamId> range) {
+        StreamId lower = range.lower();
+        StreamId upper = range.upper();
+        StreamId after = lower == null || range.lowerIncluded() ? null : neighbour(lower, 1);
+        StreamId before = upper == null || range.upperIncluded() ? null : neighbour(upper, -1);
+        return new Range<>(
+                after == null ? lower : after,
+                after != null || range.lowerIncluded(),
+                before == null ? upper : before,
+                before != null || range.upperIncluded());
+    }
+
+    private static @Nullable StreamId neighbour(StreamId id, int step) {
+        long wrapsFrom = step > 0 ? -1 : 0; // Both parts are unsigned.
+        if (id.sequence() != wrapsFrom) {
+            return new StreamId(id.millis(), id.sequence() + step);
+        }
+        return id.millis() == wrapsFrom ? null : new StreamId(id.millis() + step, id.sequence() + step);
     }
 
     static <K, V> Arguments<K, V> members(

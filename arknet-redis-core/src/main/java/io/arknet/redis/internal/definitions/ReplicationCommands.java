@@ -1,5 +1,8 @@
 package io.arknet.redis.internal.definitions;
 
+import static io.arknet.redis.internal.command.Decoders.pair;
+import static io.arknet.redis.internal.command.Decoders.BOOLEAN;
+import io.arknet.redis.result.Fsynced;
 import static io.arknet.redis.internal.command.Decoders.LONG;
 
 import io.arknet.redis.Command;
@@ -7,7 +10,7 @@ import io.arknet.redis.internal.command.Codecs;
 import io.arknet.redis.internal.command.Times;
 import java.time.Duration;
 
-/** Waiting for replicas. */
+/** Waiting for replicas and disks. */
 public final class ReplicationCommands<K, V> extends Definitions<K, V> {
     public ReplicationCommands(Codecs<K, V> codecs) {
         super(codecs);
@@ -20,5 +23,13 @@ public final class ReplicationCommands<K, V> extends Definitions<K, V> {
      */
     public Command<Long> waitForReplicas(int replicas, Duration timeout) {
         return write("WAIT").arg(replicas).arg(Times.millis(timeout)).returns(LONG);
+    }
+
+    /**
+     * Like {@code waitForReplicas}, but waits until the writes are on disk: on this many replicas and, if {@code local},
+     * on the server itself, which must then have {@code appendonly} on. Returns who has them. Needs Redis 7.2.
+     */
+    public Command<Fsynced> waitaof(boolean local, int replicas, Duration timeout) {
+        return write("WAITAOF").arg(local ? 1 : 0).arg(replicas).arg(Times.millis(timeout)).returns(pair(BOOLEAN, LONG, Fsynced::new));
     }
 }

@@ -32,6 +32,11 @@ public final class ScanCommands<K, V> extends Definitions<K, V> {
         return page(read("HSCAN").key(key), cursor, untyped(options), pairs(key(), value(), KeyValue::new));
     }
 
+    /** Returns one page of a hash's fields, without their values. Needs Redis 7.4 or Valkey 8. */
+    public Command<ScanPage<K>> hscanNovalues(K key, String cursor, ScanOptions options) {
+        return page(read("HSCAN").key(key), cursor, untyped(options), list(key()), "NOVALUES");
+    }
+
     /** Returns one page of a set's members. See also {@code sscanAll}. */
     public Command<ScanPage<V>> sscan(K key, String cursor, ScanOptions options) {
         return page(read("SSCAN").key(key), cursor, untyped(options), list(value()));
@@ -42,6 +47,11 @@ public final class ScanCommands<K, V> extends Definitions<K, V> {
         return page(read("ZSCAN").key(key), cursor, untyped(options), pairs(value(), DOUBLE, ScoredValue::new));
     }
 
+    /** Returns one page of a sorted set's members, without their scores. Needs Valkey 8. */
+    public Command<ScanPage<V>> zscanNoscores(K key, String cursor, ScanOptions options) {
+        return page(read("ZSCAN").key(key), cursor, untyped(options), list(value()), "NOSCORES");
+    }
+
     private static ScanOptions untyped(ScanOptions options) {
         if (options.type() != null) {
             throw new IllegalArgumentException("Only a scan of keys can filter by type");
@@ -50,11 +60,11 @@ public final class ScanCommands<K, V> extends Definitions<K, V> {
     }
 
     private <T> Command<ScanPage<T>> page(
-            Arguments<K, V> command, String cursor, ScanOptions options, Decoder<List<T>> items) {
+            Arguments<K, V> command, String cursor, ScanOptions options, Decoder<List<T>> items, String... flags) {
         return command.arg(cursor)
                 .option("MATCH", options.pattern())
                 .option("COUNT", options.count())
                 .option("TYPE", options.type())
-                .returns(pair(TEXT, items, ScanPage::new));
+                .args(flags).returns(pair(TEXT, items, ScanPage::new));
     }
 }

@@ -97,6 +97,11 @@ public final class ScriptCommands<K, V> extends Definitions<K, V> {
         return invokeMixed(read("EVALSHA_RO"), sha1, keys, arguments).returns(REPLY);
     }
 
+    /** Returns the source of a loaded script, or fails with {@code NOSCRIPT}. Needs Valkey 8. */
+    public Command<String> scriptShow(String sha1) {
+        return write("SCRIPT", "SHOW").arg(sha1).returns(TEXT);
+    }
+
     /** Loads a script without running it, and returns its digest. */
     public Command<String> scriptLoad(String source) {
         return write("SCRIPT", "LOAD").arg(source).returns(TEXT);

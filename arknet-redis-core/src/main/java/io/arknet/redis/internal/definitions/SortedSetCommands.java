@@ -1,5 +1,6 @@
 package io.arknet.redis.internal.definitions;
 
+import io.arknet.redis.result.ScoredRank;
 import static io.arknet.redis.internal.command.Decoders.DOUBLE;
 import static io.arknet.redis.internal.command.Decoders.LONG;
 import static io.arknet.redis.internal.command.Decoders.countFor;
@@ -121,6 +122,16 @@ public final class SortedSetCommands<K, V> extends Definitions<K, V> {
     /** Returns a member's position, where the highest score has 0, or null if it is missing. */
     public Command<@Nullable Long> zrevrank(K key, V member) {
         return read("ZREVRANK").key(key).value(member).returns(nullable(LONG));
+    }
+
+    /** Like {@code zrank}, and gives the member's score. Needs Redis 7.2. */
+    public Command<@Nullable ScoredRank> zrankWithScore(K key, V member) {
+        return read("ZRANK").key(key).value(member).arg("WITHSCORE").returns(nullable(pair(LONG, DOUBLE, ScoredRank::new)));
+    }
+
+    /** Like {@code zrevrank}, and gives the member's score. Needs Redis 7.2. */
+    public Command<@Nullable ScoredRank> zrevrankWithScore(K key, V member) {
+        return read("ZREVRANK").key(key).value(member).arg("WITHSCORE").returns(nullable(pair(LONG, DOUBLE, ScoredRank::new)));
     }
 
     /** Returns a random member of a sorted set, or null for a missing key. */

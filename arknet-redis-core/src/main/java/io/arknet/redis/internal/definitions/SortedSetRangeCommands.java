@@ -12,7 +12,7 @@ import io.arknet.redis.internal.command.Codecs;
 import io.arknet.redis.result.ScoredValue;
 import java.util.List;
 
-/** Sorted sets: ranges by rank, score and member. The reads keep their familiar names, and all send ZRANGE. */
+/** Sorted sets: ranges by rank, score and member. The reads avoid the options of ZRANGE, which Redis 6.0 lacks. */
 public final class SortedSetRangeCommands<K, V> extends Definitions<K, V> {
     private static final boolean ASCENDING = false;
     private static final boolean DESCENDING = true;
@@ -23,82 +23,82 @@ public final class SortedSetRangeCommands<K, V> extends Definitions<K, V> {
 
     /** Returns the members between two ranks, both included, lowest score first: 0 and -1 give all. */
     public Command<List<V>> zrange(K key, long start, long stop) {
-        return members(byRank(from(key), start, stop, ASCENDING));
+        return members(read("ZRANGE").key(key).arg(start).arg(stop));
     }
 
     /** Like {@code zrange}, and gives each member's score. */
     public Command<List<ScoredValue<V>>> zrangeWithScores(K key, long start, long stop) {
-        return withScores(byRank(from(key), start, stop, ASCENDING));
+        return withScores(read("ZRANGE").key(key).arg(start).arg(stop));
     }
 
     /** Returns the members between two ranks counted from the highest score: 0 and 9 give the top ten. */
     public Command<List<V>> zrevrange(K key, long start, long stop) {
-        return members(byRank(from(key), start, stop, DESCENDING));
+        return members(read("ZREVRANGE").key(key).arg(start).arg(stop));
     }
 
     /** Like {@code zrevrange}, and gives each member's score. */
     public Command<List<ScoredValue<V>>> zrevrangeWithScores(K key, long start, long stop) {
-        return withScores(byRank(from(key), start, stop, DESCENDING));
+        return withScores(read("ZREVRANGE").key(key).arg(start).arg(stop));
     }
 
     /** Returns the members whose scores are in a range, lowest first. A missing key gives none. */
     public Command<List<V>> zrangebyscore(K key, Range<? extends Number> range) {
-        return members(byScore(from(key), range, ASCENDING));
+        return members(Ranges.scores(read("ZRANGEBYSCORE").key(key), range, ASCENDING));
     }
 
     /** Returns a page of the members whose scores are in a range, lowest first. */
     public Command<List<V>> zrangebyscore(K key, Range<? extends Number> range, Limit limit) {
-        return members(page(byScore(from(key), range, ASCENDING), limit));
+        return members(page(Ranges.scores(read("ZRANGEBYSCORE").key(key), range, ASCENDING), limit));
     }
 
     /** Returns the members and scores in a range of scores, lowest first. */
     public Command<List<ScoredValue<V>>> zrangebyscoreWithScores(K key, Range<? extends Number> range) {
-        return withScores(byScore(from(key), range, ASCENDING));
+        return withScores(Ranges.scores(read("ZRANGEBYSCORE").key(key), range, ASCENDING));
     }
 
     /** Returns a page of the members and scores in a range of scores, lowest first. */
     public Command<List<ScoredValue<V>>> zrangebyscoreWithScores(K key, Range<? extends Number> range, Limit limit) {
-        return withScores(page(byScore(from(key), range, ASCENDING), limit));
+        return withScores(page(Ranges.scores(read("ZRANGEBYSCORE").key(key), range, ASCENDING), limit));
     }
 
     /** Returns the members whose scores are in a range, highest first. The range still runs from low to high. */
     public Command<List<V>> zrevrangebyscore(K key, Range<? extends Number> range) {
-        return members(byScore(from(key), range, DESCENDING));
+        return members(Ranges.scores(read("ZREVRANGEBYSCORE").key(key), range, DESCENDING));
     }
 
     /** Returns a page of the members whose scores are in a range, highest first. */
     public Command<List<V>> zrevrangebyscore(K key, Range<? extends Number> range, Limit limit) {
-        return members(page(byScore(from(key), range, DESCENDING), limit));
+        return members(page(Ranges.scores(read("ZREVRANGEBYSCORE").key(key), range, DESCENDING), limit));
     }
 
     /** Returns the members and scores in a range of scores, highest first. */
     public Command<List<ScoredValue<V>>> zrevrangebyscoreWithScores(K key, Range<? extends Number> range) {
-        return withScores(byScore(from(key), range, DESCENDING));
+        return withScores(Ranges.scores(read("ZREVRANGEBYSCORE").key(key), range, DESCENDING));
     }
 
     /** Returns a page of the members and scores in a range of scores, highest first. */
     public Command<List<ScoredValue<V>>> zrevrangebyscoreWithScores(K key, Range<? extends Number> range, Limit limit) {
-        return withScores(page(byScore(from(key), range, DESCENDING), limit));
+        return withScores(page(Ranges.scores(read("ZREVRANGEBYSCORE").key(key), range, DESCENDING), limit));
     }
 
     /** Returns the members in a range, in the order of their encoded bytes. All scores in the set must be equal. */
     public Command<List<V>> zrangebylex(K key, Range<? extends V> range) {
-        return members(byLex(from(key), range, ASCENDING));
+        return members(lex(read("ZRANGEBYLEX").key(key), range, ASCENDING));
     }
 
     /** Returns a page of the members in a range, in byte order. All scores in the set must be equal. */
     public Command<List<V>> zrangebylex(K key, Range<? extends V> range, Limit limit) {
-        return members(page(byLex(from(key), range, ASCENDING), limit));
+        return members(page(lex(read("ZRANGEBYLEX").key(key), range, ASCENDING), limit));
     }
 
     /** Like {@code zrangebylex}, last member first. The range still runs from low to high. */
     public Command<List<V>> zrevrangebylex(K key, Range<? extends V> range) {
-        return members(byLex(from(key), range, DESCENDING));
+        return members(lex(read("ZREVRANGEBYLEX").key(key), range, DESCENDING));
     }
 
     /** Returns a page of the members in a range, in reverse byte order. All scores in the set must be equal. */
     public Command<List<V>> zrevrangebylex(K key, Range<? extends V> range, Limit limit) {
-        return members(page(byLex(from(key), range, DESCENDING), limit));
+        return members(page(lex(read("ZREVRANGEBYLEX").key(key), range, DESCENDING), limit));
     }
 
     /** Replaces the destination with what {@code zrange} finds in the source, and returns its size. */
@@ -171,9 +171,9 @@ public final class SortedSetRangeCommands<K, V> extends Definitions<K, V> {
                 .returns(LONG);
     }
 
-    private Arguments<K, V> from(K key) {
-        return read("ZRANGE").key(key);
-    }
+    private Arguments<K, V> lex(Arguments<K, V> source, Range<? extends V> range, boolean reverse) {
+ return Ranges.members(source, range, reverse, codecs.values());
+ }
 
     private Arguments<K, V> store(K destination, K source) {
         return write("ZRANGESTORE").key(destination).key(source);
@@ -188,8 +188,7 @@ public final class SortedSetRangeCommands<K, V> extends Definitions<K, V> {
     }
 
     private Arguments<K, V> byLex(Arguments<K, V> source, Range<? extends V> range, boolean reverse) {
-        return Ranges.members(source, range, reverse, codecs.values())
-                .arg("BYLEX")
+        return lex(source, range, reverse).arg("BYLEX")
                 .flag("REV", reverse);
     }
 

@@ -1,5 +1,10 @@
 package io.arknet.redis.internal.definitions;
 
+import static io.arknet.redis.internal.command.Decoders.listFor;
+import static io.arknet.redis.internal.command.Decoders.list;
+import java.util.List;
+import io.arknet.redis.Command;
+import io.arknet.redis.result.EntryDeletion;
 import static io.arknet.redis.internal.command.Times.millis;
 
 import io.arknet.redis.args.DeletionPolicy;
@@ -24,7 +29,11 @@ final class StreamArguments {
         return to;
     }
 
-    static <K, V> Arguments<K, V> idOption(Arguments<K, V> to, String keyword, @Nullable StreamId id) {
+    static Command<List<EntryDeletion>> deleting(Arguments<?, ?> to, DeletionPolicy policy, Collection<StreamId> ids) {
+ return ids(to.arg(policy).option("IDS", ids.size()), ids).returns(listFor(ids, list(StreamDecoders.DELETION)));
+ }
+
+ static <K, V> Arguments<K, V> idOption(Arguments<K, V> to, String keyword, @Nullable StreamId id) {
         return id == null ? to : to.arg(keyword).arg(id.toString());
     }
 

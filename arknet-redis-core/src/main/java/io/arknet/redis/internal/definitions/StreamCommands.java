@@ -1,5 +1,7 @@
 package io.arknet.redis.internal.definitions;
 
+import io.arknet.redis.args.DeletionPolicy;
+import io.arknet.redis.result.EntryDeletion;
 import static io.arknet.redis.internal.command.Decoders.LONG;
 import static io.arknet.redis.internal.command.Decoders.OK;
 import static io.arknet.redis.internal.command.Decoders.countFor;
@@ -79,6 +81,28 @@ public final class StreamCommands<K, V> extends Definitions<K, V> {
     /** Deletes one or more entries and returns how many existed. */
     public Command<Long> xdel(K key, Collection<StreamId> ids) {
         return StreamArguments.ids(write("XDEL").key(key), ids).returns(countFor(ids));
+    }
+
+    /** Deletes entries as the policy allows, and returns what became of each. Needs Redis 8.2. */
+    public Command<List<EntryDeletion>> xdelex(K key, DeletionPolicy policy, StreamId... ids) {
+        return xdelex(key, policy, Arrays.asList(ids));
+    }
+
+    /** Deletes entries as the policy allows, and returns what became of each. Needs Redis 8.2. */
+    public Command<List<EntryDeletion>> xdelex(K key, DeletionPolicy policy, Collection<StreamId> ids) {
+        return StreamArguments.deleting(write("XDELEX").key(key), policy, ids);
+    }
+
+    /**
+     * Sets how long a stream remembers an {@linkplain XAddOptions#idempotent idempotent} entry, and how many it remembers
+     * for each producer. A null leaves one as it is. A change makes it forget them all. Needs Redis 8.6.
+     */
+    public Command<Void> xcfgset(K key, @Nullable Long seconds, @Nullable Long entriesPerProducer) {
+        return write("XCFGSET")
+                .key(key)
+                .option("IDMP-DURATION", seconds)
+                .option("IDMP-MAXSIZE", entriesPerProducer)
+                .returns(OK);
     }
 
     /** Removes a stream's oldest entries, whether or not its groups have read them, and returns how many. */
@@ -170,7 +194,14 @@ public final class StreamCommands<K, V> extends Definitions<K, V> {
 
     private Arguments<K, V> add(K key, XAddOptions options) {
         Arguments<K, V> start = write("XADD").key(key).flag("NOMKSTREAM", !options.createStream());
-        String id = options.millis() == null ? "*" : idPart(options.millis()) + "-" + idPart(options.sequence());
+        String producer = options.producer();
+ String messageId = options.messageId();
+ if (producer != null && messageId != null) {
+ start.args("IDMP", producer, messageId);
+ } else {
+ start.option("IDMPAUTO", producer);
+ }
+ String id = options.millis() == null ? "*" : idPart(options.millis()) + "-" + idPart(options.sequence());
         return StreamArguments.trim(start, options.trim()).arg(id);
     }
 

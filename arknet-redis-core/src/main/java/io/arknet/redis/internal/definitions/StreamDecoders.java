@@ -1,5 +1,8 @@
 package io.arknet.redis.internal.definitions;
 
+import io.arknet.redis.result.EntryDeletion;
+import io.arknet.redis.result.DeliveredEntry;
+import java.util.function.BiFunction;
 import static io.arknet.redis.internal.command.Decoders.expect;
 import static io.arknet.redis.internal.command.Decoders.list;
 import static io.arknet.redis.internal.command.Decoders.listFor;
@@ -45,6 +48,16 @@ final class StreamDecoders {
         return new PendingSummary(count, lowest, highest, consumers);
     };
 
+    static final Decoder<EntryDeletion> DELETION = in -> {
+        long code = in.integer();
+        return switch (Math.toIntExact(code)) {
+            case -1 -> EntryDeletion.MISSING;
+            case 1 -> EntryDeletion.DELETED;
+            case 2 -> EntryDeletion.STILL_REFERENCED;
+            default -> throw new IllegalStateException("expected the outcome for an entry but found " + code);
+        };
+    };
+
     private StreamDecoders() {}
 
     /** The fields of a deleted pending entry are null, which reads as an empty map. */
@@ -59,25 +72,50 @@ final class StreamDecoders {
         return new StreamEntry<>(key, next(ID, in), next(fields, in));
     }
 
-    /** A blocking read of no streams is left to fail: returning at once would make its caller's loop spin. */
     static <K, V> Decoder<List<StreamEntry<K, V>>> entriesOfStreams(
             Codecs<K, V> codecs, XReadOptions options, Collection<?> offsets) {
-        return options.block() == null ? listFor(offsets, entriesOfStreams(codecs)) : entriesOfStreams(codecs);
+        Decoder<Map<K, V>> fields = map(codecs.key(), codecs.value());
+        return ofStreams(codecs.key(), options, offsets, (key, in) -> entry(key, fields, in));
+    }
+
+    static <K, V> Decoder<List<DeliveredEntry<K, V>>> deliveriesOfStreams(
+            Codecs<K, V> codecs, XReadOptions options, Collection<?> offsets) {
+        Decoder<Map<K, V>> fields = map(codecs.key(), codecs.value());
+        return ofStreams(codecs.key(), options, offsets, (key, in) -> {
+            expect(4, in);
+            StreamEntry<K, V> entry = new StreamEntry<>(key, next(ID, in), next(fields, in));
+            return new DeliveredEntry<>(entry, Duration.ofMillis(in.integer()), in.integer());
+        });
     }
 
     /** Streams and their entries, as a map or an array of pairs, or null for none. */
-    private static <K, V> Decoder<List<StreamEntry<K, V>>> entriesOfStreams(Codecs<K, V> codecs) {
-        Decoder<Map<K, V>> fields = map(codecs.key(), codecs.value());
-        return in -> {
+    private static <K, T> Decoder<List<T>> ofStreams(
+            Decoder<K> stream, XReadOptions options, Collection<?> offsets, BiFunction<K, ReplyReader, T> entry) {
+        Decoder<List<T>> all = in -> {
             boolean isMap = in.isMap();
-            List<StreamEntry<K, V>> entries = new ArrayList<>();
+            List<T> entries = new ArrayList<>();
             for (int streams = in.count() / (isMap ? 2 : 1); streams > 0; streams--) {
                 if (!isMap) {
                     expect(2, in);
                 }
-                K key = next(codecs.key(), in);
+                K key = next(stream, in);
                 for (int left = in.count(); left > 0; left--) {
-                    entries.add(entry(key, fields, in));
+                    entries.add(entry.apply(key, in));
+                }
+            }
+            return entries;
+        };
+        // A blocking read of no streams is left to fail: returning at once would make its caller's loop spin.
+        return options.block() == null ? listFor(offsets, all) : all;
+    }
+
+    /** Claimed entries. Before Redis 7, a null stands for each that has left the stream. */
+    static <T> Decoder<List<T>> existing(Decoder<T> claimed) {
+        return in -> {
+            List<T> entries = new ArrayList<>();
+            for (int left = in.count(); left > 0; left--) {
+                if (!in.skipNull()) {
+                    entries.add(next(claimed, in));
                 }
             }
             return entries;
@@ -86,8 +124,8 @@ final class StreamDecoders {
 
     static <T> Decoder<AutoClaimed<T>> autoClaimed(Decoder<T> claimed) {
         return in -> {
-            expect(3, in);
-            return new AutoClaimed<>(next(ID, in), next(list(claimed), in), next(list(ID), in));
+            boolean listsDeleted = in.count() > 2; // From Redis 7.
+ return new AutoClaimed<>(next(ID, in), next(existing(claimed), in), listsDeleted ? next(list(ID), in) : new ArrayList<>());
         };
     }
 }

@@ -1,5 +1,8 @@
 package io.arknet.redis.internal.definitions;
 
+import io.arknet.redis.args.DeletionPolicy;
+import io.arknet.redis.result.EntryDeletion;
+import io.arknet.redis.result.DeliveredEntry;
 import static io.arknet.redis.internal.command.Decoders.BOOLEAN;
 import static io.arknet.redis.internal.command.Decoders.LONG;
 import static io.arknet.redis.internal.command.Decoders.OK;
@@ -120,6 +123,28 @@ public final class StreamGroupCommands<K, V> extends Definitions<K, V> {
                 .returns(entriesOfStreams(codecs, options, offsets));
     }
 
+    /**
+     * Reads as a consumer of a group: first the pending entries that were last delivered at least {@code minIdle} ago,
+     * which become this consumer's, and then undelivered ones. Needs Redis 8.4.
+     */
+    public Command<List<DeliveredEntry<K, V>>> xreadgroupClaim(
+            String group, String consumer, Duration minIdle, XReadOptions options, Collection<? extends K> keys) {
+        List<StreamOffset<K>> offsets = keys.stream().map(StreamOffset::<K>newEntries).toList();
+        Arguments<K, V> start = write("XREADGROUP").args("GROUP", group, consumer).option("CLAIM", millis(minIdle));
+        return StreamArguments.streams(start, options, offsets, UNDELIVERED)
+                .returns(StreamDecoders.deliveriesOfStreams(codecs, options, offsets));
+    }
+
+    /** Acknowledges entries and deletes them as the policy allows. Returns what became of each. Needs Redis 8.2. */
+    public Command<List<EntryDeletion>> xackdel(K key, String group, DeletionPolicy policy, StreamId... ids) {
+        return xackdel(key, group, policy, Arrays.asList(ids));
+    }
+
+    /** Acknowledges entries and deletes them as the policy allows. Returns what became of each. Needs Redis 8.2. */
+    public Command<List<EntryDeletion>> xackdel(K key, String group, DeletionPolicy policy, Collection<StreamId> ids) {
+        return StreamArguments.deleting(write("XACKDEL").key(key).arg(group), policy, ids);
+    }
+
     /** Marks entries as processed by a group, and returns how many were pending. They stay in the stream. */
     public Command<Long> xack(K key, String group, StreamId... ids) {
         return xack(key, group, Arrays.asList(ids));
@@ -160,7 +185,7 @@ public final class StreamGroupCommands<K, V> extends Definitions<K, V> {
 
     /**
      * Hands a consumer those of the pending entries that were last delivered at least {@code minIdle} ago, and returns
-     * them. Entries that have left the stream are not returned, and stop being pending.
+     * them. Entries that have left the stream are not returned and, from Redis 7, stop being pending.
      */
     public Command<List<StreamEntry<K, V>>> xclaim(
             K key, String group, String consumer, Duration minIdle, StreamId... ids) {
@@ -169,7 +194,7 @@ public final class StreamGroupCommands<K, V> extends Definitions<K, V> {
 
     /**
      * Hands a consumer those of the pending entries that were last delivered at least {@code minIdle} ago, and returns
-     * them. Entries that have left the stream are not returned, and stop being pending.
+     * them. Entries that have left the stream are not returned and, from Redis 7, stop being pending.
      */
     public Command<List<StreamEntry<K, V>>> xclaim(
             K key, String group, String consumer, Duration minIdle, Collection<StreamId> ids) {
@@ -180,7 +205,7 @@ public final class StreamGroupCommands<K, V> extends Definitions<K, V> {
     public Command<List<StreamEntry<K, V>>> xclaim(
             K key, String group, String consumer, Duration minIdle, XClaimOptions options, Collection<StreamId> ids) {
         return claim(key, group, consumer, minIdle, options, ids)
-                .returns(claimed(options, ids, list(entry(key, codecs))));
+                .returns(claimed(options, ids, StreamDecoders.existing(entry(key, codecs))));
     }
 
     /** Like {@code xclaim}, but returns only the IDs and does not count as a delivery. */
@@ -240,8 +265,8 @@ public final class StreamGroupCommands<K, V> extends Definitions<K, V> {
     }
 
     private Arguments<K, V> pending(K key, String group, Duration minIdle, Range<StreamId> range, long count) {
-        return Ranges.ids(read("XPENDING").key(key).arg(group).option("IDLE", millis(minIdle)), range, false)
-                .arg(count);
+        Long idle = minIdle.isZero() ? null : millis(minIdle); // Redis 6.0 has no IDLE.
+ return Ranges.ids(read("XPENDING").key(key).arg(group).option("IDLE", idle), range, false).arg(count);
     }
 
     private Arguments<K, V> claim(

@@ -71,10 +71,10 @@ final class StreamInfoDecoders {
     private static StreamStats stats(Fields stream) {
         return new StreamStats(
                 stream.get("length", LONG),
-                stream.get("entries-added", LONG),
+                stream.find("entries-added", LONG),
                 stream.get("last-generated-id", ID),
-                stream.get("max-deleted-entry-id", ID),
-                stream.get("recorded-first-entry-id", ID),
+                stream.find("max-deleted-entry-id", ID),
+                stream.find("recorded-first-entry-id", ID),
                 stream.get("radix-tree-keys", LONG),
                 stream.get("radix-tree-nodes", LONG));
     }
@@ -120,23 +120,5 @@ final class StreamInfoDecoders {
             long millis = in.integer();
             return millis < 0 ? null : fromMillis.apply(millis);
         };
-    }
-
-    /** A map's values by name, each read at most once. Those that nobody asks for may have any shape. */
-    private static final class Fields {
-        private final Map<String, ReplyReader> values;
-
-        Fields(ReplyReader in) {
-            values = next(map(TEXT, ReplyReader::slice), in);
-        }
-
-        <T> T get(String name, Decoder<T> decoder) {
-            return requireNonNull(find(name, decoder), () -> "the reply lacks " + name);
-        }
-
-        <T> @Nullable T find(String name, Decoder<T> decoder) {
-            ReplyReader value = values.get(name);
-            return value == null || value.skipNull() ? null : decoder.decode(value);
-        }
     }
 }

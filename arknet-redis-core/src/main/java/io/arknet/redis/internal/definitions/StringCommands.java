@@ -1,5 +1,8 @@
 package io.arknet.redis.internal.definitions;
 
+import static io.arknet.redis.internal.command.Decoders.nullable;
+import static io.arknet.redis.internal.command.Decoders.TEXT;
+import io.arknet.redis.args.ValueCondition;
 import static io.arknet.redis.internal.command.Decoders.BOOLEAN;
 import static io.arknet.redis.internal.command.Decoders.DOUBLE;
 import static io.arknet.redis.internal.command.Decoders.LONG;
@@ -93,6 +96,39 @@ public final class StringCommands<K, V> extends Definitions<K, V> {
         return setting(key, value, options).arg("GET").returns(nullableValue());
     }
 
+    /**
+     * Sets a key and removes its expiry, or returns false if its value fails the condition. Needs Redis 8.4 or, for
+     * {@code equalTo}, Valkey 8.1.
+     */
+    public Command<Boolean> setIf(K key, V value, ValueCondition<? extends V> condition) {
+        return setIf(key, value, condition, SetOptions.always());
+    }
+
+    /** As the other {@code setIf}, with the expiry of options that begin with {@code SetOptions.always()}. */
+    public Command<Boolean> setIf(K key, V value, ValueCondition<? extends V> condition, SetOptions expiry) {
+        return setting(key, value, condition, expiry).returns(OK_OR_NULL);
+    }
+
+    /** As {@code setIf}, but either way returns the value from before, or null if there was none. */
+    public Command<@Nullable V> setGetIf(K key, V value, ValueCondition<? extends V> condition, SetOptions expiry) {
+        return setting(key, value, condition, expiry).arg("GET").returns(nullableValue());
+    }
+
+    /** Deletes a string if it meets the condition, and tells whether it did. Needs Redis 8.4; Valkey has {@code delifeq}. */
+    public Command<Boolean> delex(K key, ValueCondition<? extends V> condition) {
+        return comparing(write("DELEX").key(key), condition).returns(BOOLEAN);
+    }
+
+    /** Deletes a string if it holds this value, and tells whether it did. Needs Valkey 9; Redis has {@code delex}. */
+    public Command<Boolean> delifeq(K key, V value) {
+        return write("DELIFEQ").key(key).value(value).returns(BOOLEAN);
+    }
+
+    /** Returns a string's XXH3 hash as 16 hexadecimal digits, or null if it does not exist. Needs Redis 8.4. */
+    public Command<@Nullable String> digest(K key) {
+        return read("DIGEST").key(key).returns(nullable(TEXT));
+    }
+
     /** The older form of {@code setGet}: sets a key and returns its old value, or null if it did not exist. */
     public Command<@Nullable V> getset(K key, V value) {
         return write("GETSET").key(key).value(value).returns(nullableValue());
@@ -121,6 +157,16 @@ public final class StringCommands<K, V> extends Definitions<K, V> {
     /** Sets one or more keys at once, or sets none and returns false if any of them exists. */
     public Command<Boolean> msetnx(Map<? extends K, ? extends V> entries) {
         return withEntries(write("MSETNX"), entries).returns(entries.isEmpty() ? unsent(() -> true) : BOOLEAN);
+    }
+
+    /** Sets keys at once, to expire after a positive time. Needs Redis 8.4 or Valkey 9.1. */
+    public Command<Void> msetex(Map<? extends K, ? extends V> entries, Duration ttl) {
+        return settingAll(entries, SetOptions.always().expireAfter(ttl)).returns(entries.isEmpty() ? unsent(() -> null) : OK);
+    }
+
+    /** Sets keys at once, or sets none and returns false if any fails the options' condition. Needs Redis 8.4 or Valkey 9.1. */
+    public Command<Boolean> msetex(Map<? extends K, ? extends V> entries, SetOptions options) {
+        return settingAll(entries, options).returns(entries.isEmpty() ? unsent(() -> true) : BOOLEAN);
     }
 
     /** Adds one to a counter, which starts at zero, and returns the new value. */
@@ -197,16 +243,25 @@ public final class StringCommands<K, V> extends Definitions<K, V> {
     }
 
     private Arguments<K, V> setting(K key, V value, SetOptions options) {
-        Duration ttl = options.ttl();
-        Instant expiresAt = options.expiresAt();
-        return write("SET")
-                .key(key)
-                .value(value)
-                .flag("NX", options.condition() == SetOptions.Condition.IF_ABSENT)
-                .flag("XX", options.condition() == SetOptions.Condition.IF_PRESENT)
-                .option("PX", ttl == null ? null : Times.millis(ttl))
-                .option("PXAT", expiresAt == null ? null : Expiries.epochMillis(expiresAt))
-                .flag("KEEPTTL", options.keepsTtl());
+        return Expiries.setOptions(write("SET").key(key).value(value), options, "NX", "XX");
+    }
+
+    private Arguments<K, V> setting(K key, V value, ValueCondition<? extends V> condition, SetOptions options) {
+        if (options.condition() != SetOptions.Condition.ALWAYS) {
+            throw new IllegalArgumentException("SET takes one condition; give the expiry with SetOptions.always()");
+        }
+        return comparing(setting(key, value, options), condition);
+    }
+
+    private Arguments<K, V> comparing(Arguments<K, V> command, ValueCondition<? extends V> condition) {
+        V value = condition.value();
+        return value != null
+                ? command.arg(condition.negated() ? "IFNE" : "IFEQ").value(value)
+                : command.option(condition.negated() ? "IFDNE" : "IFDEQ", condition.digest());
+    }
+
+    private Arguments<K, V> settingAll(Map<? extends K, ? extends V> entries, SetOptions options) {
+        return Expiries.setOptions(withEntries(write("MSETEX").arg(entries.size()), entries), options, "NX", "XX");
     }
 
     private Arguments<K, V> withEntries(Arguments<K, V> command, Map<? extends K, ? extends V> entries) {

@@ -265,7 +265,7 @@ public final class ConnectionPool implements Shutdown.Target, TopologyListener, 
                 return;
             }
             if (redirect != null) {
-                obstacle = ServerErrors.exception(question.name(), node.endpoint(), error);
+                obstacle = ServerErrors.exception(question, node.endpoint(), error);
                 cluster.note(redirect, node);
             }
             long due = loop.now() + (topology.snapshot().primaryFor(waiter.slot) == node ? RETRY_PAUSE : 0);

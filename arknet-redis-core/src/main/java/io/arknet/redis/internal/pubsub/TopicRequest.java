@@ -43,7 +43,7 @@ class TopicRequest<T> extends Request<T> {
     @Override
     public final void accept(int index, ReplyReader reply) {
         if (reply.isError() && refusal == null) {
-            refusal = ServerErrors.exception(command(index).name(), endpoint, reply.text());
+            refusal = ServerErrors.exception(command(index), endpoint, reply.text());
             refusedAt = index;
         }
     }
