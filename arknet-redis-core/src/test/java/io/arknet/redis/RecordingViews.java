@@ -28,7 +28,7 @@ public final class RecordingViews extends CommandRunner {
 
     private static CommandExecutor callerOf(CommandRunner runner) {
         try {
-            Field field = CommandRunner.class.getDeclaredField("caller");
+            Field field = CommandRunner.class.getDeclaredField("executor");
             field.setAccessible(true);
             return (CommandExecutor) field.get(runner);
         } catch (ReflectiveOperationException e) {
