@@ -1,7 +1,9 @@
 package io.arknet.redis.args;
 
 import static java.util.Objects.requireNonNull;
+
 import org.jspecify.annotations.Nullable;
+
 /** How {@code vadd} stores a vector. Give every element of one set the same quantization, links and reduction. */
 public final class VAddOptions extends ValueObject {
     /** How a vector's components are stored. */
@@ -21,7 +23,13 @@ public final class VAddOptions extends ValueObject {
     private final @Nullable String attributes;
     private final boolean inBackground;
 
-    private VAddOptions(@Nullable Quantization quantization, @Nullable Integer reducedDimensions, @Nullable Integer links, @Nullable Integer effort, @Nullable String attributes, boolean inBackground) {
+    private VAddOptions(
+            @Nullable Quantization quantization,
+            @Nullable Integer reducedDimensions,
+            @Nullable Integer links,
+            @Nullable Integer effort,
+            @Nullable String attributes,
+            boolean inBackground) {
         this.quantization = quantization;
         this.reducedDimensions = reducedDimensions;
         this.links = links;
@@ -57,7 +65,13 @@ public final class VAddOptions extends ValueObject {
 
     /** Gives the element a JSON object that searches can filter by ({@code SETATTR}). */
     public VAddOptions withAttributes(String json) {
-        return new VAddOptions(quantization, reducedDimensions, links, effort, requireNonNull(json, "The attributes are null"), inBackground);
+        return new VAddOptions(
+                quantization,
+                reducedDimensions,
+                links,
+                effort,
+                requireNonNull(json, "The attributes are null"),
+                inBackground);
     }
 
     /** Finds the neighbours off the server's main thread ({@code CAS}). */

@@ -1,7 +1,9 @@
 package io.arknet.redis.args;
 
 import static java.util.Objects.requireNonNull;
+
 import org.jspecify.annotations.Nullable;
+
 /** How many elements {@code vsim} returns, which ones, and how hard it looks. */
 public final class VSimOptions extends ValueObject {
     private final int count;
@@ -12,7 +14,14 @@ public final class VSimOptions extends ValueObject {
     private final boolean exact;
     private final boolean onMainThread;
 
-    private VSimOptions(int count, @Nullable Double maxDistance, @Nullable Integer effort, @Nullable String filter, @Nullable Integer filterEffort, boolean exact, boolean onMainThread) {
+    private VSimOptions(
+            int count,
+            @Nullable Double maxDistance,
+            @Nullable Integer effort,
+            @Nullable String filter,
+            @Nullable Integer filterEffort,
+            boolean exact,
+            boolean onMainThread) {
         this.count = count;
         this.maxDistance = maxDistance;
         this.effort = effort;
@@ -43,7 +52,14 @@ public final class VSimOptions extends ValueObject {
     /** Keeps the elements whose attributes satisfy an expression, such as {@code .year > 1990}. The server parses it, so
      * do not build it from text that you did not write. */
     public VSimOptions withFilter(String expression) {
-        return new VSimOptions(count, maxDistance, effort, requireNonNull(expression, "The filter is null"), filterEffort, exact, onMainThread);
+        return new VSimOptions(
+                count,
+                maxDistance,
+                effort,
+                requireNonNull(expression, "The filter is null"),
+                filterEffort,
+                exact,
+                onMainThread);
     }
 
     /** Tests at most this many candidates against the filter ({@code FILTER-EF}). */

@@ -1,8 +1,10 @@
 package io.arknet.redis.args;
 
 import static java.util.Objects.requireNonNull;
+
 import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
+
 /**
  * What a string must hold for {@code set} or {@code delex} to act. Values are compared as their codec encodes them. A
  * missing key equals nothing.
@@ -45,7 +47,8 @@ public final class ValueCondition<V> extends ValueObject {
     }
 
     private static String checked(String digest) {
-        if (requireNonNull(digest, "The digest is null").length() != DIGEST_LENGTH || !digest.chars().allMatch(HexFormat::isHexDigit)) {
+        if (requireNonNull(digest, "The digest is null").length() != DIGEST_LENGTH
+                || !digest.chars().allMatch(HexFormat::isHexDigit)) {
             throw new IllegalArgumentException("A digest is 16 hexadecimal digits, as DIGEST returns it");
         }
         return digest;

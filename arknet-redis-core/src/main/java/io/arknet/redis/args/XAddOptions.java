@@ -1,6 +1,7 @@
 package io.arknet.redis.args;
 
 import static java.util.Objects.requireNonNull;
+
 import io.arknet.redis.result.StreamId;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
@@ -11,17 +12,22 @@ public final class XAddOptions extends ValueObject {
     private final @Nullable Long sequence;
     private final @Nullable StreamTrim trim;
     private final boolean createStream;
- private final @Nullable String producer;
- private final @Nullable String messageId;
+    private final @Nullable String producer;
+    private final @Nullable String messageId;
 
     private XAddOptions(
-            @Nullable Long millis, @Nullable Long sequence, @Nullable StreamTrim trim, boolean createStream, @Nullable String producer, @Nullable String messageId) {
+            @Nullable Long millis,
+            @Nullable Long sequence,
+            @Nullable StreamTrim trim,
+            boolean createStream,
+            @Nullable String producer,
+            @Nullable String messageId) {
         this.millis = millis;
         this.sequence = sequence;
         this.trim = trim;
         this.createStream = createStream;
- this.producer = producer;
- this.messageId = messageId;
+        this.producer = producer;
+        this.messageId = messageId;
     }
 
     /** Lets the server choose the ID, as without options. */
@@ -44,7 +50,13 @@ public final class XAddOptions extends ValueObject {
      * earlier ID ({@code IDMP}). So you can repeat a call whose outcome is unknown. Needs Redis 8.6.
      */
     public static XAddOptions idempotent(String producer, String messageId) {
-        return new XAddOptions(null, null, null, true, requireNonNull(producer, "The producer is null"), requireNonNull(messageId, "The message ID is null"));
+        return new XAddOptions(
+                null,
+                null,
+                null,
+                true,
+                requireNonNull(producer, "The producer is null"),
+                requireNonNull(messageId, "The message ID is null"));
     }
 
     /** As {@link #idempotent}, where entries with the same fields and values are the same message ({@code IDMPAUTO}). */

@@ -1,6 +1,7 @@
 package io.arknet.redis.result;
 
 import java.time.Duration;
+
 /**
  * An entry from {@code xreadgroupClaim}.
  *

@@ -1,6 +1,7 @@
 package io.arknet.redis.result;
 
 import org.jspecify.annotations.Nullable;
+
 /**
  * A stream's counters. Redis 6 reports no {@code entriesAdded}, {@code maxDeletedId} or {@code firstId}: they are null.
  *

@@ -1,6 +1,5 @@
 package io.arknet.redis.commands;
 
-import java.util.Map;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -8,6 +7,7 @@ import io.arknet.redis.args.BitField;
 import io.arknet.redis.args.BitOperator;
 import io.arknet.redis.args.BitUnit;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class BitmapCommandsTest extends TypedCommandTest {

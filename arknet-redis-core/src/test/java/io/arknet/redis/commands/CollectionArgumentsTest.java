@@ -1,12 +1,12 @@
 package io.arknet.redis.commands;
 
-import io.arknet.redis.args.DeletionPolicy;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.arknet.redis.Command;
 import io.arknet.redis.RecordingViews;
 import io.arknet.redis.ServerException;
+import io.arknet.redis.args.DeletionPolicy;
 import io.arknet.redis.args.ExpireCondition;
 import io.arknet.redis.args.ListEnd;
 import io.arknet.redis.args.ScoreEnd;
@@ -83,7 +83,11 @@ class CollectionArgumentsTest extends TypedCommandTest {
                         redis.hpersist("k", NONE),
                         redis.hexpire("k", 1, ExpireCondition.NX, NONE),
                         redis.hexpireat("k", 1, ExpireCondition.NX, NONE),
-                        redis.httl("k", NONE), redis.hgetex("k", SECOND, NONE), redis.hgetdel("k", NONE), redis.xdelex("k", DeletionPolicy.ACKED, NO_IDS), redis.xackdel("k", "g", DeletionPolicy.ACKED, NO_IDS),
+                        redis.httl("k", NONE),
+                        redis.hgetex("k", SECOND, NONE),
+                        redis.hgetdel("k", NONE),
+                        redis.xdelex("k", DeletionPolicy.ACKED, NO_IDS),
+                        redis.xackdel("k", "g", DeletionPolicy.ACKED, NO_IDS),
                         redis.hpttl("k", NONE),
                         redis.hexpiretime("k", NONE),
                         redis.hpexpiretime("k", NONE)))
@@ -97,8 +101,8 @@ class CollectionArgumentsTest extends TypedCommandTest {
         assertThat(redis.msetnx(Map.of())).isTrue();
         assertThat(redis.migrate(target(), SECOND)).isFalse();
         redis.mset(Map.of());
-redis.msetex(Map.of(), SECOND);
-redis.hsetex("k", Map.of(), SECOND);
+        redis.msetex(Map.of(), SECOND);
+        redis.hsetex("k", Map.of(), SECOND);
         redis.hmset("k", Map.of());
         redis.configSet(Map.of());
 

@@ -24,9 +24,14 @@ class ConditionalStringCommandsTest extends TypedCommandTest {
         redis.set("k", "IFDEQ");
 
         assertThat(redis.setIf("k", "no", equalTo("other"))).isFalse();
-        assertThat(redis.setIf("k", NON_ASCII, equalTo("IFDEQ"), SetOptions.always().expireAt(TIME))).isTrue();
-        assertThat(redis.setGetIf("k", "no", equalTo("other"), SetOptions.always())).isEqualTo(NON_ASCII);
-        assertThat(redis.setGetIf("k", "last", equalTo(NON_ASCII), SetOptions.always().keepTtl())).isEqualTo(NON_ASCII);
+        assertThat(redis.setIf(
+                        "k", NON_ASCII, equalTo("IFDEQ"), SetOptions.always().expireAt(TIME)))
+                .isTrue();
+        assertThat(redis.setGetIf("k", "no", equalTo("other"), SetOptions.always()))
+                .isEqualTo(NON_ASCII);
+        assertThat(redis.setGetIf(
+                        "k", "last", equalTo(NON_ASCII), SetOptions.always().keepTtl()))
+                .isEqualTo(NON_ASCII);
 
         assertThat(redis.get("k")).isEqualTo("last");
         assertThat(redis.pexpiretime("k")).isEqualTo(new ExpiryTime(true, TIME));
@@ -43,7 +48,8 @@ class ConditionalStringCommandsTest extends TypedCommandTest {
 
     @Test
     void impossibleConditionsAreRefusedUnsent() {
-        assertThatIllegalArgumentException().isThrownBy(() -> redis.setIf("k", "v", equalTo("a"), SetOptions.ifAbsent()));
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> redis.setIf("k", "v", equalTo("a"), SetOptions.ifAbsent()));
         assertThatIllegalArgumentException().isThrownBy(() -> digestEqualTo("abc"));
         assertThat(equalTo("secret").toString()).doesNotContain("secret");
     }
@@ -83,9 +89,12 @@ class ConditionalStringCommandsTest extends TypedCommandTest {
         redis.msetex(Map.of("{k}a", "1", "{k}b", "2"), Duration.ofHours(1));
         assertThat(redis.ttl("{k}b").remaining()).isBetween(Duration.ofMinutes(59), Duration.ofHours(1));
 
-        assertThat(redis.msetex(Map.of("{k}a", "no", "{k}c", "no"), SetOptions.ifAbsent())).isFalse();
-        assertThat(redis.msetex(Map.of("{k}a", "no", "{k}c", "no"), SetOptions.ifPresent())).isFalse();
-        assertThat(redis.msetex(Map.of("{k}a", "3"), SetOptions.ifPresent().expireAt(TIME))).isTrue();
+        assertThat(redis.msetex(Map.of("{k}a", "no", "{k}c", "no"), SetOptions.ifAbsent()))
+                .isFalse();
+        assertThat(redis.msetex(Map.of("{k}a", "no", "{k}c", "no"), SetOptions.ifPresent()))
+                .isFalse();
+        assertThat(redis.msetex(Map.of("{k}a", "3"), SetOptions.ifPresent().expireAt(TIME)))
+                .isTrue();
 
         assertThat(redis.mget("{k}a", "{k}b", "{k}c")).containsExactly("3", "2", null);
         assertThat(redis.pexpiretime("{k}a")).isEqualTo(new ExpiryTime(true, TIME));

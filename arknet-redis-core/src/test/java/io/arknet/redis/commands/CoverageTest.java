@@ -1,18 +1,17 @@
 package io.arknet.redis.commands;
 
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.Assumptions.assumeFalse;
-import io.arknet.redis.Command;
-import io.arknet.redis.testkit.ServerVersion;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaMethod;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import io.arknet.redis.Command;
 import io.arknet.redis.RedisClient;
 import io.arknet.redis.Reply;
 import io.arknet.redis.SyncMethods;
@@ -20,6 +19,7 @@ import io.arknet.redis.internal.definitions.CommandNames;
 import io.arknet.redis.support.Clients;
 import io.arknet.redis.testkit.Flavor;
 import io.arknet.redis.testkit.RedisServer;
+import io.arknet.redis.testkit.ServerVersion;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
@@ -33,12 +33,11 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** Holds the typed commands to the servers' own list, and the tests to the typed commands. */
 class CoverageTest {
-    
 
     /** Later releases bring commands that nobody could have typed yet. */
- private static final String UNCHARTED = "Redis 8.7 or Valkey 9.2";
+    private static final String UNCHARTED = "Redis 8.7 or Valkey 9.2";
 
- private static final Untyped DEPRECATED =
+    private static final Untyped DEPRECATED =
             new Untyped("deprecated for GEOSEARCHSTORE and GETRANGE", "GEORADIUS, GEORADIUSBYMEMBER, SUBSTR");
 
     private static final List<Untyped> UNTYPED = List.of(
@@ -48,12 +47,16 @@ class CoverageTest {
             new Untyped("served by transaction()", "MULTI, EXEC, DISCARD"),
             new Untyped("served by connecting, closing and the pool", "HELLO, AUTH, RESET, QUIT"),
             new Untyped("refused, as they do not get exactly one reply", "MONITOR, CLIENT REPLY, SCRIPT DEBUG"),
-            new Untyped("served by the cluster client, or for operators and available raw", "CLUSTER *, ASKING, READONLY, READWRITE"),
- new Untyped("served by scanAll, which covers a cluster on every server", "CLUSTERSCAN"),
+            new Untyped(
+                    "served by the cluster client, or for operators and available raw",
+                    "CLUSTER *, ASKING, READONLY, READWRITE"),
+            new Untyped("served by scanAll, which covers a cluster on every server", "CLUSTERSCAN"),
             new Untyped("text for a person at a console", """
                     LOLWUT, ACL HELP, CLIENT HELP, CONFIG HELP, FUNCTION HELP, MEMORY HELP, OBJECT HELP, PUBSUB HELP,
                     SCRIPT HELP, SLOWLOG HELP, XGROUP HELP, XINFO HELP"""),
-            new Untyped("internal to the server", "SYNC, PSYNC, REPLCONF, RESTORE-ASKING, PFDEBUG, PFSELFTEST, TRIMSLOTS, XIDMPRECORD"),
+            new Untyped(
+                    "internal to the server",
+                    "SYNC, PSYNC, REPLCONF, RESTORE-ASKING, PFDEBUG, PFSELFTEST, TRIMSLOTS, XIDMPRECORD"),
             new Untyped(
                     "served by the local cache",
                     "CLIENT CACHING, CLIENT GETREDIR, CLIENT TRACKING, CLIENT TRACKINGINFO"),
@@ -65,7 +68,8 @@ class CoverageTest {
                     "diagnostics whose replies vary by release, and available raw",
                     "DEBUG, COMMAND *, COMMANDLOG *, HOTKEYS *, LATENCY *, MEMORY DOCTOR, MEMORY MALLOC-STATS, MEMORY PURGE, MEMORY STATS"),
             new Untyped(
-                    "they change a connection for good, and are available raw on a lease", "CLIENT CAPA, CLIENT IMPORT-SOURCE, CLIENT NO-TOUCH, CLIENT SETINFO"));
+                    "they change a connection for good, and are available raw on a lease",
+                    "CLIENT CAPA, CLIENT IMPORT-SOURCE, CLIENT NO-TOUCH, CLIENT SETINFO"));
 
     @RegisterExtension
     static final RedisServer redis = RedisServer.builder().flavor(Flavor.REDIS).build();
@@ -98,7 +102,7 @@ class CoverageTest {
 
     /** Names as {@link CommandNames} spells them. A command that has subcommands is represented by them. */
     private Set<String> commandsOf(Flavor flavor) {
- ServerVersion.of(flavor).assume("Redis 7.0", "COMMAND LIST");
+        ServerVersion.of(flavor).assume("Redis 7.0", "COMMAND LIST");
         List<String> listed = connect(flavor).call("COMMAND", "LIST").asList().stream()
                 .map(name -> name.asString().toUpperCase(Locale.ROOT).replace('|', ' '))
                 .toList();
@@ -112,7 +116,8 @@ class CoverageTest {
     @EnumSource
     void everyCommandOfTheServerIsTypedOrHasAReasonNotToBe(Flavor flavor) {
         assumeFalse(ServerVersion.of(flavor).isAtLeast(UNCHARTED), "This release is newer than the typed commands");
- assertThat(commandsOf(flavor)).filteredOn(command -> !CommandNames.ALL.contains(command))
+        assertThat(commandsOf(flavor))
+                .filteredOn(command -> !CommandNames.ALL.contains(command))
                 .filteredOn(command -> UNTYPED.stream().noneMatch(group -> group.includes(command)))
                 .as("commands that need a definition, or a reason in UNTYPED")
                 .isEmpty();
@@ -145,10 +150,12 @@ class CoverageTest {
         for (String name : CommandNames.ALL) {
             String[] words = name.split(" ", 2);
             if (client.call("COMMAND", "INFO", words[0]).asList().get(0).isNull()) {
-                assertThatThrownBy(() -> client.sync().call(Command.builder(words[0]).build(reply -> reply)))
+                assertThatThrownBy(() ->
+                                client.sync().call(Command.builder(words[0]).build(reply -> reply)))
                         .hasMessageContaining("(" + words[0] + " needs ")
                         .message()
-                        .matches(message -> !ServerVersion.of(flavor).isAtLeast(message.replaceAll(".* needs |\\)", "")));
+                        .matches(message ->
+                                !ServerVersion.of(flavor).isAtLeast(message.replaceAll(".* needs |\\)", "")));
             }
         }
     }
@@ -156,7 +163,8 @@ class CoverageTest {
     /** No reason excuses a data command, unless the server itself calls it deprecated or internal. */
     @Test
     void everyCurrentDataCommandIsTyped() {
- assumeFalse(ServerVersion.of(Flavor.REDIS).isAtLeast(UNCHARTED), "This release is newer than the typed commands");
+        assumeFalse(
+                ServerVersion.of(Flavor.REDIS).isAtLeast(UNCHARTED), "This release is newer than the typed commands");
         RedisClient client = connect(Flavor.REDIS);
         for (String command : commandsOf(Flavor.REDIS)) {
             if (CommandNames.ALL.contains(command) || command.endsWith(" HELP")) {

@@ -154,7 +154,8 @@ class GeoCommandsTest extends TypedCommandTest {
         List<GeoPoint> triangle = List.of(new GeoPoint(1, 1), new GeoPoint(2, 2), new GeoPoint(3, 1));
 
         assertThat(redis.geosearchPolygon("{p}places", triangle)).containsExactly("in");
-        assertThat(redis.geosearchstorePolygon("{p}found", "{p}places", triangle)).isEqualTo(1);
+        assertThat(redis.geosearchstorePolygon("{p}found", "{p}places", triangle))
+                .isEqualTo(1);
         assertThat(redis.zrange("{p}found", 0, -1)).containsExactly("in");
     }
 }

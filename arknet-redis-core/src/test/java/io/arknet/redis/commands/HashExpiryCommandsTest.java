@@ -45,11 +45,15 @@ class HashExpiryCommandsTest extends TypedCommandTest {
         redis.hexpire("h", 600, "a");
 
         assertThat(redis.hexpire("h", HOUR, ExpireCondition.XX, "a", "b")).containsExactly(CHANGED, UNCHANGED);
-        assertThat(redis.hexpire("h", 3600, ExpireCondition.NX, List.of("a", "b"))).containsExactly(UNCHANGED, CHANGED);
-        assertThat(redis.hexpire("h", Duration.ofMinutes(1), ExpireCondition.GT, List.of("a"))).containsExactly(UNCHANGED);
-        assertThat(redis.hexpireat("h", TIME, ExpireCondition.LT, "a", NON_ASCII)).containsExactly(UNCHANGED, CHANGED);
+        assertThat(redis.hexpire("h", 3600, ExpireCondition.NX, List.of("a", "b")))
+                .containsExactly(UNCHANGED, CHANGED);
+        assertThat(redis.hexpire("h", Duration.ofMinutes(1), ExpireCondition.GT, List.of("a")))
+                .containsExactly(UNCHANGED);
+        assertThat(redis.hexpireat("h", TIME, ExpireCondition.LT, "a", NON_ASCII))
+                .containsExactly(UNCHANGED, CHANGED);
         assertThat(redis.hexpireat("h", TIME, ExpireCondition.GT, List.of("a"))).containsExactly(CHANGED);
-        assertThat(redis.hexpireat("h", SECOND, ExpireCondition.NX, List.of("a"))).containsExactly(UNCHANGED);
+        assertThat(redis.hexpireat("h", SECOND, ExpireCondition.NX, List.of("a")))
+                .containsExactly(UNCHANGED);
         assertExpiresInAnHour("b");
     }
 
@@ -82,6 +86,7 @@ class HashExpiryCommandsTest extends TypedCommandTest {
         assertThat(redis.hgetex("h", HOUR, "a", "x", NON_ASCII)).containsExactly("1", null, "3");
         assertExpiresInAnHour("a");
         assertThat(redis.hgetex("h", HOUR, List.of("b"))).containsExactly("2");
+        assertThat(redis.hgetex("h", List.of("b"))).containsExactly("2");
         assertExpiresInAnHour("b");
 
         assertThat(redis.hgetex("h", TIME, "a")).containsExactly("1");
@@ -105,10 +110,14 @@ class HashExpiryCommandsTest extends TypedCommandTest {
         redis.hsetex("h", Map.of("a", "new", "c", "4"), HOUR);
         assertExpiresInAnHour("c");
 
-        assertThat(redis.hsetex("h", Map.of("a", "no", "d", "no"), SetOptions.ifAbsent())).isFalse();
-        assertThat(redis.hsetex("h", Map.of("a", "no", "d", "no"), SetOptions.ifPresent())).isFalse();
-        assertThat(redis.hsetex("h", Map.of("c", "5"), SetOptions.ifPresent().keepTtl())).isTrue();
-        assertThat(redis.hsetex("h", Map.of("d", "6"), SetOptions.ifAbsent().expireAt(TIME))).isTrue();
+        assertThat(redis.hsetex("h", Map.of("a", "no", "d", "no"), SetOptions.ifAbsent()))
+                .isFalse();
+        assertThat(redis.hsetex("h", Map.of("a", "no", "d", "no"), SetOptions.ifPresent()))
+                .isFalse();
+        assertThat(redis.hsetex("h", Map.of("c", "5"), SetOptions.ifPresent().keepTtl()))
+                .isTrue();
+        assertThat(redis.hsetex("h", Map.of("d", "6"), SetOptions.ifAbsent().expireAt(TIME)))
+                .isTrue();
 
         assertThat(redis.hmget("h", "a", "c", "d")).containsExactly("new", "5", "6");
         assertExpiresInAnHour("c");

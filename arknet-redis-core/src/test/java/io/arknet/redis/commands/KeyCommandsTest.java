@@ -56,7 +56,7 @@ class KeyCommandsTest extends TypedCommandTest {
 
         assertThat(redis.type("text")).isEqualTo("string");
         assertThat(redis.type("hash")).isEqualTo("hash");
-        assertThat(redis.objectEncoding("hash")).isEqualTo("listpack");
+        assertThat(redis.objectEncoding("hash")).isEqualTo(version().isAtLeast("Redis 7.0") ? "listpack" : "ziplist");
         assertThat(redis.objectRefcount("hash")).isEqualTo(1);
     }
 

@@ -13,11 +13,13 @@ import org.junit.jupiter.api.extension.ReflectiveInvocationContext;
 
 /** The typed-command tests that cannot pass on a cluster, and why. */
 final class NotOnCluster implements InvocationInterceptor {
+    private static final String ONE_DATABASE = "not allowed in cluster mode|DB index is out of range";
+
     /** These still run, and must end with this refusal from the server. */
     private static final Map<String, String> REFUSED = Map.of(
-            "selectSwitchesOnlyTheLease", "MOVE is not allowed in cluster mode",
-            "flushdbEmptiesOneDatabaseAndFlushallEveryOne", "MOVE is not allowed in cluster mode",
-            "copyAndMoveReachAnotherDatabase", "not allowed in cluster mode|DB index is out of range",
+            "selectSwitchesOnlyTheLease", ONE_DATABASE,
+            "flushdbEmptiesOneDatabaseAndFlushallEveryOne", ONE_DATABASE,
+            "copyAndMoveReachAnotherDatabase", ONE_DATABASE,
             "sortLooksUpOtherKeys", "BY option of SORT denied in Cluster mode");
 
     /** These are about one particular server, and are reported as skipped. */
@@ -31,7 +33,7 @@ final class NotOnCluster implements InvocationInterceptor {
                     "theSlowLogListsCommandsNewestFirst",
                     "roleTellsPrimaryFromReplica",
                     "waitaofSaysWhoHasTheWritesOnDisk",
-"waitCoversTheWritesOfItsLeaseOrPipeline"),
+                    "waitCoversTheWritesOfItsLeaseOrPipeline"),
             "it lists the connections of one server",
             List.of("clientListHasEveryConnection"),
             "it makes up a server's cursor, and a cluster's are the client's own",

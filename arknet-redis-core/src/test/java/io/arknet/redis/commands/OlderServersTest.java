@@ -69,12 +69,15 @@ class OlderServersTest {
         assertSends(COMMANDS.xrange("k", Range.open(id(1), new StreamId(5, 3))), "XRANGE k 1-1 5-2");
         assertSends(COMMANDS.xrange("k", Range.open(new StreamId(1, -1), id(5))), "XRANGE k 2-0 4-" + max);
         assertSends(COMMANDS.xrevrange("k", Range.lessThan(StreamId.ZERO)), "XREVRANGE k (0-0 -");
-        assertSends(COMMANDS.xrange("k", Range.greaterThan(new StreamId(-1, -1))), "XRANGE k (" + max + "-" + max + " +");
+        assertSends(
+                COMMANDS.xrange("k", Range.greaterThan(new StreamId(-1, -1))), "XRANGE k (" + max + "-" + max + " +");
     }
 
     @Test
     void xautoclaimOfRedis62HasTwoPartsAndANullForADeletedEntry() {
-        assertThat(answering("*2|$3|3-0|*2|*2|$3|1-0|*2|$1|n|$1|1|_|").sync().xautoclaim("s", "g", "c", Duration.ZERO, id(0), 2))
+        assertThat(answering("*2|$3|3-0|*2|*2|$3|1-0|*2|$1|n|$1|1|_|")
+                        .sync()
+                        .xautoclaim("s", "g", "c", Duration.ZERO, id(0), 2))
                 .isEqualTo(new AutoClaimed<>(id(3), List.of(numbered("s", 1)), List.of()));
         assertThat(answering("*2|$3|0-0|*1|$3|1-0|").sync().xautoclaimJustId("s", "g", "c", Duration.ZERO, id(0), 2))
                 .isEqualTo(new AutoClaimed<>(id(0), List.of(id(1)), List.of()));
@@ -82,7 +85,9 @@ class OlderServersTest {
 
     @Test
     void anErrorNamesTheReleaseThatACommandOrOptionNeeds() {
-        assertThatThrownBy(() -> answering("-ERR unknown command `GETDEL`, with args beginning with: `k`, |").sync().getdel("k"))
+        assertThatThrownBy(() -> answering("-ERR unknown command `GETDEL`, with args beginning with: `k`, |")
+                        .sync()
+                        .getdel("k"))
                 .hasMessageEndingWith("failed: ERR unknown command `GETDEL` (GETDEL needs Redis 6.2)");
 
         var redis = answering("-ERR syntax error|").sync();
@@ -90,7 +95,8 @@ class OlderServersTest {
                 .hasMessageEndingWith("(SET IFEQ needs Redis 8.4 or Valkey 8.1)");
         assertThatThrownBy(() -> redis.set("GET", "GET")).hasMessageEndingWith("ERR syntax error");
         assertThatThrownBy(() -> redis.getdel("k")).hasMessageEndingWith("ERR syntax error");
-        assertThatThrownBy(() -> answering("-WRONGTYPE no|").sync().setGet("k", "v")).hasMessageEndingWith("WRONGTYPE no");
+        assertThatThrownBy(() -> answering("-WRONGTYPE no|").sync().setGet("k", "v"))
+                .hasMessageEndingWith("WRONGTYPE no");
     }
 
     private RedisClient answering(String resp) {
@@ -99,7 +105,9 @@ class OlderServersTest {
     }
 
     private static void assertSends(Command<?> command, String line) {
-        assertThat(command.arguments().stream().map(word -> new String(word, UTF_8)).collect(Collectors.joining(" ")))
+        assertThat(command.arguments().stream()
+                        .map(word -> new String(word, UTF_8))
+                        .collect(Collectors.joining(" ")))
                 .isEqualTo(line);
     }
 }

@@ -21,7 +21,8 @@ class PubSubCommandsTest extends TypedCommandTest {
     @BeforeEach
     void awaitTheEarlierTestsSubscribersLeaving() {
         await().until(() -> redis.pubsubChannels("*").isEmpty()
-                && redis.pubsubShardchannels("*").isEmpty()
+                && (!version().isAtLeast("Redis 7.0")
+                        || redis.pubsubShardchannels("*").isEmpty())
                 && redis.pubsubNumpat() == 0);
         pubSub = clients.connect(target(), options -> {}).pubSub(Codec.bytes());
     }

@@ -1,15 +1,15 @@
 package io.arknet.redis.commands;
 
-import io.arknet.redis.result.Fsynced;
-import io.arknet.redis.ConnectOptions;
 import static io.arknet.redis.ErrorCode.UNSUPPORTED_COMMAND;
 import static io.arknet.redis.support.Failures.notRun;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.arknet.redis.Command;
+import io.arknet.redis.ConnectOptions;
 import io.arknet.redis.Queued;
 import io.arknet.redis.Reply;
+import io.arknet.redis.result.Fsynced;
 import io.arknet.redis.testkit.RedisServer;
 import java.time.Duration;
 import java.util.List;
@@ -71,8 +71,17 @@ class ReplicationCommandsTest extends TypedCommandTest {
 
     @Test
     void waitaofSaysWhoHasTheWritesOnDisk() {
-        try (RedisServer durable = RedisServer.builder().flavor(flavor).config("appendonly", "yes").config("appendfsync", "always").start()) {
-            var pipeline = clients.connect(ConnectOptions.fromUrl(durable.url()).toBuilder().protocol(protocol).build(), options -> {}).pipeline();
+        try (RedisServer durable = RedisServer.builder()
+                .flavor(flavor)
+                .config("appendonly", "yes")
+                .config("appendfsync", "always")
+                .start()) {
+            var pipeline = clients.connect(
+                            ConnectOptions.fromUrl(durable.url()).toBuilder()
+                                    .protocol(protocol)
+                                    .build(),
+                            options -> {})
+                    .pipeline();
             pipeline.set("k", "v");
             Queued<Fsynced> local = pipeline.waitaof(true, 0, Blocked.FOR_EVER);
             Queued<Fsynced> replicas = pipeline.waitaof(true, 1, BRIEFLY);

@@ -18,8 +18,8 @@ class ReplyConversionsTest extends TypedCommandTest {
         assertThat(client.call("GET", "n").asLong()).isEqualTo(42);
         assertThat(client.call("INCR", "n").asString()).isEqualTo("43");
         assertThat(client.call("ZSCORE", "z", "whole").asLong()).isEqualTo(7);
-        assertThat(client.call("ZMSCORE", "z", "whole", "half", "top").asList())
-                .map(Reply::asString)
+        assertThat(List.of("whole", "half", "top"))
+                .map(member -> client.call("ZSCORE", "z", member).asString())
                 .containsExactly("7", "0.5", "inf");
         assertThat(new Reply.Bool(true, Reply.Attribute.NONE).asDouble()).isEqualTo(1);
     }

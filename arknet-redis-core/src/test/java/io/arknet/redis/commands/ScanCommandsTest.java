@@ -1,6 +1,5 @@
 package io.arknet.redis.commands;
 
-import java.util.Map;
 import static io.arknet.redis.result.ScanPage.START;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
@@ -11,6 +10,7 @@ import io.arknet.redis.result.ScanPage;
 import io.arknet.redis.result.ScoredValue;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -113,13 +113,15 @@ class ScanCommandsTest extends TypedCommandTest {
     void hscanCanLeaveOutValues() {
         redis.hset("h", Map.of("a", "1", "b", "2"));
 
-        assertThat(redis.hscanNovalues("h", ScanPage.START, ScanOptions.all()).items()).containsExactlyInAnyOrder("a", "b");
+        assertThat(redis.hscanNovalues("h", ScanPage.START, ScanOptions.all()).items())
+                .containsExactlyInAnyOrder("a", "b");
     }
 
     @Test
     void zscanCanLeaveOutScores() {
         redis.zadd("z", Map.of("a", 1, "b", 2));
 
-        assertThat(redis.zscanNoscores("z", ScanPage.START, ScanOptions.all()).items()).containsExactlyInAnyOrder("a", "b");
+        assertThat(redis.zscanNoscores("z", ScanPage.START, ScanOptions.all()).items())
+                .containsExactlyInAnyOrder("a", "b");
     }
 }

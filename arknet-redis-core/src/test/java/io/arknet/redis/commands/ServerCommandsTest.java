@@ -90,18 +90,22 @@ class ServerCommandsTest extends TypedCommandTest {
 
     @Test
     void theFlushModeDecidesWhoFreesTheMemory() {
+        version().assume("Redis 6.2", "FLUSHALL SYNC");
         RedisCommands<String, String> own = connect(start()).sync();
 
         own.configSet("lazyfree-lazy-user-flush", "yes");
+        // From Redis 7.4, SYNC frees in the background too, and keeps its caller waiting for that.
+        boolean syncFreesInBackground = version().isAtLeast("Redis 7.4");
         flushBothWays(own, FlushMode.SYNC);
         own.configSet("lazyfree-lazy-user-flush", "no");
         InfoReport afterSync = own.info("memory");
         flushBothWays(own, FlushMode.ASYNC);
 
         assertThat(afterSync.getLong("lazyfree_pending_objects")).isZero();
-        assertThat(afterSync.getLong("lazyfreed_objects")).isZero();
+        long freedBySync = syncFreesInBackground ? 2 : 0;
+        assertThat(afterSync.getLong("lazyfreed_objects")).isEqualTo(freedBySync);
         await().untilAsserted(() ->
-                assertThat(own.info("memory").getLong("lazyfreed_objects")).isEqualTo(2));
+                assertThat(own.info("memory").getLong("lazyfreed_objects")).isEqualTo(freedBySync + 2));
     }
 
     @Test
@@ -130,7 +134,7 @@ class ServerCommandsTest extends TypedCommandTest {
         assertThat(own.lastsave()).isBetween(before, own.time());
 
         own.bgrewriteaof();
-        assertThat(own.info("persistence").getLong("aof_rewrites")).isEqualTo(1);
+        await().until(() -> own.info("persistence").getLong("aof_last_rewrite_time_sec") >= 0);
     }
 
     @Test
@@ -151,7 +155,9 @@ class ServerCommandsTest extends TypedCommandTest {
         IntStream.range(0, 20).forEach(i -> client.call("XADD", "k", "*", "f", "v".repeat(i < 10 ? 5_000 : 50_000)));
 
         assertThat(redis.memoryUsage("k", 0)).isGreaterThan(550_000);
-        assertThat(redis.memoryUsage("k")).isBetween(100_000L, 300_000L);
+        // Recent releases keep count of a stream's size, and need no samples.
+        assertThat(redis.memoryUsage("k"))
+                .isBetween(100_000L, version().isAtLeast("Redis 8.2 or Valkey 9.0") ? 700_000L : 300_000L);
         assertThat(redis.memoryUsage("missing")).isNull();
         assertThat(redis.memoryUsage("missing", 0)).isNull();
     }

@@ -1,6 +1,5 @@
 package io.arknet.redis.commands;
 
-import io.arknet.redis.result.ScoredRank;
 import static io.arknet.redis.args.ScoreEnd.MAX;
 import static io.arknet.redis.args.ScoreEnd.MIN;
 import static io.arknet.redis.args.ZAddOptions.always;
@@ -19,6 +18,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.arknet.redis.args.ZAddOptions;
 import io.arknet.redis.result.KeyValue;
+import io.arknet.redis.result.ScoredRank;
 import io.arknet.redis.result.ScoredValue;
 import java.util.List;
 import java.util.Map;

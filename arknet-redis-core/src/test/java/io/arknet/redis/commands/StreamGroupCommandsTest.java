@@ -1,12 +1,5 @@
 package io.arknet.redis.commands;
 
-import io.arknet.redis.result.EntryDeletion;
-import io.arknet.redis.args.DeletionPolicy;
-import io.arknet.redis.args.StreamOffset;
-import io.arknet.redis.result.Undecodable;
-import io.arknet.redis.result.DeliveredEntry;
-import io.arknet.redis.Decoded;
-import io.arknet.redis.Codec;
 import static io.arknet.redis.args.StreamOffset.after;
 import static io.arknet.redis.args.StreamOffset.beginning;
 import static io.arknet.redis.args.StreamOffset.newEntries;
@@ -25,10 +18,16 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 import static org.assertj.core.api.Assertions.within;
 
+import io.arknet.redis.Codec;
+import io.arknet.redis.Decoded;
+import io.arknet.redis.args.DeletionPolicy;
 import io.arknet.redis.args.Range;
+import io.arknet.redis.args.StreamOffset;
 import io.arknet.redis.args.XClaimOptions;
 import io.arknet.redis.args.XReadOptions;
 import io.arknet.redis.result.AutoClaimed;
+import io.arknet.redis.result.DeliveredEntry;
+import io.arknet.redis.result.EntryDeletion;
 import io.arknet.redis.result.PendingEntry;
 import io.arknet.redis.result.PendingSummary;
 import io.arknet.redis.result.StreamConsumerInfo;
@@ -37,7 +36,7 @@ import io.arknet.redis.result.StreamDetails.Delivery;
 import io.arknet.redis.result.StreamEntry;
 import io.arknet.redis.result.StreamGroupInfo;
 import io.arknet.redis.result.StreamId;
-import io.arknet.redis.testkit.Flavor;
+import io.arknet.redis.result.Undecodable;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -103,7 +102,9 @@ class StreamGroupCommandsTest extends TypedCommandTest {
                 .extracting(StreamEntry::id, StreamEntry::isDeleted)
                 .containsExactly(tuple(id(1), true), tuple(id(2), false));
         assertThat(redis.xclaim("s", "g", "two", ZERO, id(1), id(2))).isEqualTo(entries("s", 2));
-        assertThat(pending()).extracting(PendingEntry::id).containsExactly(id(2));
+        assertThat(pending())
+                .extracting(PendingEntry::id)
+                .isEqualTo(version().isAtLeast("Redis 7.0") ? List.of(id(2)) : List.of(id(1), id(2)));
     }
 
     @Test
@@ -153,7 +154,7 @@ class StreamGroupCommandsTest extends TypedCommandTest {
         List<StreamConsumerInfo> consumers = redis.xinfoConsumers("s", "g");
         assertThat(consumers)
                 .extracting(StreamConsumerInfo::name, StreamConsumerInfo::pending, c -> c.inactive() != null)
-                .containsExactly(tuple("busy", 3L, flavor == Flavor.VALKEY), tuple("lazy", 0L, false));
+                .containsExactly(tuple("busy", 3L, version().isAtLeast("Redis 7.2")), tuple("lazy", 0L, false));
         assertThat(consumers.get(0).idle()).isBetween(ZERO, HOUR);
         assertThat(redis.xgroupDelconsumer("s", "g", "busy")).isEqualTo(3);
         assertThat(pending()).isEmpty();
@@ -237,13 +238,15 @@ class StreamGroupCommandsTest extends TypedCommandTest {
         assertThat(details.stats()).isEqualTo(redis.xinfoStream("s").stats());
         assertThat(details.entries()).isEqualTo(entries("s", 1, 2));
         assertThat(details.groups()).singleElement().satisfies(group -> {
-            assertThat(group.info()).isEqualTo(new StreamGroupInfo("g", 1, 3, id(3), 3L, 1L));
+            boolean counts = version().isAtLeast("Redis 7.0");
+            assertThat(group.info())
+                    .isEqualTo(new StreamGroupInfo("g", 1, 3, id(3), counts ? 3L : null, counts ? 1L : null));
             assertThat(group.pending()).extracting(Delivery::id).containsExactly(id(1), id(2));
             StreamDetails.Consumer consumer = group.consumers().get(0);
             assertThat(consumer.pendingCount()).isEqualTo(3);
             assertThat(consumer.pending()).isEqualTo(group.pending());
             assertThat(consumer.seenAt()).isCloseTo(Instant.now(), within(5, ChronoUnit.MINUTES));
-            assertThat(consumer.activeAt()).isEqualTo(flavor == Flavor.VALKEY ? consumer.seenAt() : null);
+            assertThat(consumer.activeAt()).isEqualTo(version().isAtLeast("Redis 7.2") ? consumer.seenAt() : null);
         });
     }
 
@@ -273,7 +276,8 @@ class StreamGroupCommandsTest extends TypedCommandTest {
 
         assertThat(redis.xackdel("t", "one", DeletionPolicy.ACKED, id(1), id(9)))
                 .containsExactly(EntryDeletion.STILL_REFERENCED, EntryDeletion.MISSING);
-        assertThat(redis.xackdel("t", "two", DeletionPolicy.ACKED, List.of(id(1)))).containsExactly(EntryDeletion.DELETED);
+        assertThat(redis.xackdel("t", "two", DeletionPolicy.ACKED, List.of(id(1))))
+                .containsExactly(EntryDeletion.DELETED);
         assertThat(redis.xrange("t", Range.all())).isEqualTo(entries("t", 2));
     }
 
@@ -283,19 +287,24 @@ class StreamGroupCommandsTest extends TypedCommandTest {
         redis.xgroupCreate(StreamOffset.beginning("t"), "g");
         redis.xreadgroup("g", "first", XReadOptions.count(2), StreamOffset.newEntries("t"));
         Duration hour = Duration.ofHours(1);
-        redis.xclaimJustId("t", "g", "first", Duration.ZERO, XClaimOptions.defaults().withIdle(hour), List.of(id(1)));
+        redis.xclaimJustId(
+                "t", "g", "first", Duration.ZERO, XClaimOptions.defaults().withIdle(hour), List.of(id(1)));
 
-        var read = redis.xreadgroupClaim("g", "second", hour.dividedBy(2), XReadOptions.all().withBlock(hour), List.of("t"));
+        var read = redis.xreadgroupClaim(
+                "g", "second", hour.dividedBy(2), XReadOptions.all().withBlock(hour), List.of("t"));
 
         assertThat(read).map(DeliveredEntry::entry).isEqualTo(entries("t", 1, 3));
         assertThat(read).map(DeliveredEntry::earlierDeliveries).containsExactly(1L, 0L);
         assertThat(read.get(0).idle()).isGreaterThanOrEqualTo(hour);
-        assertThat(redis.xreadgroupClaim("g", "second", hour, XReadOptions.all(), List.of("t"))).isEmpty();
+        assertThat(redis.xreadgroupClaim("g", "second", hour, XReadOptions.all(), List.of("t")))
+                .isEmpty();
 
         var refusing = client.sync(Codec.<String>of(Codec.utf8()::encode, bytes -> {
             throw new IllegalArgumentException("not mine");
         }));
-        assertThat(Decoded.of(() -> refusing.xreadgroupClaim("g", "third", Duration.ZERO, XReadOptions.all(), List.of("t"))).undecodable())
+        assertThat(Decoded.of(() ->
+                                refusing.xreadgroupClaim("g", "third", Duration.ZERO, XReadOptions.all(), List.of("t")))
+                        .undecodable())
                 .map(Undecodable::id)
                 .containsExactlyInAnyOrder(id(1), id(2), id(3));
     }

@@ -1,6 +1,5 @@
 package io.arknet.redis.commands;
 
-import io.arknet.redis.testkit.ServerVersion;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -18,6 +17,7 @@ import io.arknet.redis.internal.command.CommandSpec;
 import io.arknet.redis.support.Clients;
 import io.arknet.redis.testkit.Flavor;
 import io.arknet.redis.testkit.RedisServer;
+import io.arknet.redis.testkit.ServerVersion;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -92,10 +92,10 @@ abstract class TypedCommandTest {
     }
 
     ServerVersion version() {
- return ServerVersion.of(flavor);
- }
+        return ServerVersion.of(flavor);
+    }
 
- List<RedisServer> servers() {
+    List<RedisServer> servers() {
         return clustered ? clusters.of(flavor).servers() : List.of(flavor == Flavor.REDIS ? redisServer : valkeyServer);
     }
 
@@ -129,10 +129,11 @@ abstract class TypedCommandTest {
             info = commandInfo(command.name());
         }
         // Redis 6 has one set of flags for all subcommands, and wrong keys for some commands.
- if (info.isNull() || !version().isAtLeast("Redis 7.0")) {
- return;
- }
- List<String> flags = info.asList().get(2).asList().stream().map(Reply::asString).toList();
+        if (info.isNull() || !version().isAtLeast("Redis 7.0")) {
+            return;
+        }
+        List<String> flags =
+                info.asList().get(2).asList().stream().map(Reply::asString).toList();
         assertThat(command.isReadOnly()).as("%s is read-only", command).isEqualTo(flags.contains("readonly"));
 
         List<byte[]> arguments = command.arguments();

@@ -53,13 +53,21 @@ class VectorSetCommandsTest extends TypedCommandTest {
                 .withQuantization(VAddOptions.Quantization.BIN)
                 .withLinks(8)
                 .withEffort(50)
-                .withAttributes(YEAR)
-                .searchingInBackground();
+                .withAttributes(YEAR);
         redis.vadd("v", new float[] {1, 2, 3, 4}, "a", options);
         redis.vadd("v", new float[] {4, 3, 2, 1}, "b", options);
+        redis.vadd(
+                "v",
+                new float[] {1, 1, 1, 1},
+                "c",
+                VAddOptions.defaults()
+                        .reducedTo(2)
+                        .withQuantization(VAddOptions.Quantization.BIN)
+                        .withLinks(8)
+                        .searchingInBackground());
 
         VectorSetInfo info = redis.vinfo("v");
-        assertThat(info).isEqualTo(new VectorSetInfo(2, "bin", 2, 8, info.maxLevel(), 2));
+        assertThat(info).isEqualTo(new VectorSetInfo(3, "bin", 2, 8, info.maxLevel(), 2));
     }
 
     @Test
@@ -77,10 +85,13 @@ class VectorSetCommandsTest extends TypedCommandTest {
         addCompass();
 
         assertThat(redis.vsim("v", EAST, TEN)).containsExactly("east", "north", "west");
-        assertThat(redis.vsim("v", "west", VSimOptions.count(2).exactly().withoutThread())).containsExactly("west", "north");
+        assertThat(redis.vsim("v", "west", VSimOptions.count(2).exactly().withoutThread()))
+                .containsExactly("west", "north");
         assertThat(redis.vsimWithScores("v", EAST, TEN.withEffort(100)))
-                .containsExactly(new ScoredValue<>("east", 1), new ScoredValue<>("north", 0.5), new ScoredValue<>("west", 0));
-        assertThat(redis.vsimWithScores("v", "north", TEN.withFilter(".year > 1980").withFilterEffort(100)))
+                .containsExactly(
+                        new ScoredValue<>("east", 1), new ScoredValue<>("north", 0.5), new ScoredValue<>("west", 0));
+        assertThat(redis.vsimWithScores(
+                        "v", "north", TEN.withFilter(".year > 1980").withFilterEffort(100)))
                 .containsExactly(new ScoredValue<>("east", 0.5));
         assertThat(redis.vsim("v", EAST, TEN.withMaxDistance(0.1))).containsExactly("east");
         assertThat(redis.vsimWithScores("none", EAST, TEN)).isEmpty();
@@ -117,7 +128,8 @@ class VectorSetCommandsTest extends TypedCommandTest {
     @Test
     void anElementThatDoesNotDecodeIsSetAside() {
         var numbers = client.sync(Codec.<Integer>of(
-                number -> Codec.utf8().encode(number.toString()), bytes -> Integer.valueOf(Codec.utf8().decode(bytes))));
+                number -> Codec.utf8().encode(number.toString()),
+                bytes -> Integer.valueOf(Codec.utf8().decode(bytes))));
         numbers.vadd("v", EAST, 7, EXACT);
         redis.vadd("v", new float[] {0, 1}, "text", EXACT);
 

@@ -1,6 +1,5 @@
 package io.arknet.redis.testkit;
 
-import java.util.List;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.BufferedInputStream;
@@ -11,6 +10,7 @@ import java.io.UncheckedIOException;
 import java.net.Socket;
 import java.nio.charset.Charset;
 import java.time.Duration;
+import java.util.List;
 import java.util.UUID;
 import javax.net.SocketFactory;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +22,7 @@ final class AdminClient {
     private static final String USER = "testkit-admin";
 
     private final String password = UUID.randomUUID().toString();
- private List<String> login = List.of("AUTH", USER, password);
+    private List<String> login = List.of("AUTH", USER, password);
     private final SocketFactory sockets;
 
     AdminClient(@Nullable TestCertificates certificates) {

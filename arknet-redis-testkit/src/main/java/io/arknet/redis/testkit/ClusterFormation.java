@@ -1,27 +1,27 @@
 package io.arknet.redis.testkit;
 
-import java.util.stream.Stream;
-import java.util.stream.IntStream;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** The servers of a cluster, and how they are first joined. A server stays in its shard, whatever its role. */
 final class ClusterFormation {
     private static final int BUS_PORT_OFFSET = 10_000;
 
- private final List<List<RedisServer>> shards = new ArrayList<>();
+    private final List<List<RedisServer>> shards = new ArrayList<>();
     private final Map<String, RedisServer> serversById = new LinkedHashMap<>();
     private final Map<RedisServer, String> busPorts = new HashMap<>();
 
     /** Starts a server. The first of each shard is its primary. */
     void add(int shard, RedisServer.Builder settings) {
         boolean choosesBusPort = settings.build().version().isAtLeast("Redis 7.0");
- String chosen = Integer.toString(Loopback.freePort());
- RedisServer server = (choosesBusPort ? settings.config("cluster-port", chosen) : settings).start();
- String busPort = choosesBusPort ? chosen : Integer.toString(server.port() + BUS_PORT_OFFSET);
+        String chosen = Integer.toString(Loopback.freePort());
+        RedisServer server = (choosesBusPort ? settings.config("cluster-port", chosen) : settings).start();
+        String busPort = choosesBusPort ? chosen : Integer.toString(server.port() + BUS_PORT_OFFSET);
         if (shard == shards.size()) {
             shards.add(new ArrayList<>());
         }
@@ -37,8 +37,13 @@ final class ClusterFormation {
             server.command("CLUSTER", "SET-CONFIG-EPOCH", Integer.toString(serversById.size()));
         }
         for (int shard = 0; shard < shards.size(); shard++) {
-            Stream<String> slots = IntStream.range(HashSlots.COUNT * shard / shards.size(), HashSlots.COUNT * (shard + 1) / shards.size()).mapToObj(Integer::toString);
- shards.get(shard).get(0).command(Stream.concat(Stream.of("CLUSTER", "ADDSLOTS"), slots).toArray(String[]::new));
+            Stream<String> slots = IntStream.range(
+                            HashSlots.COUNT * shard / shards.size(), HashSlots.COUNT * (shard + 1) / shards.size())
+                    .mapToObj(Integer::toString);
+            shards.get(shard)
+                    .get(0)
+                    .command(Stream.concat(Stream.of("CLUSTER", "ADDSLOTS"), slots)
+                            .toArray(String[]::new));
         }
         introduceAll();
         cluster.await("the nodes to meet", () -> survey().allHaveMet());

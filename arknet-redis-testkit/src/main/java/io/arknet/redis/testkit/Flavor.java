@@ -5,7 +5,7 @@ import java.util.Locale;
 /** Which server program to run. */
 public enum Flavor {
     /** Redis 6.0 or later. */
- REDIS("redis", 7),
+    REDIS("redis", 7),
     /** Valkey. */
     VALKEY("valkey/valkey", 8);
 

@@ -16,7 +16,6 @@ final class LocalServer implements Launcher.Running {
     private static final String LOG_FILE = "server.log";
     private static final String CLUSTER_FILE = "nodes.conf";
     private static final String SENTINEL_READY = "Sentinel ID is";
-    
 
     // Its input is a pipe from this JVM, which closes however the JVM ends. A shutdown hook would miss
     // halt() and SIGKILL, and would race with the hooks of an application that still needs the server.
@@ -37,8 +36,8 @@ final class LocalServer implements Launcher.Running {
         directory = TempDirectories.create();
         watchdog = shell(WATCHDOG, directory.toString());
         try {
-            Path file =
-                    Files.writeString(directory.resolve("server.conf"), config.render(port, network(program), Path::toString));
+            Path file = Files.writeString(
+                    directory.resolve("server.conf"), config.render(port, network(program), Path::toString));
             if (!config.clusterState().isEmpty()) {
                 Files.writeString(directory.resolve(CLUSTER_FILE), config.clusterState());
             }

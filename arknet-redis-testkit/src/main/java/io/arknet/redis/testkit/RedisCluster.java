@@ -88,9 +88,9 @@ public final class RedisCluster extends ServerGroup {
                 .config("cluster-migration-barrier", "1000")
                 .config("cluster-require-full-coverage", "no")
                 .config("repl-ping-replica-period", "1");
- if (version().isAtLeast("Redis 6.2")) {
- node.config("cluster-allow-replica-migration", "no");
- }
+        if (version().isAtLeast("Redis 6.2")) {
+            node.config("cluster-allow-replica-migration", "no");
+        }
         if (tls) {
             node.config("tls-cluster", "yes").config("tls-auth-clients", mutualTls ? "yes" : "no");
         }

@@ -29,7 +29,7 @@ public final class RedisServer extends Fixture {
     private final List<Flavor> flavors;
     private final List<String> configLines;
     private final @Nullable String password;
- private final boolean tls;
+    private final boolean tls;
     private final boolean ownsCertificates;
     private final IntSupplier freePorts;
 
@@ -47,7 +47,7 @@ public final class RedisServer extends Fixture {
         flavors = builder.flavors;
         configLines = List.copyOf(builder.configLines);
         password = builder.password;
- tls = builder.tls;
+        tls = builder.tls;
         certificates = builder.certificates;
         ownsCertificates = builder.certificates == null;
         freePorts = builder.freePorts;
@@ -75,10 +75,10 @@ public final class RedisServer extends Fixture {
         AdminClient admin = new AdminClient(identity);
         List<String> lines = new ArrayList<>(configLines);
         if (ServerConfig.isSentinel(lines) && !version().isAtLeast("Redis 6.2")) {
- admin.logInAsDefault(password); // A sentinel of Redis 6.0 has no users.
- } else {
- lines.add(admin.userLine(version()));
- }
+            admin.logInAsDefault(password); // A sentinel of Redis 6.0 has no users.
+        } else {
+            lines.add(admin.userLine(version()));
+        }
         run = new Run(launch(launcher, new ServerConfig(lines, identity, clusterState)), admin);
         return this;
     }
@@ -152,11 +152,11 @@ public final class RedisServer extends Fixture {
     }
 
     /** The release that it runs, known before it starts. */
- public ServerVersion version() {
- return ServerFinder.onThisMachine().version(flavors);
- }
+    public ServerVersion version() {
+        return ServerFinder.onThisMachine().version(flavors);
+    }
 
- /** Always {@code 127.0.0.1}. A local server also listens on {@code ::1} where the machine has it. */
+    /** Always {@code 127.0.0.1}. A local server also listens on {@code ::1} where the machine has it. */
     public String host() {
         return Loopback.HOST;
     }
@@ -253,7 +253,7 @@ public final class RedisServer extends Fixture {
         private final List<String> configLines = new ArrayList<>();
         private List<Flavor> flavors = List.of(Flavor.values());
         private @Nullable String password;
- private boolean tls;
+        private boolean tls;
         private @Nullable TestCertificates certificates;
         private IntSupplier freePorts = Loopback::freePort;
 
@@ -268,7 +268,7 @@ public final class RedisServer extends Fixture {
         /** Sets the password of the {@code default} user. */
         public Builder password(String password) {
             this.password = password;
- return config("requirepass", password);
+            return config("requirepass", password);
         }
 
         /** Adds a user with rules as in {@code ACL SETUSER}, such as {@code "~*", "+@all"}. No rules, no rights. */

@@ -81,17 +81,16 @@ public final class SentinelGroup extends ServerGroup {
 
     private RedisServer startSentinel(String primaryPort) {
         RedisServer.Builder sentinel = server(sentinelSettings)
-.config("sentinel", "monitor", MASTER_NAME, Loopback.HOST, primaryPort, "2")
+                .config("sentinel", "monitor", MASTER_NAME, Loopback.HOST, primaryPort, "2")
                 .config("sentinel", "down-after-milliseconds", MASTER_NAME, "1000")
                 .config("sentinel", "failover-timeout", MASTER_NAME, "3000")
                 .config("sentinel", "auth-user", MASTER_NAME, PEER)
-                .config("sentinel", "auth-pass", MASTER_NAME, peerPassword())
-                ;
- // Older sentinels have no users, and log in to each other with their own password.
- if (version().isAtLeast("Redis 6.2")) {
- sentinel.config("sentinel", "sentinel-user", PEER).config("sentinel", "sentinel-pass", peerPassword());
- }
- return sentinel.start();
+                .config("sentinel", "auth-pass", MASTER_NAME, peerPassword());
+        // Older sentinels have no users, and log in to each other with their own password.
+        if (version().isAtLeast("Redis 6.2")) {
+            sentinel.config("sentinel", "sentinel-user", PEER).config("sentinel", "sentinel-pass", peerPassword());
+        }
+        return sentinel.start();
     }
 
     private boolean knowsEveryone(RedisServer sentinel) {

@@ -57,11 +57,11 @@ final class ServerConfig {
 
     /** Only a sentinel accepts such lines, and only if it is started as one. */
     boolean isSentinel() {
- return isSentinel(lines);
- }
+        return isSentinel(lines);
+    }
 
- static boolean isSentinel(List<String> lines) {
- return lines.stream().anyMatch(line -> line.startsWith("sentinel "));
+    static boolean isSentinel(List<String> lines) {
+        return lines.stream().anyMatch(line -> line.startsWith("sentinel "));
     }
 
     /** A line that a test asked for, unless it would put the server out of the testkit's reach. */

@@ -45,7 +45,9 @@ final class ServerFinder {
 
     /** What {@link #launcher} starts. */
     ServerVersion version(List<Flavor> flavors) {
-        return program(flavors).map(ServerVersion::ofProgram).orElse(flavors.get(0).imageVersion());
+        return program(flavors)
+                .map(ServerVersion::ofProgram)
+                .orElse(flavors.get(0).imageVersion());
     }
 
     /** For servers that must reach each other on loopback, which containers cannot. */

@@ -63,11 +63,11 @@ abstract class ServerGroup extends Fixture {
     }
 
     /** The release that its servers run, known before they start. */
- public final ServerVersion version() {
- return ServerFinder.onThisMachine().version(flavors);
- }
+    public final ServerVersion version() {
+        return ServerFinder.onThisMachine().version(flavors);
+    }
 
- final RedisServer.Builder server(Consumer<RedisServer.Builder> settings) {
+    final RedisServer.Builder server(Consumer<RedisServer.Builder> settings) {
         RedisServer.Builder server = RedisServer.builder().user(PEER, peerPassword, ServerConfig.allRights(version()));
         if (flavors.size() == 1) {
             server.flavor(flavors.get(0));

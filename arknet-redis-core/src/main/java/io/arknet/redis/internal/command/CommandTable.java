@@ -1,9 +1,5 @@
 package io.arknet.redis.internal.command;
 
-import java.util.function.Predicate;
-import static io.arknet.redis.internal.command.Requirement.argumentLike;
-import static io.arknet.redis.internal.command.Requirement.longerThan;
-import static io.arknet.redis.internal.command.Requirement.keyword;
 import static io.arknet.redis.internal.command.BlockTime.Timeout.millis;
 import static io.arknet.redis.internal.command.BlockTime.Timeout.millisAfterBlock;
 import static io.arknet.redis.internal.command.BlockTime.Timeout.seconds;
@@ -16,11 +12,15 @@ import static io.arknet.redis.internal.command.KeyPositions.at;
 import static io.arknet.redis.internal.command.KeyPositions.counted;
 import static io.arknet.redis.internal.command.KeyPositions.destination;
 import static io.arknet.redis.internal.command.KeyPositions.range;
+import static io.arknet.redis.internal.command.Requirement.argumentLike;
+import static io.arknet.redis.internal.command.Requirement.keyword;
+import static io.arknet.redis.internal.command.Requirement.longerThan;
 
 import io.arknet.redis.internal.command.Fanout.Merge;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /**
  * What the client knows of each command by its name, up to Redis 8.10 and Valkey 9.1 and for their common modules.
@@ -43,9 +43,9 @@ final class CommandTable {
         addConnectionState();
         addBlocking();
         addFanouts();
- addCommandReleases();
- addOptionReleases();
- }
+        addCommandReleases();
+        addOptionReleases();
+    }
 
     private CommandTable() {}
 

@@ -1,10 +1,10 @@
 package io.arknet.redis.internal.command;
 
 import java.util.ArrayList;
-import java.util.List;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
@@ -76,10 +76,10 @@ final class CommandTraits {
     }
 
     List<Requirement> requirements() {
- return requirements;
- }
+        return requirements;
+    }
 
- // The rest fills a row in, and is only for the table's initializer.
+    // The rest fills a row in, and is only for the table's initializer.
 
     CommandTraits subcommand(String word) {
         subcommands = new HashMap<>(subcommands);
@@ -103,11 +103,11 @@ final class CommandTraits {
     }
 
     CommandTraits needs(Requirement requirement) {
- requirements.add(requirement);
- return this;
- }
+        requirements.add(requirement);
+        return this;
+    }
 
- CommandTraits scope(Scope where) {
+    CommandTraits scope(Scope where) {
         scope = where;
         return this;
     }

@@ -1,12 +1,10 @@
 package io.arknet.redis.internal.command;
 
-import io.arknet.redis.result.VectorMatch;
-import io.arknet.redis.result.DeliveredEntry;
-import java.util.stream.Collectors;
 import static java.util.Objects.requireNonNull;
 
 import io.arknet.redis.internal.resp.BuiltInCodecs;
 import io.arknet.redis.result.AutoClaimed;
+import io.arknet.redis.result.DeliveredEntry;
 import io.arknet.redis.result.GeoMatch;
 import io.arknet.redis.result.KeyValue;
 import io.arknet.redis.result.ScanPage;
@@ -16,6 +14,7 @@ import io.arknet.redis.result.StreamEntry;
 import io.arknet.redis.result.StreamId;
 import io.arknet.redis.result.StreamInfo;
 import io.arknet.redis.result.Undecodable;
+import io.arknet.redis.result.VectorMatch;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -23,6 +22,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -118,7 +118,8 @@ final class PartialDecoding {
             leaf(poppedFrom);
         }
         if (encoded != null && refused != null) {
-            undecodable.add(describe(encoded instanceof DeliveredEntry<?, ?> delivered ? delivered.entry() : encoded, refused));
+            undecodable.add(describe(
+                    encoded instanceof DeliveredEntry<?, ?> delivered ? delivered.entry() : encoded, refused));
             refused = null;
             decoded = null;
         }
@@ -132,13 +133,14 @@ final class PartialDecoding {
         } else if (encoded instanceof GeoMatch<?> match) {
             return new GeoMatch<>(leaf(match.member()), match.distance(), match.hash(), match.position());
         } else if (encoded instanceof VectorMatch<?> match) {
- return new VectorMatch<>(leaf(match.element()), match.score(), match.attributes());
- } else if (encoded instanceof DeliveredEntry<?, ?> delivered) {
- return new DeliveredEntry<>((StreamEntry<?, ?>) parts(delivered.entry()), delivered.idle(), delivered.earlierDeliveries());
- } else if (encoded instanceof List<?> level) {
- return level.stream().map(this::parts).collect(Collectors.toCollection(ArrayList::new));
- } else if (encoded instanceof KeyValue<?, ?> pair) {
- return field(pair.key(), pair.value());
+            return new VectorMatch<>(leaf(match.element()), match.score(), match.attributes());
+        } else if (encoded instanceof DeliveredEntry<?, ?> delivered) {
+            return new DeliveredEntry<>(
+                    (StreamEntry<?, ?>) parts(delivered.entry()), delivered.idle(), delivered.earlierDeliveries());
+        } else if (encoded instanceof List<?> level) {
+            return level.stream().map(this::parts).collect(Collectors.toCollection(ArrayList::new));
+        } else if (encoded instanceof KeyValue<?, ?> pair) {
+            return field(pair.key(), pair.value());
         } else if (encoded instanceof StreamEntry<?, ?> entry) {
             Map<Object, Object> fields = new LinkedHashMap<>();
             entry.fields().forEach((name, value) -> {

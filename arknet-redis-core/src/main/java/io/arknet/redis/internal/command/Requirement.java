@@ -1,9 +1,10 @@
 package io.arknet.redis.internal.command;
 
 import java.util.List;
-import java.util.stream.IntStream;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
+
 /**
  * The releases that brought a command or one of its options, to explain an older server's error. Nothing is refused on
  * the strength of it: hosted services report versions that say little about what they run.

@@ -78,9 +78,9 @@ public enum ServerError {
         /** Only a replica says it. */
         FROM_REPLICA,
         BAD_LOGIN,
- /** The server could not parse the arguments, perhaps because it predates an option. */
- BAD_SYNTAX,
- /** The command that was asked about would touch no key. */
+        /** The server could not parse the arguments, perhaps because it predates an option. */
+        BAD_SYNTAX,
+        /** The command that was asked about would touch no key. */
         NO_KEYS
     }
 

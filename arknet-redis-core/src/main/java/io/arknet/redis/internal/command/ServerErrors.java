@@ -19,10 +19,10 @@ public final class ServerErrors {
     public static ServerException exception(CommandSpec<?> command, String endpoint, String error) {
         String text = withoutArguments(error);
         String message = command.name() + " on " + endpoint + " failed: " + text;
- String needed = Requirement.explain(command, ServerError.of(text));
- if (needed != null) {
- message += " (" + needed + ")";
- }
+        String needed = Requirement.explain(command, ServerError.of(text));
+        if (needed != null) {
+            message += " (" + needed + ")";
+        }
         if (ServerError.of(text) == ServerError.MOVED) {
             message +=
                     " (another cluster node has the key; if this client has a host and port, set cluster.nodes instead)";

@@ -1,10 +1,10 @@
 package io.arknet.redis.internal.definitions;
 
-import io.arknet.redis.internal.command.Arguments;
-import io.arknet.redis.args.SetOptions;
-import io.arknet.redis.internal.command.Times;
 import io.arknet.redis.args.ExpireCondition;
+import io.arknet.redis.args.SetOptions;
+import io.arknet.redis.internal.command.Arguments;
 import io.arknet.redis.internal.command.Decoder;
+import io.arknet.redis.internal.command.Times;
 import io.arknet.redis.result.ExpiryChange;
 import io.arknet.redis.result.ExpiryTime;
 import io.arknet.redis.result.TimeToLive;
@@ -40,7 +40,8 @@ final class Expiries {
     }
 
     /** Writes the options' condition with the command's own keywords, and then their expiry. */
-    static <K, V> Arguments<K, V> setOptions(Arguments<K, V> to, SetOptions options, String ifAbsent, String ifPresent) {
+    static <K, V> Arguments<K, V> setOptions(
+            Arguments<K, V> to, SetOptions options, String ifAbsent, String ifPresent) {
         Duration ttl = options.ttl();
         Instant expiresAt = options.expiresAt();
         return to.flag(ifAbsent, options.condition() == SetOptions.Condition.IF_ABSENT)

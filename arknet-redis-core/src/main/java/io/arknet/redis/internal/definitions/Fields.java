@@ -1,13 +1,15 @@
 package io.arknet.redis.internal.definitions;
 
-import static java.util.Objects.requireNonNull;
+import static io.arknet.redis.internal.command.Decoders.TEXT;
 import static io.arknet.redis.internal.command.Decoders.map;
 import static io.arknet.redis.internal.command.Decoders.next;
-import static io.arknet.redis.internal.command.Decoders.TEXT;
-import io.arknet.redis.internal.resp.ReplyReader;
-import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+
 import io.arknet.redis.internal.command.Decoder;
+import io.arknet.redis.internal.resp.ReplyReader;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
 /** A map's values by name, each read at most once. Those that nobody asks for may have any shape. */
 final class Fields {
     private final Map<String, ReplyReader> values;

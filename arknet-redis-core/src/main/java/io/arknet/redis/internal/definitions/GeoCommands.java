@@ -1,6 +1,5 @@
 package io.arknet.redis.internal.definitions;
 
-import java.util.Locale;
 import static io.arknet.redis.internal.command.Decoders.DOUBLE;
 import static io.arknet.redis.internal.command.Decoders.LONG;
 import static io.arknet.redis.internal.command.Decoders.TEXT;
@@ -24,6 +23,7 @@ import io.arknet.redis.result.GeoPoint;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -190,10 +190,10 @@ public final class GeoCommands<K, V> extends Definitions<K, V> {
     }
 
     private Arguments<K, V> within(Arguments<K, V> query, GeoSearch search) {
- return extent(query.arg(search.area() instanceof GeoSearch.Box ? "BYBOX" : "BYRADIUS"), search);
- }
+        return extent(query.arg(search.area() instanceof GeoSearch.Box ? "BYBOX" : "BYRADIUS"), search);
+    }
 
- private Arguments<K, V> extent(Arguments<K, V> query, GeoSearch search) {
+    private Arguments<K, V> extent(Arguments<K, V> query, GeoSearch search) {
         if (search.area() instanceof GeoSearch.Box box) {
             query.arg(box.width()).arg(box.height());
         } else if (search.area() instanceof GeoSearch.Circle circle) {

@@ -1,16 +1,14 @@
 package io.arknet.redis.internal.definitions;
 
-import static io.arknet.redis.internal.command.Decoders.unsent;
 import static io.arknet.redis.internal.command.Decoders.BOOLEAN;
 import static io.arknet.redis.internal.command.Decoders.OK;
-import java.util.Map;
-import io.arknet.redis.args.SetOptions;
-import org.jspecify.annotations.Nullable;
 import static io.arknet.redis.internal.command.Decoders.list;
 import static io.arknet.redis.internal.command.Decoders.listFor;
+import static io.arknet.redis.internal.command.Decoders.unsent;
 
 import io.arknet.redis.Command;
 import io.arknet.redis.args.ExpireCondition;
+import io.arknet.redis.args.SetOptions;
 import io.arknet.redis.internal.command.Arguments;
 import io.arknet.redis.internal.command.Codecs;
 import io.arknet.redis.internal.command.Decoder;
@@ -23,6 +21,8 @@ import java.time.Instant;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Hash fields that expire. A list has one result for each field, in the order given. */
 public final class HashExpiryCommands<K, V> extends Definitions<K, V> {
@@ -235,6 +235,11 @@ public final class HashExpiryCommands<K, V> extends Definitions<K, V> {
         return forEach(write("HGETEX").key(key).arg("PERSIST"), fields, nullableValue());
     }
 
+    /** Returns the fields' values, null where missing, and leaves their expiry alone. Needs Redis 8 or Valkey 9. */
+    public Command<List<@Nullable V>> hgetex(K key, Collection<? extends K> fields) {
+        return forEach(write("HGETEX").key(key), fields, nullableValue());
+    }
+
     /** Deletes fields and returns their values, null where missing. Needs Redis 8 or Valkey 9.1. */
     @SafeVarargs
     public final Command<List<@Nullable V>> hgetdel(K key, K... fields) {
@@ -248,7 +253,8 @@ public final class HashExpiryCommands<K, V> extends Definitions<K, V> {
 
     /** Sets fields to expire after a positive time. Needs Redis 8 or Valkey 9. */
     public Command<Void> hsetex(K key, Map<? extends K, ? extends V> entries, Duration ttl) {
-        return setting(key, entries, SetOptions.always().expireAfter(ttl)).returns(entries.isEmpty() ? unsent(() -> null) : OK);
+        return setting(key, entries, SetOptions.always().expireAfter(ttl))
+                .returns(entries.isEmpty() ? unsent(() -> null) : OK);
     }
 
     /** Sets fields, or sets none and returns false if any fails the options' condition. Needs Redis 8 or Valkey 9. */
@@ -257,7 +263,8 @@ public final class HashExpiryCommands<K, V> extends Definitions<K, V> {
     }
 
     private Arguments<K, V> setting(K key, Map<? extends K, ? extends V> entries, SetOptions options) {
-        Arguments<K, V> command = Expiries.setOptions(write("HSETEX").key(key), options, "FNX", "FXX").option("FIELDS", entries.size());
+        Arguments<K, V> command = Expiries.setOptions(write("HSETEX").key(key), options, "FNX", "FXX")
+                .option("FIELDS", entries.size());
         entries.forEach((field, value) -> command.field(field).value(value));
         return command;
     }
@@ -277,7 +284,8 @@ public final class HashExpiryCommands<K, V> extends Definitions<K, V> {
         return condition;
     }
 
-    private <T extends @Nullable Object> Command<List<T>> forEach(Arguments<K, V> command, Collection<? extends K> fields, Decoder<T> result) {
+    private <T extends @Nullable Object> Command<List<T>> forEach(
+            Arguments<K, V> command, Collection<? extends K> fields, Decoder<T> result) {
         return command.arg("FIELDS").arg(fields.size()).fields(fields).returns(listFor(fields, list(result)));
     }
 }

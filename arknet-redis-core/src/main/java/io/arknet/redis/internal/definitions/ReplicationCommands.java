@@ -1,13 +1,13 @@
 package io.arknet.redis.internal.definitions;
 
-import static io.arknet.redis.internal.command.Decoders.pair;
 import static io.arknet.redis.internal.command.Decoders.BOOLEAN;
-import io.arknet.redis.result.Fsynced;
 import static io.arknet.redis.internal.command.Decoders.LONG;
+import static io.arknet.redis.internal.command.Decoders.pair;
 
 import io.arknet.redis.Command;
 import io.arknet.redis.internal.command.Codecs;
 import io.arknet.redis.internal.command.Times;
+import io.arknet.redis.result.Fsynced;
 import java.time.Duration;
 
 /** Waiting for replicas and disks. */
@@ -30,6 +30,10 @@ public final class ReplicationCommands<K, V> extends Definitions<K, V> {
      * on the server itself, which must then have {@code appendonly} on. Returns who has them. Needs Redis 7.2.
      */
     public Command<Fsynced> waitaof(boolean local, int replicas, Duration timeout) {
-        return write("WAITAOF").arg(local ? 1 : 0).arg(replicas).arg(Times.millis(timeout)).returns(pair(BOOLEAN, LONG, Fsynced::new));
+        return write("WAITAOF")
+                .arg(local ? 1 : 0)
+                .arg(replicas)
+                .arg(Times.millis(timeout))
+                .returns(pair(BOOLEAN, LONG, Fsynced::new));
     }
 }

@@ -65,6 +65,7 @@ public final class ScanCommands<K, V> extends Definitions<K, V> {
                 .option("MATCH", options.pattern())
                 .option("COUNT", options.count())
                 .option("TYPE", options.type())
-                .args(flags).returns(pair(TEXT, items, ScanPage::new));
+                .args(flags)
+                .returns(pair(TEXT, items, ScanPage::new));
     }
 }

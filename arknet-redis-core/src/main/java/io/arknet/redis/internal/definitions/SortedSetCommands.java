@@ -1,6 +1,5 @@
 package io.arknet.redis.internal.definitions;
 
-import io.arknet.redis.result.ScoredRank;
 import static io.arknet.redis.internal.command.Decoders.DOUBLE;
 import static io.arknet.redis.internal.command.Decoders.LONG;
 import static io.arknet.redis.internal.command.Decoders.countFor;
@@ -22,6 +21,7 @@ import io.arknet.redis.internal.command.Arguments;
 import io.arknet.redis.internal.command.Codecs;
 import io.arknet.redis.internal.command.Decoder;
 import io.arknet.redis.result.KeyValue;
+import io.arknet.redis.result.ScoredRank;
 import io.arknet.redis.result.ScoredValue;
 import java.time.Duration;
 import java.util.Arrays;
@@ -126,12 +126,20 @@ public final class SortedSetCommands<K, V> extends Definitions<K, V> {
 
     /** Like {@code zrank}, and gives the member's score. Needs Redis 7.2. */
     public Command<@Nullable ScoredRank> zrankWithScore(K key, V member) {
-        return read("ZRANK").key(key).value(member).arg("WITHSCORE").returns(nullable(pair(LONG, DOUBLE, ScoredRank::new)));
+        return read("ZRANK")
+                .key(key)
+                .value(member)
+                .arg("WITHSCORE")
+                .returns(nullable(pair(LONG, DOUBLE, ScoredRank::new)));
     }
 
     /** Like {@code zrevrank}, and gives the member's score. Needs Redis 7.2. */
     public Command<@Nullable ScoredRank> zrevrankWithScore(K key, V member) {
-        return read("ZREVRANK").key(key).value(member).arg("WITHSCORE").returns(nullable(pair(LONG, DOUBLE, ScoredRank::new)));
+        return read("ZREVRANK")
+                .key(key)
+                .value(member)
+                .arg("WITHSCORE")
+                .returns(nullable(pair(LONG, DOUBLE, ScoredRank::new)));
     }
 
     /** Returns a random member of a sorted set, or null for a missing key. */

@@ -172,8 +172,8 @@ public final class SortedSetRangeCommands<K, V> extends Definitions<K, V> {
     }
 
     private Arguments<K, V> lex(Arguments<K, V> source, Range<? extends V> range, boolean reverse) {
- return Ranges.members(source, range, reverse, codecs.values());
- }
+        return Ranges.members(source, range, reverse, codecs.values());
+    }
 
     private Arguments<K, V> store(K destination, K source) {
         return write("ZRANGESTORE").key(destination).key(source);
@@ -188,8 +188,7 @@ public final class SortedSetRangeCommands<K, V> extends Definitions<K, V> {
     }
 
     private Arguments<K, V> byLex(Arguments<K, V> source, Range<? extends V> range, boolean reverse) {
-        return lex(source, range, reverse).arg("BYLEX")
-                .flag("REV", reverse);
+        return lex(source, range, reverse).arg("BYLEX").flag("REV", reverse);
     }
 
     private Arguments<K, V> page(Arguments<K, V> query, Limit limit) {

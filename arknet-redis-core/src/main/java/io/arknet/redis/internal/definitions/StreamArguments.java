@@ -1,20 +1,20 @@
 package io.arknet.redis.internal.definitions;
 
-import static io.arknet.redis.internal.command.Decoders.listFor;
 import static io.arknet.redis.internal.command.Decoders.list;
-import java.util.List;
-import io.arknet.redis.Command;
-import io.arknet.redis.result.EntryDeletion;
+import static io.arknet.redis.internal.command.Decoders.listFor;
 import static io.arknet.redis.internal.command.Times.millis;
 
+import io.arknet.redis.Command;
 import io.arknet.redis.args.DeletionPolicy;
 import io.arknet.redis.args.StreamOffset;
 import io.arknet.redis.args.StreamTrim;
 import io.arknet.redis.args.XReadOptions;
 import io.arknet.redis.internal.command.Arguments;
+import io.arknet.redis.result.EntryDeletion;
 import io.arknet.redis.result.StreamId;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Writes what several stream commands take. */
@@ -30,10 +30,10 @@ final class StreamArguments {
     }
 
     static Command<List<EntryDeletion>> deleting(Arguments<?, ?> to, DeletionPolicy policy, Collection<StreamId> ids) {
- return ids(to.arg(policy).option("IDS", ids.size()), ids).returns(listFor(ids, list(StreamDecoders.DELETION)));
- }
+        return ids(to.arg(policy).option("IDS", ids.size()), ids).returns(listFor(ids, list(StreamDecoders.DELETION)));
+    }
 
- static <K, V> Arguments<K, V> idOption(Arguments<K, V> to, String keyword, @Nullable StreamId id) {
+    static <K, V> Arguments<K, V> idOption(Arguments<K, V> to, String keyword, @Nullable StreamId id) {
         return id == null ? to : to.arg(keyword).arg(id.toString());
     }
 

@@ -1,7 +1,5 @@
 package io.arknet.redis.internal.definitions;
 
-import io.arknet.redis.args.DeletionPolicy;
-import io.arknet.redis.result.EntryDeletion;
 import static io.arknet.redis.internal.command.Decoders.LONG;
 import static io.arknet.redis.internal.command.Decoders.OK;
 import static io.arknet.redis.internal.command.Decoders.countFor;
@@ -13,6 +11,7 @@ import static io.arknet.redis.internal.definitions.StreamDecoders.entriesOfStrea
 import static io.arknet.redis.internal.definitions.StreamDecoders.entry;
 
 import io.arknet.redis.Command;
+import io.arknet.redis.args.DeletionPolicy;
 import io.arknet.redis.args.Range;
 import io.arknet.redis.args.StreamOffset;
 import io.arknet.redis.args.StreamTrim;
@@ -20,6 +19,7 @@ import io.arknet.redis.args.XAddOptions;
 import io.arknet.redis.args.XReadOptions;
 import io.arknet.redis.internal.command.Arguments;
 import io.arknet.redis.internal.command.Codecs;
+import io.arknet.redis.result.EntryDeletion;
 import io.arknet.redis.result.StreamDetails;
 import io.arknet.redis.result.StreamEntry;
 import io.arknet.redis.result.StreamId;
@@ -195,13 +195,13 @@ public final class StreamCommands<K, V> extends Definitions<K, V> {
     private Arguments<K, V> add(K key, XAddOptions options) {
         Arguments<K, V> start = write("XADD").key(key).flag("NOMKSTREAM", !options.createStream());
         String producer = options.producer();
- String messageId = options.messageId();
- if (producer != null && messageId != null) {
- start.args("IDMP", producer, messageId);
- } else {
- start.option("IDMPAUTO", producer);
- }
- String id = options.millis() == null ? "*" : idPart(options.millis()) + "-" + idPart(options.sequence());
+        String messageId = options.messageId();
+        if (producer != null && messageId != null) {
+            start.args("IDMP", producer, messageId);
+        } else {
+            start.option("IDMPAUTO", producer);
+        }
+        String id = options.millis() == null ? "*" : idPart(options.millis()) + "-" + idPart(options.sequence());
         return StreamArguments.trim(start, options.trim()).arg(id);
     }
 

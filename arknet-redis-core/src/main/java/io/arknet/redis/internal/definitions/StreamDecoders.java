@@ -1,8 +1,5 @@
 package io.arknet.redis.internal.definitions;
 
-import io.arknet.redis.result.EntryDeletion;
-import io.arknet.redis.result.DeliveredEntry;
-import java.util.function.BiFunction;
 import static io.arknet.redis.internal.command.Decoders.expect;
 import static io.arknet.redis.internal.command.Decoders.list;
 import static io.arknet.redis.internal.command.Decoders.listFor;
@@ -15,6 +12,8 @@ import io.arknet.redis.internal.command.Codecs;
 import io.arknet.redis.internal.command.Decoder;
 import io.arknet.redis.internal.resp.ReplyReader;
 import io.arknet.redis.result.AutoClaimed;
+import io.arknet.redis.result.DeliveredEntry;
+import io.arknet.redis.result.EntryDeletion;
 import io.arknet.redis.result.PendingEntry;
 import io.arknet.redis.result.PendingSummary;
 import io.arknet.redis.result.StreamEntry;
@@ -25,6 +24,7 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiFunction;
 
 /** Reads stream entries, and the replies about pending ones. */
 final class StreamDecoders {
@@ -125,7 +125,8 @@ final class StreamDecoders {
     static <T> Decoder<AutoClaimed<T>> autoClaimed(Decoder<T> claimed) {
         return in -> {
             boolean listsDeleted = in.count() > 2; // From Redis 7.
- return new AutoClaimed<>(next(ID, in), next(existing(claimed), in), listsDeleted ? next(list(ID), in) : new ArrayList<>());
+            return new AutoClaimed<>(
+                    next(ID, in), next(existing(claimed), in), listsDeleted ? next(list(ID), in) : new ArrayList<>());
         };
     }
 }

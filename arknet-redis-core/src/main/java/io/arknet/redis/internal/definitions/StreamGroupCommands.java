@@ -1,8 +1,5 @@
 package io.arknet.redis.internal.definitions;
 
-import io.arknet.redis.args.DeletionPolicy;
-import io.arknet.redis.result.EntryDeletion;
-import io.arknet.redis.result.DeliveredEntry;
 import static io.arknet.redis.internal.command.Decoders.BOOLEAN;
 import static io.arknet.redis.internal.command.Decoders.LONG;
 import static io.arknet.redis.internal.command.Decoders.OK;
@@ -20,6 +17,7 @@ import static io.arknet.redis.internal.definitions.StreamDecoders.entriesOfStrea
 import static io.arknet.redis.internal.definitions.StreamDecoders.entry;
 
 import io.arknet.redis.Command;
+import io.arknet.redis.args.DeletionPolicy;
 import io.arknet.redis.args.Range;
 import io.arknet.redis.args.StreamOffset;
 import io.arknet.redis.args.XClaimOptions;
@@ -28,6 +26,8 @@ import io.arknet.redis.internal.command.Arguments;
 import io.arknet.redis.internal.command.Codecs;
 import io.arknet.redis.internal.command.Decoder;
 import io.arknet.redis.result.AutoClaimed;
+import io.arknet.redis.result.DeliveredEntry;
+import io.arknet.redis.result.EntryDeletion;
 import io.arknet.redis.result.PendingEntry;
 import io.arknet.redis.result.PendingSummary;
 import io.arknet.redis.result.StreamConsumerInfo;
@@ -129,8 +129,10 @@ public final class StreamGroupCommands<K, V> extends Definitions<K, V> {
      */
     public Command<List<DeliveredEntry<K, V>>> xreadgroupClaim(
             String group, String consumer, Duration minIdle, XReadOptions options, Collection<? extends K> keys) {
-        List<StreamOffset<K>> offsets = keys.stream().map(StreamOffset::<K>newEntries).toList();
-        Arguments<K, V> start = write("XREADGROUP").args("GROUP", group, consumer).option("CLAIM", millis(minIdle));
+        List<StreamOffset<K>> offsets =
+                keys.stream().map(StreamOffset::<K>newEntries).toList();
+        Arguments<K, V> start =
+                write("XREADGROUP").args("GROUP", group, consumer).option("CLAIM", millis(minIdle));
         return StreamArguments.streams(start, options, offsets, UNDELIVERED)
                 .returns(StreamDecoders.deliveriesOfStreams(codecs, options, offsets));
     }
@@ -266,7 +268,8 @@ public final class StreamGroupCommands<K, V> extends Definitions<K, V> {
 
     private Arguments<K, V> pending(K key, String group, Duration minIdle, Range<StreamId> range, long count) {
         Long idle = minIdle.isZero() ? null : millis(minIdle); // Redis 6.0 has no IDLE.
- return Ranges.ids(read("XPENDING").key(key).arg(group).option("IDLE", idle), range, false).arg(count);
+        return Ranges.ids(read("XPENDING").key(key).arg(group).option("IDLE", idle), range, false)
+                .arg(count);
     }
 
     private Arguments<K, V> claim(

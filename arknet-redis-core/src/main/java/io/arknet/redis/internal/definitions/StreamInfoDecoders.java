@@ -4,10 +4,8 @@ import static io.arknet.redis.internal.command.Decoders.LONG;
 import static io.arknet.redis.internal.command.Decoders.TEXT;
 import static io.arknet.redis.internal.command.Decoders.expect;
 import static io.arknet.redis.internal.command.Decoders.list;
-import static io.arknet.redis.internal.command.Decoders.map;
 import static io.arknet.redis.internal.command.Decoders.next;
 import static io.arknet.redis.internal.definitions.StreamDecoders.ID;
-import static java.util.Objects.requireNonNull;
 
 import io.arknet.redis.internal.command.Decoder;
 import io.arknet.redis.internal.resp.ReplyReader;
@@ -23,9 +21,7 @@ import io.arknet.redis.result.StreamStats;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /** Reads the replies of XINFO. */
 final class StreamInfoDecoders {

@@ -1,19 +1,19 @@
 package io.arknet.redis.internal.definitions;
 
-import static io.arknet.redis.internal.command.Decoders.nullable;
-import static io.arknet.redis.internal.command.Decoders.TEXT;
-import io.arknet.redis.args.ValueCondition;
 import static io.arknet.redis.internal.command.Decoders.BOOLEAN;
 import static io.arknet.redis.internal.command.Decoders.DOUBLE;
 import static io.arknet.redis.internal.command.Decoders.LONG;
 import static io.arknet.redis.internal.command.Decoders.OK;
 import static io.arknet.redis.internal.command.Decoders.OK_OR_NULL;
+import static io.arknet.redis.internal.command.Decoders.TEXT;
 import static io.arknet.redis.internal.command.Decoders.list;
 import static io.arknet.redis.internal.command.Decoders.listFor;
+import static io.arknet.redis.internal.command.Decoders.nullable;
 import static io.arknet.redis.internal.command.Decoders.unsent;
 
 import io.arknet.redis.Command;
 import io.arknet.redis.args.SetOptions;
+import io.arknet.redis.args.ValueCondition;
 import io.arknet.redis.internal.command.Arguments;
 import io.arknet.redis.internal.command.Codecs;
 import io.arknet.redis.internal.command.Times;
@@ -161,7 +161,8 @@ public final class StringCommands<K, V> extends Definitions<K, V> {
 
     /** Sets keys at once, to expire after a positive time. Needs Redis 8.4 or Valkey 9.1. */
     public Command<Void> msetex(Map<? extends K, ? extends V> entries, Duration ttl) {
-        return settingAll(entries, SetOptions.always().expireAfter(ttl)).returns(entries.isEmpty() ? unsent(() -> null) : OK);
+        return settingAll(entries, SetOptions.always().expireAfter(ttl))
+                .returns(entries.isEmpty() ? unsent(() -> null) : OK);
     }
 
     /** Sets keys at once, or sets none and returns false if any fails the options' condition. Needs Redis 8.4 or Valkey 9.1. */

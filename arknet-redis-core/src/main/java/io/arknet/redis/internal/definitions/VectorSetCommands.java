@@ -1,29 +1,31 @@
 package io.arknet.redis.internal.definitions;
 
-import static java.util.Objects.requireNonNull;
-import static io.arknet.redis.internal.command.Decoders.expect;
-import static io.arknet.redis.internal.command.Decoders.next;
-import static io.arknet.redis.internal.command.Decoders.nullable;
-import static io.arknet.redis.internal.command.Decoders.list;
-import static io.arknet.redis.internal.command.Decoders.TEXT;
 import static io.arknet.redis.internal.command.Decoders.BOOLEAN;
 import static io.arknet.redis.internal.command.Decoders.LONG;
-import io.arknet.redis.internal.command.Arguments;
-import java.nio.ByteOrder;
-import io.arknet.redis.result.VectorMatch;
-import io.arknet.redis.args.VAddOptions;
-import io.arknet.redis.result.ScoredValue;
-import io.arknet.redis.internal.resp.ReplyReader;
-import org.jspecify.annotations.Nullable;
-import java.util.ArrayList;
-import io.arknet.redis.internal.command.Decoder;
-import java.util.List;
-import io.arknet.redis.result.VectorSetInfo;
+import static io.arknet.redis.internal.command.Decoders.TEXT;
+import static io.arknet.redis.internal.command.Decoders.expect;
+import static io.arknet.redis.internal.command.Decoders.list;
+import static io.arknet.redis.internal.command.Decoders.next;
+import static io.arknet.redis.internal.command.Decoders.nullable;
+import static java.util.Objects.requireNonNull;
+
 import io.arknet.redis.Command;
-import io.arknet.redis.args.VSimOptions;
 import io.arknet.redis.args.Range;
-import java.nio.ByteBuffer;
+import io.arknet.redis.args.VAddOptions;
+import io.arknet.redis.args.VSimOptions;
+import io.arknet.redis.internal.command.Arguments;
 import io.arknet.redis.internal.command.Codecs;
+import io.arknet.redis.internal.command.Decoder;
+import io.arknet.redis.internal.resp.ReplyReader;
+import io.arknet.redis.result.ScoredValue;
+import io.arknet.redis.result.VectorMatch;
+import io.arknet.redis.result.VectorSetInfo;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /** Vector sets, which Redis has from 8.0 and Valkey lacks. */
 public final class VectorSetCommands<K, V> extends Definitions<K, V> {
     private static final Decoder<float[]> VECTOR = in -> {
@@ -159,12 +161,16 @@ public final class VectorSetCommands<K, V> extends Definitions<K, V> {
 
     /** Like {@code vsim} for a vector, with scores and attributes. Needs Redis 8.2. */
     public Command<List<VectorMatch<V>>> vsimWithAttributes(K key, float[] vector, VSimOptions options) {
-        return nearVector(key, vector, options).args("WITHSCORES", "WITHATTRIBS").returns(this::matches);
+        return nearVector(key, vector, options)
+                .args("WITHSCORES", "WITHATTRIBS")
+                .returns(this::matches);
     }
 
     /** Like {@code vsim} for an element, with scores and attributes. Needs Redis 8.2. */
     public Command<List<VectorMatch<V>>> vsimWithAttributes(K key, V element, VSimOptions options) {
-        return nearElement(key, element, options).args("WITHSCORES", "WITHATTRIBS").returns(this::matches);
+        return nearElement(key, element, options)
+                .args("WITHSCORES", "WITHATTRIBS")
+                .returns(this::matches);
     }
 
     private Arguments<K, V> nearVector(K key, float[] vector, VSimOptions options) {

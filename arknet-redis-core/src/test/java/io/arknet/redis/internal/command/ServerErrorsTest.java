@@ -26,7 +26,8 @@ class ServerErrorsTest {
             FCALL   | READONLY You can't write against a read only replica. | true
             """)
     void onlyARefusalThatNoScriptCouldHaveMadeUpProvesThatNothingRan(String command, String error, boolean mayHaveRun) {
-        assertThat(ServerErrors.exception(CommandSpec.raw(command), "host:1", error).mayHaveRun())
+        assertThat(ServerErrors.exception(CommandSpec.raw(command), "host:1", error)
+                        .mayHaveRun())
                 .isEqualTo(mayHaveRun);
     }
 
