@@ -20,7 +20,7 @@ build_copy() (
   say "Building with umask $2, time zone $3 and locale $4_$5.$6"
   git clone -q . "$folder"
   cd "$folder" || exit
-  mvn -B -q -Prelease package -Dmaven.test.skip -pl '!sample-app,!benchmarks' >&2
+  mvn -B -q -Prelease package -Dmaven.test.skip -pl '!sample-app,!benchmarks,!:linkage,!:unsupported-versions' >&2
   mkdir published
   cp arknet-redis-{core,spring-boot-starter,spring-data,testkit}/target/*.jar published
 )

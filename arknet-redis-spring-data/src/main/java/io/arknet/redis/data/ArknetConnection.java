@@ -88,7 +88,7 @@ sealed class ArknetConnection implements RedisConnection permits ArknetClusterCo
 
     @Override
     public RedisJsonCommands jsonCommands() {
-        return new JsonGroup(session);
+        return JsonGroup.on(session);
     }
 
     @Override

@@ -19,6 +19,11 @@ final class JsonGroup extends CommandGroup implements RedisJsonCommands {
         super(session);
     }
 
+    /** Hides this class from the verifier of its caller, which must load where Spring has no JSON commands. */
+    static RedisJsonCommands on(Session session) {
+        return new JsonGroup(session);
+    }
+
     @Override
     public @Nullable List<@Nullable Long> jsonArrAppend(byte[] key, JsonPath path, JsonValue... values) {
         return perMatch(() -> with(at(Command.builder("JSON.ARRAPPEND"), key, path), values));

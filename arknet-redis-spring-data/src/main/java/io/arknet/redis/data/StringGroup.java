@@ -70,6 +70,24 @@ final class StringGroup extends CommandGroup implements RedisStringCommands {
                 ? COMMANDS.setGet(key, value, options(condition, expiration))
                 : untypedSet(key, value, condition, expiration).arg("GET").build(Replies::bytes));
     }
+    /** Spring Data Redis 4.0 has only this form, and no {@link SetCondition} to turn it into. */
+    @Override
+    @SuppressWarnings("deprecation")
+    public @Nullable Boolean set(byte[] key, byte[] value, Expiration expiration, @Nullable SetOption option) {
+        return call(() -> isInvalid(expiration)
+                ? Clauses.expiryOfWrite(Command.builder("SET").key(key).arg(value), expiration)
+                        .build(reply -> !reply.isNull())
+                : COMMANDS.set(key, value, expiring(condition(option), expiration)));
+    }
+
+    @Override
+    @SuppressWarnings("deprecation")
+    public byte @Nullable [] setGet(byte[] key, byte[] value, Expiration expiration, @Nullable SetOption option) {
+        return call(() -> isInvalid(expiration)
+                ? Clauses.expiryOfWrite(Command.builder("SET").key(key).arg(value), expiration)
+                        .build(Replies::bytes)
+                : COMMANDS.setGet(key, value, expiring(condition(option), expiration)));
+    }
 
     @Override
     public @Nullable Boolean setNX(byte[] key, byte[] value) {
@@ -205,6 +223,18 @@ final class StringGroup extends CommandGroup implements RedisStringCommands {
             case IF_PRESENT -> SetOptions.ifPresent();
             default -> SetOptions.always();
         };
+        return expiring(options, expiration);
+    }
+
+    @SuppressWarnings("deprecation")
+    private static SetOptions condition(@Nullable SetOption option) {
+        if (option == SetOption.SET_IF_ABSENT) {
+            return SetOptions.ifAbsent();
+        }
+        return option == SetOption.SET_IF_PRESENT ? SetOptions.ifPresent() : SetOptions.always();
+    }
+
+    private static SetOptions expiring(SetOptions options, Expiration expiration) {
         if (expiration.isPersistent()) {
             return options;
         } else if (expiration.isKeepTtl()) {

@@ -3,6 +3,7 @@ package io.arknet.redis.linkage;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.lang.reflect.Field;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -275,13 +276,76 @@ final class Linkage {
         }
     }
 
-    /** Notes every class and member that a method names. */
+    /** Notes every class and member that a method names, but for the branches that {@code SpringDataVersion} rules out. */
     private static final class Code extends MethodVisitor {
         private final Member method;
+        private final Set<Label> jumpedTo = new HashSet<>();
+        private final Map<Label, List<Label>> handlersFrom = new HashMap<>();
+        private boolean live = true;
+        private Boolean versionTest;
 
         Code(Member method) {
             super(SpringAsmInfo.ASM_VERSION);
             this.method = method;
+        }
+
+        @Override
+        public void visitLabel(Label label) {
+            live |= jumpedTo.contains(label);
+            if (live) {
+                jumpedTo.addAll(handlersFrom.getOrDefault(label, List.of()));
+            }
+        }
+
+        @Override
+        public void visitJumpInsn(int opcode, Label target) {
+            boolean known = versionTest != null && (opcode == Opcodes.IFEQ || opcode == Opcodes.IFNE);
+            boolean always = opcode == Opcodes.GOTO || (known && versionTest == (opcode == Opcodes.IFNE));
+            if (live && (always || !known)) {
+                jumpedTo.add(target);
+            }
+            live &= !always;
+            versionTest = null;
+        }
+
+        @Override
+        public void visitInsn(int opcode) {
+            live &= opcode != Opcodes.ATHROW && (opcode < Opcodes.IRETURN || opcode > Opcodes.RETURN);
+        }
+
+        @Override
+        public void visitTableSwitchInsn(int min, int max, Label otherwise, Label... cases) {
+            visitLookupSwitchInsn(otherwise, null, cases);
+        }
+
+        @Override
+        public void visitLookupSwitchInsn(Label otherwise, int[] keys, Label[] cases) {
+            if (live) {
+                jumpedTo.add(otherwise);
+                jumpedTo.addAll(List.of(cases));
+            }
+        }
+
+        private void needs(String type) {
+            if (live) {
+                method.classes.add(type);
+            }
+        }
+
+        private void needs(String owner, String signature) {
+            if (live) {
+                method.references.add(new Reference(owner, signature));
+            }
+        }
+
+        private static boolean valueOf(String owner, String name) {
+            try {
+                Field flag = Class.forName(owner.replace('/', '.')).getDeclaredField(name);
+                flag.setAccessible(true);
+                return flag.getBoolean(null);
+            } catch (ReflectiveOperationException e) {
+                throw new LinkageError("Cannot read " + name, e);
+            }
         }
 
         @Override
@@ -292,38 +356,42 @@ final class Linkage {
 
         @Override
         public void visitTypeInsn(int opcode, String type) {
-            method.classes.add(type);
+            needs(type);
         }
 
         @Override
         public void visitFieldInsn(int opcode, String owner, String name, String descriptor) {
-            method.references.add(new Reference(owner, name + descriptor));
+            needs(owner, name + descriptor);
+            if (opcode == Opcodes.GETSTATIC && owner.endsWith("/SpringDataVersion")) {
+                versionTest = valueOf(owner, name);
+            }
         }
 
         @Override
         public void visitMethodInsn(int opcode, String owner, String name, String descriptor, boolean onInterface) {
-            method.references.add(new Reference(owner, name + descriptor));
+            needs(owner, name + descriptor);
         }
 
         @Override
         public void visitInvokeDynamicInsn(String name, String descriptor, Handle bootstrap, Object... arguments) {
-            classesIn(descriptor).forEach(method.classes::add);
+            classesIn(descriptor).forEach(this::needs);
             Stream.of(arguments).forEach(this::visitLdcInsn);
         }
 
         @Override
         public void visitLdcInsn(Object constant) {
             if (constant instanceof Type type) {
-                classesIn(type.getDescriptor()).forEach(method.classes::add);
+                classesIn(type.getDescriptor()).forEach(this::needs);
             } else if (constant instanceof Handle target) {
-                method.references.add(new Reference(target.getOwner(), target.getName() + target.getDesc()));
+                needs(target.getOwner(), target.getName() + target.getDesc());
             }
         }
 
         @Override
         public void visitTryCatchBlock(Label start, Label end, Label handler, String type) {
+            handlersFrom.computeIfAbsent(start, first -> new ArrayList<>()).add(handler);
             if (type != null) {
-                method.classes.add(type);
+                needs(type);
             }
         }
     }
