@@ -36,10 +36,10 @@
       <artifactId>spring-boot-cache</artifactId>
       <optional>true</optional>
     </dependency>
+    <!-- Lettuce brings it, so applications that come from Lettuce may use it without declaring it. It can be excluded. -->
     <dependency>
       <groupId>io.projectreactor</groupId>
       <artifactId>reactor-core</artifactId>
-      <optional>true</optional>
     </dependency>
 
     <dependency>

@@ -2,6 +2,7 @@ package io.arknet.redis;
 
 import io.arknet.redis.internal.pubsub.Mailbox;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -70,8 +71,13 @@ public final class RedisReactivePubSub<K, V> {
         return flux(subscription -> subscription.addShardChannelsAsync(channels));
     }
 
+    /** The messages of a subscription that starts with no channel. Add them through {@link #onSubscribed}. */
+    public Flux<Message<K, V>> open() {
+        return flux(CompletableFuture::completedFuture);
+    }
+
     @SuppressWarnings("FutureReturnValueIgnored") // The callbacks act on every outcome.
-    private Flux<Message<K, V>> flux(Function<Subscription<K>, RedisFuture<Subscription<K>>> subscribing) {
+    private Flux<Message<K, V>> flux(Function<Subscription<K>, CompletableFuture<Subscription<K>>> subscribing) {
         return Flux.create(sink -> {
             Mailbox<K, V> mailbox = view.mailbox(new Emitter(sink), 0);
             Subscription<K> subscription = view.subscription(mailbox);

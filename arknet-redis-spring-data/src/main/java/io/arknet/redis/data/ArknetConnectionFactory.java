@@ -8,24 +8,31 @@ import io.arknet.redis.RedisPool;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DataAccessException;
 import org.springframework.dao.InvalidDataAccessApiUsageException;
+import org.springframework.data.redis.connection.ReactiveRedisClusterConnection;
+import org.springframework.data.redis.connection.ReactiveRedisConnection;
+import org.springframework.data.redis.connection.ReactiveRedisConnectionFactory;
 import org.springframework.data.redis.connection.RedisClusterConnection;
 import org.springframework.data.redis.connection.RedisConnection;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
 import org.springframework.data.redis.connection.RedisSentinelConnection;
 
 /**
- * Runs Spring Data Redis's templates, repositories and listener containers on a {@link RedisClient}. Thread-safe.
+ * Runs Spring Data Redis's templates, repositories and listener containers, blocking and reactive, on a {@link
+ * RedisClient}. Thread-safe.
  *
  * <p>A connection from it opens no socket. Its calls, pipelines and transactions go on the client's shared connection.
  * Only one that changes a connection's state, with {@code WATCH} or {@code SELECT} for example, takes a lease from the
  * pool, which it returns when closed at the latest.
  *
- * <p>On a cluster every connection is a {@link RedisClusterConnection}.
+ * <p>On a cluster every connection is a {@link RedisClusterConnection} or a {@link ReactiveRedisClusterConnection}.
+ *
+ * <p>A reactive call is sent once there is demand for its result, and signals on the client's IO thread, which must not
+ * be blocked.
  *
  * <p>Failures are Spring's {@link DataAccessException}s, with the {@link RedisException} among their causes. Ask that
  * whether the command {@linkplain RedisException#mayHaveRun() may have run}.
  */
-public class ArknetConnectionFactory implements RedisConnectionFactory {
+public class ArknetConnectionFactory implements RedisConnectionFactory, ReactiveRedisConnectionFactory {
     private final RedisClient client;
     private final RedisPool pool;
 
@@ -60,10 +67,19 @@ public class ArknetConnectionFactory implements RedisConnectionFactory {
 
     @Override
     public RedisClusterConnection getClusterConnection() {
-        if (!isOnCluster()) {
-            throw new InvalidDataAccessApiUsageException("Cluster is not configured");
-        }
+        requireCluster();
         return new ArknetClusterConnection(client, pool);
+    }
+
+    @Override
+    public ReactiveRedisConnection getReactiveConnection() {
+        return isOnCluster() ? getReactiveClusterConnection() : new ArknetReactiveConnection(client, pool);
+    }
+
+    @Override
+    public ReactiveRedisClusterConnection getReactiveClusterConnection() {
+        requireCluster();
+        return new ArknetReactiveClusterConnection(client, pool);
     }
 
     @Override
@@ -77,6 +93,12 @@ public class ArknetConnectionFactory implements RedisConnectionFactory {
             return Failures.translate(failure);
         }
         return exception instanceof DataAccessException translated ? translated : null;
+    }
+
+    private void requireCluster() {
+        if (!isOnCluster()) {
+            throw new InvalidDataAccessApiUsageException("Cluster is not configured");
+        }
     }
 
     private boolean isOnCluster() {

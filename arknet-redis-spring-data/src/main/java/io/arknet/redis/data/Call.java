@@ -10,7 +10,7 @@ import org.springframework.dao.DataAccessException;
 import org.springframework.data.redis.RedisSystemException;
 
 /**
- * A command that waits in a pipeline or transaction, and how its result becomes Spring's.
+ * A command that waits in a pipeline, a transaction or a publisher, and how its result becomes Spring's.
  *
  * @param converter null for a command whose success Spring leaves out of the results
  */
@@ -35,6 +35,13 @@ record Call<T extends @Nullable Object>(
         } catch (RuntimeException e) {
             throw new RedisSystemException(command.name() + " ran, but its reply could not be converted", e);
         }
+    }
+
+    /** For a result that came without its type. */
+    @SuppressWarnings("unchecked")
+    @Nullable
+    Object converted(@Nullable Object result) {
+        return converter == null ? null : convert(command, (T) result, converter);
     }
 
     private Outcome addTo(RedisBatch<?, ?> batch) {

@@ -24,6 +24,8 @@ import org.springframework.data.redis.connection.SortParameters;
 import org.springframework.data.redis.connection.ValueEncoding;
 import org.springframework.data.redis.core.Cursor;
 import org.springframework.data.redis.core.ScanOptions;
+import org.springframework.data.redis.core.types.Expiration;
+import org.springframework.util.Assert;
 
 /** Commands on keys of any type. */
 final class KeyGroup extends CommandGroup implements RedisKeyCommands {
@@ -137,6 +139,19 @@ final class KeyGroup extends CommandGroup implements RedisKeyCommands {
         Instant time = Instant.ofEpochMilli(epochMillis);
         return call(() ->
                 condition == ALWAYS ? COMMANDS.expireat(key, time) : COMMANDS.expireat(key, time, only(condition)));
+    }
+
+    /** The inherited method would send milliseconds as seconds. */
+    @Override
+    public @Nullable Boolean applyExpiration(byte[] key, Expiration expiration, ExpirationOptions options) {
+        Assert.isTrue(expiration != null && options != null, "The expiry or its options are null");
+        if (expiration.isPersistent() || expiration.getTimeUnit() == TimeUnit.SECONDS) {
+            return RedisKeyCommands.super.applyExpiration(key, expiration, options);
+        }
+        long millis = expiration.getExpirationTimeInMilliseconds();
+        return expiration.isUnixTimestamp()
+                ? pExpireAt(key, millis, options.getCondition())
+                : pExpire(key, millis, options.getCondition());
     }
 
     @Override

@@ -1,5 +1,5 @@
 /**
- * Spring Data Redis's blocking driver interfaces on this client. Start with {@link
+ * Spring Data Redis's blocking and reactive driver interfaces on this client. Start with {@link
  * io.arknet.redis.data.ArknetConnectionFactory}.
  */
 @NullMarked
