@@ -2,6 +2,7 @@ package io.arknet.redis.data;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -13,7 +14,7 @@ import org.springframework.data.geo.Distance;
 import org.springframework.data.geo.GeoResult;
 import org.springframework.data.geo.GeoResults;
 import org.springframework.data.redis.connection.ValueEncoding;
-import org.springframework.data.redis.connection.stream.ByteRecord;
+import org.springframework.data.redis.connection.stream.MapRecord;
 import org.springframework.data.redis.connection.stream.PendingMessage;
 import org.springframework.data.redis.connection.stream.PendingMessages;
 import org.springframework.data.redis.connection.stream.PendingMessagesSummary;
@@ -21,6 +22,7 @@ import org.springframework.data.redis.connection.stream.StreamInfo;
 import org.springframework.data.redis.connection.zset.Tuple;
 import org.springframework.data.redis.core.Cursor;
 import org.springframework.data.redis.domain.geo.GeoLocation;
+import org.springframework.data.redis.util.ByteUtils;
 
 /** Any argument or result as text that shows its type and contents, since most of Spring's hold arrays. */
 final class Shown {
@@ -29,6 +31,8 @@ final class Shown {
     static String of(Object value) {
         if (value instanceof byte[] bytes) {
             return "'" + new String(bytes, ISO_8859_1) + "'";
+        } else if (value instanceof ByteBuffer buffer) {
+            return "buffer" + of(ByteUtils.getBytes(buffer));
         } else if (value instanceof String text) {
             return '"' + text + '"';
         } else if (value instanceof Object[] array) {
@@ -62,7 +66,7 @@ final class Shown {
             return parts(location.getName(), location.getPoint());
         } else if (value instanceof Distance distance) {
             return distance.getValue() + " " + distance.getMetric();
-        } else if (value instanceof ByteRecord entry) {
+        } else if (value instanceof MapRecord<?, ?, ?> entry) {
             return "record" + parts(entry.getStream(), entry.getId(), entry.getValue());
         } else if (value instanceof PendingMessages pending) {
             return parts(pending.getGroupName(), pending.getRange(), pending.toList());
@@ -77,7 +81,9 @@ final class Shown {
                     new TreeMap<>(summary.getPendingMessagesPerConsumer()));
         } else if (value instanceof StreamInfo.XInfoObject info) {
             // Spring names an entry's fields by their arrays' addresses.
-            return of(info.getRaw()).replaceAll("(\"(idle|inactive)\"=|\\[B@)-?\\w+", "$1#");
+            return of(info.getRaw())
+                    .replaceAll("(\"(idle|inactive)\"=|\\[B@)-?\\w+", "$1#")
+                    .replaceAll("\\[B@#|java.nio.\\w+\\[.*?]", "name");
         } else if (value instanceof ValueEncoding encoding) {
             return encoding instanceof Enum<?> ? encoding.toString() : encoding.raw();
         } else if (value instanceof Iterable<?> elements) {
