@@ -1,20 +1,13 @@
 package io.arknet.redis.data;
 
-import static java.util.Objects.requireNonNull;
-
 import io.arknet.redis.RedisClient;
 import io.arknet.redis.RedisException;
 import io.arknet.redis.RedisPool;
-import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DataAccessException;
-import org.springframework.dao.InvalidDataAccessApiUsageException;
 import org.springframework.data.redis.connection.ReactiveRedisClusterConnection;
 import org.springframework.data.redis.connection.ReactiveRedisConnection;
 import org.springframework.data.redis.connection.ReactiveRedisConnectionFactory;
 import org.springframework.data.redis.connection.RedisClusterConnection;
-import org.springframework.data.redis.connection.RedisConnection;
-import org.springframework.data.redis.connection.RedisConnectionFactory;
-import org.springframework.data.redis.connection.RedisSentinelConnection;
 
 /**
  * Runs Spring Data Redis's templates, repositories and listener containers, blocking and reactive, on a {@link
@@ -32,76 +25,23 @@ import org.springframework.data.redis.connection.RedisSentinelConnection;
  * <p>Failures are Spring's {@link DataAccessException}s, with the {@link RedisException} among their causes. Ask that
  * whether the command {@linkplain RedisException#mayHaveRun() may have run}.
  */
-public class ArknetConnectionFactory implements RedisConnectionFactory, ReactiveRedisConnectionFactory {
-    private final RedisClient client;
-    private final RedisPool pool;
-
+public class ArknetConnectionFactory extends ArknetBlockingConnectionFactory implements ReactiveRedisConnectionFactory {
     /**
      * Uses a client and a pool for the same server and database. Closing them remains the caller's job. Give it
      * {@linkplain RedisClient#pool() the client's own pool}, whose writes show at once in the client's local cache.
      */
     public ArknetConnectionFactory(RedisClient client, RedisPool pool) {
-        this.client = requireNonNull(client, "The client is null");
-        this.pool = requireNonNull(pool, "The pool is null");
-    }
-
-    /** The client whose connection is shared. */
-    public RedisClient client() {
-        return client;
-    }
-
-    /** The pool that leases come from. */
-    public RedisPool pool() {
-        return pool;
-    }
-
-    @Override
-    public RedisConnection getConnection() {
-        return isOnCluster() ? getClusterConnection() : new ArknetConnection(client, pool);
-    }
-
-    @Override
-    public boolean getConvertPipelineAndTxResults() {
-        return true;
-    }
-
-    @Override
-    public RedisClusterConnection getClusterConnection() {
-        requireCluster();
-        return new ArknetClusterConnection(client, pool);
+        super(client, pool);
     }
 
     @Override
     public ReactiveRedisConnection getReactiveConnection() {
-        return isOnCluster() ? getReactiveClusterConnection() : new ArknetReactiveConnection(client, pool);
+        return isOnCluster() ? getReactiveClusterConnection() : new ArknetReactiveConnection(client(), pool());
     }
 
     @Override
     public ReactiveRedisClusterConnection getReactiveClusterConnection() {
         requireCluster();
-        return new ArknetReactiveClusterConnection(client, pool);
-    }
-
-    @Override
-    public RedisSentinelConnection getSentinelConnection() {
-        return ArknetSentinelConnection.open(client);
-    }
-
-    @Override
-    public @Nullable DataAccessException translateExceptionIfPossible(RuntimeException exception) {
-        if (exception instanceof RedisException failure) {
-            return Failures.translate(failure);
-        }
-        return exception instanceof DataAccessException translated ? translated : null;
-    }
-
-    private void requireCluster() {
-        if (!isOnCluster()) {
-            throw new InvalidDataAccessApiUsageException("Cluster is not configured");
-        }
-    }
-
-    private boolean isOnCluster() {
-        return client.connectOptions().cluster() != null;
+        return new ArknetReactiveClusterConnection(client(), pool());
     }
 }

@@ -3,6 +3,7 @@ package io.arknet.redis.data.autoconfigure;
 import io.arknet.redis.Protocol;
 import io.arknet.redis.RedisClient;
 import io.arknet.redis.RedisPool;
+import io.arknet.redis.data.ArknetBlockingConnectionFactory;
 import io.arknet.redis.data.ArknetConnectionFactory;
 import io.arknet.redis.data.cache.ArknetCacheWriter;
 import io.arknet.redis.data.cache.CacheManagerPostProcessor;
@@ -16,6 +17,7 @@ import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnSingleCandidate;
 import org.springframework.boot.cache.autoconfigure.RedisCacheManagerBuilderCustomizer;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
@@ -37,6 +39,8 @@ import org.springframework.data.redis.connection.RedisConnectionFactory;
 @EnableConfigurationProperties(DataRedisProperties.class)
 @ImportRuntimeHints(SpringDataHints.class)
 public final class ArknetDataRedisAutoConfiguration {
+    private static final String REACTOR = "reactor.core.publisher.Flux";
+
     ArknetDataRedisAutoConfiguration() {}
 
     /** Present even beside another factory, or else the starter's client would go to localhost. */
@@ -50,16 +54,26 @@ public final class ArknetDataRedisAutoConfiguration {
     @ConditionalOnMissingBean(RedisConnectionFactory.class)
     @ConditionalOnSingleCandidate(RedisClient.class)
     @ConditionalOnBean(RedisPool.class)
+    @ConditionalOnClass(name = REACTOR)
     ArknetConnectionFactory redisConnectionFactory(RedisClient client, RedisPool pool) {
         return new ArknetConnectionFactory(client, pool);
+    }
+
+    @Bean("redisConnectionFactory")
+    @ConditionalOnMissingBean(RedisConnectionFactory.class)
+    @ConditionalOnSingleCandidate(RedisClient.class)
+    @ConditionalOnBean(RedisPool.class)
+    @ConditionalOnMissingClass(REACTOR)
+    ArknetBlockingConnectionFactory blockingRedisConnectionFactory(RedisClient client, RedisPool pool) {
+        return new ArknetBlockingConnectionFactory(client, pool);
     }
 
     @Bean
     @Fallback
     @ConditionalOnMissingBean
-    @ConditionalOnSingleCandidate(ArknetConnectionFactory.class)
+    @ConditionalOnSingleCandidate(ArknetBlockingConnectionFactory.class)
     ArknetCacheWriter arknetRedisCacheWriter(
-            ArknetConnectionFactory factory, ObjectProvider<LocalCacheSettings> settings) {
+            ArknetBlockingConnectionFactory factory, ObjectProvider<LocalCacheSettings> settings) {
         LocalCacheSettings local = settings.getIfAvailable();
         if (local == null || !local.enabled()) {
             return new ArknetCacheWriter(factory, null);

@@ -3,7 +3,7 @@ package io.arknet.redis.data.cache;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.arknet.redis.CacheOptions;
-import io.arknet.redis.data.ArknetConnectionFactory;
+import io.arknet.redis.data.ArknetBlockingConnectionFactory;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
@@ -20,7 +20,7 @@ import org.springframework.data.redis.connection.RedisConnection;
  * non-blocking threads, where it cannot be waited for. Futures never complete on the IO thread.
  */
 public final class ArknetCacheWriter implements RedisCacheWriter, AutoCloseable {
-    private final ArknetConnectionFactory factory;
+    private final ArknetBlockingConnectionFactory factory;
     private final Entries entries;
     private final SharedLoads loads;
     private final CacheStatisticsCollector statistics;
@@ -31,12 +31,15 @@ public final class ArknetCacheWriter implements RedisCacheWriter, AutoCloseable 
      * @param local the bounds of the local cache that serves hits, or null to ask the server every time
      * @throws IllegalStateException if there is a local cache and the client does not speak RESP3
      */
-    public ArknetCacheWriter(ArknetConnectionFactory factory, @Nullable CacheOptions local) {
+    public ArknetCacheWriter(ArknetBlockingConnectionFactory factory, @Nullable CacheOptions local) {
         this(factory, new Entries(factory, local), new SharedLoads(), CacheStatisticsCollector.none());
     }
 
     private ArknetCacheWriter(
-            ArknetConnectionFactory factory, Entries entries, SharedLoads loads, CacheStatisticsCollector statistics) {
+            ArknetBlockingConnectionFactory factory,
+            Entries entries,
+            SharedLoads loads,
+            CacheStatisticsCollector statistics) {
         this.factory = factory;
         this.entries = entries;
         this.loads = loads;
@@ -179,7 +182,7 @@ public final class ArknetCacheWriter implements RedisCacheWriter, AutoCloseable 
     }
 
     /** The factory whose server it writes to. */
-    public ArknetConnectionFactory factory() {
+    public ArknetBlockingConnectionFactory factory() {
         return factory;
     }
 

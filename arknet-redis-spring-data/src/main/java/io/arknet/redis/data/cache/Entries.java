@@ -10,7 +10,7 @@ import io.arknet.redis.RedisCommands;
 import io.arknet.redis.RedisException;
 import io.arknet.redis.Reply;
 import io.arknet.redis.args.SetOptions;
-import io.arknet.redis.data.ArknetConnectionFactory;
+import io.arknet.redis.data.ArknetBlockingConnectionFactory;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -46,7 +46,7 @@ final class Entries {
     private final BlockingCalls blockingCalls = new BlockingCalls();
     private final boolean hasLocalCache;
 
-    Entries(ArknetConnectionFactory factory, @Nullable CacheOptions local) {
+    Entries(ArknetBlockingConnectionFactory factory, @Nullable CacheOptions local) {
         CommandRunner client =
                 local == null ? factory.client() : factory.client().cached(local);
         redis = client.sync(Codec.bytes(), Codec.bytes());

@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.arknet.redis.RedisClient;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -150,6 +151,8 @@ class OwnManagersTest extends CachingTest {
         Kind.LOCKING.runner().run(context -> {
             Items items = context.getBean(Items.class);
             items.put("k", "v");
+            // On a reactive driver Spring's writer does not wait for a put.
+            await().until(() -> redis.command("KEYS", "items*").equals(List.of("items::k")));
             redis.command("SET", "items~lock", "");
             redis.command("CONFIG", "RESETSTAT");
 
