@@ -5,7 +5,9 @@ import static io.arknet.redis.OptionChecks.positiveInt;
 import static io.arknet.redis.OptionChecks.refusal;
 import static io.arknet.redis.OptionChecks.required;
 
+import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +20,8 @@ public final class ConnectOptions {
 
     private final String host;
     private final int port;
+    private final @Nullable Path socket;
+    private final Map<String, String> addressMap;
     private final @Nullable SentinelOptions sentinel;
     private final @Nullable ClusterOptions cluster;
     private final boolean discoverCluster;
@@ -35,6 +39,8 @@ public final class ConnectOptions {
     private ConnectOptions(Builder builder) {
         host = OptionChecks.host("host", builder.host);
         port = positiveInt("port", builder.port, MAX_PORT);
+        socket = builder.socket;
+        addressMap = OptionChecks.addressMap("address_map", builder.addressMap);
         sentinel = builder.sentinel;
         cluster = builder.cluster;
         discoverCluster = builder.discoverCluster;
@@ -78,6 +84,13 @@ public final class ConnectOptions {
         if (!servers.isEmpty() && (addressed || sentinel != null || cluster != null)) {
             throw refusal("servers", "lists the servers, so host, port, sentinel and cluster must not be set too");
         }
+        if (socket != null && (addressed || findsReplicas())) {
+            throw refusal(
+                    "socket", "leads to the server, so host, port, servers, sentinel and cluster must not be set too");
+        }
+        if (socket != null && socket.toString().isBlank()) {
+            throw refusal("socket", "must be a path, but is blank");
+        }
         if (findsReplicas() && !discoverCluster) {
             throw refusal(
                     "discover_cluster",
@@ -108,6 +121,8 @@ public final class ConnectOptions {
      * on, and {@code valkey://} and {@code valkeys://} mean the same as those two. The query takes {@code database}
      * (or {@code db}), {@code protocol}, {@code client_name}, {@code username}, {@code password} and {@code tls}.
      *
+     * <p>{@code unix://[[username:]password@]/path[?name=value&...]} names a Unix socket, as do {@code redis+unix://} and {@code redis-socket://}.
+     *
      * <p>Surrounding quotes and a leading {@code redis-cli [--tls] -u} are understood. Percent-escapes are decoded and
      * {@code +} stays {@code +}. Special characters in a password need escaping only where the URL could otherwise be
      * read in two ways.
@@ -123,6 +138,8 @@ public final class ConnectOptions {
         return builder()
                 .host(host)
                 .port(port)
+                .socket(socket)
+                .addressMap(addressMap)
                 .sentinel(sentinel)
                 .cluster(cluster)
                 .discoverCluster(discoverCluster)
@@ -146,6 +163,19 @@ public final class ConnectOptions {
     /** The TCP port. Default: 6379, with TLS too. */
     public int port() {
         return port;
+    }
+
+    /** The path of a Unix socket, in place of host and port. It cannot have TLS. Default: null. */
+    public @Nullable Path socket() {
+        return socket;
+    }
+
+    /**
+     * From the addresses that clusters and sentinels announce to those that reach the same servers from here, as behind NAT
+     * or Docker. It applies to every address just before that is dialled, and TLS verifies the host that it gives. Default: empty.
+     */
+    public Map<String, String> addressMap() {
+        return addressMap;
     }
 
     /** The sentinels that say which server is the primary, in place of host and port. Default: null. */
@@ -221,8 +251,11 @@ public final class ConnectOptions {
         return tls;
     }
 
-    /** {@code host:port}, with an IPv6 address in brackets; or {@code sentinel:} and the primary's name; or {@code cluster:} or {@code servers:} and the first node. */
+    /** {@code host:port}, with an IPv6 address in brackets; or {@code sentinel:} and the primary's name; or {@code cluster:} or {@code servers:} and the first node; or {@code unix:} and a path. */
     public String endpoint() {
+        if (socket != null) {
+            return "unix:" + socket;
+        }
         if (cluster != null) {
             return "cluster:" + cluster.nodes().get(0);
         }
@@ -245,6 +278,8 @@ public final class ConnectOptions {
     public static final class Builder {
         private String host = DEFAULT_HOST;
         private int port = DEFAULT_PORT;
+        private @Nullable Path socket;
+        private Map<String, String> addressMap = Map.of();
         private @Nullable SentinelOptions sentinel;
         private @Nullable ClusterOptions cluster;
         private boolean discoverCluster = true;
@@ -270,6 +305,21 @@ public final class ConnectOptions {
         /** Sets {@link ConnectOptions#port()}. */
         public Builder port(int port) {
             this.port = port;
+            return this;
+        }
+
+        /** Sets {@link ConnectOptions#socket()}. */
+        public Builder socket(@Nullable Path socket) {
+            this.socket = socket;
+            return this;
+        }
+
+        /**
+         * Sets {@link ConnectOptions#addressMap()}. Each side is {@code host:port}, or {@code host} for any port on the left and
+         * the same port on the right. An entry with a port wins over one without.
+         */
+        public Builder addressMap(Map<String, String> announcedToReachable) {
+            this.addressMap = Map.copyOf(announcedToReachable);
             return this;
         }
 

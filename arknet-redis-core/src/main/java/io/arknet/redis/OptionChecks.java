@@ -3,6 +3,10 @@ package io.arknet.redis;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -101,6 +105,25 @@ final class OptionChecks {
         } catch (InvalidOptionException e) {
             throw refusal(option, "has an entry that is not host or host:port: " + e.getMessage());
         }
+    }
+
+    /** With each side as {@code host} or {@code host:port} in lower case, and an IPv6 address in brackets. */
+    static Map<String, String> addressMap(String option, Map<String, String> given) {
+        Map<String, String> map = new TreeMap<>();
+        given.forEach((announced, reachable) -> {
+            if (map.put(hostAndAnyPort(option, announced), hostAndAnyPort(option, reachable)) != null) {
+                throw refusal(option, "has two entries for one announced address");
+            }
+        });
+        return Collections.unmodifiableMap(map);
+    }
+
+    private static String hostAndAnyPort(String option, String address) {
+        String endpoint =
+                node(option, address, ConnectOptions.DEFAULT_PORT).endpoint().toLowerCase(Locale.ROOT);
+        return WITH_PORT.matcher(address.strip()).matches()
+                ? endpoint
+                : endpoint.substring(0, endpoint.lastIndexOf(':'));
     }
 
     static <T> T within(String group, Supplier<T> build) {

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.regex.Pattern.CASE_INSENSITIVE;
 
 import java.net.URLDecoder;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -25,7 +27,8 @@ public final class RedisUrl {
             "(?:\\$\\s+)?(?:redis|valkey)-cli(?<before>\\s+--tls)?\\s+-u\\s+(?<url>.+?)(?<after>\\s+--tls)?");
     private static final Pattern CLI_FLAG = Pattern.compile("\\s--?\\p{Alpha}|^(\\$\\s+)?(redis|valkey)-cli\\b");
     private static final Pattern QUOTED = Pattern.compile("(['\"`])(.*)\\1");
-    private static final Pattern SCHEME = Pattern.compile("(?:redis|valkey)(?<tls>s)?://", CASE_INSENSITIVE);
+    private static final Pattern SCHEME = Pattern.compile(
+            "(?:(?:redis|valkey)(?<tls>s)?|(?<unix>unix|(?:redis|valkey)(?:\\+unix|-socket)))://", CASE_INSENSITIVE);
     private static final Pattern ADDRESS =
             Pattern.compile("(?<host>\\[[^]]*]|[^:/?]*)(?::(?<port>[^/?]*))?(?:/(?<db>[^?]*?)/?)?(?:\\?(?<query>.*))?");
 
@@ -120,11 +123,15 @@ public final class RedisUrl {
     private void readUrl(String url) {
         Matcher scheme = SCHEME.matcher(url);
         if (!scheme.lookingAt()) {
-            throw refusal(url.isEmpty() ? "it is blank" : "it must start with redis:// or, for TLS, rediss://");
+            throw refusal(
+                    url.isEmpty()
+                            ? "it is blank"
+                            : "it must start with redis:// or, for TLS, rediss://; or with unix:// for a socket");
         }
         if (scheme.group("tls") != null) {
             options.tls(once("tls", true));
         }
+        boolean unix = scheme.group("unix") != null;
         String rest = url.substring(scheme.end());
         if (scheme.find()) {
             throw refusal("it holds more than one URL");
@@ -134,10 +141,33 @@ public final class RedisUrl {
         }
         Matcher query = QUERY_WITH_TEXT.matcher(rest);
         int at = rest.lastIndexOf('@', query.find() ? query.start() : rest.length());
+        if (unix && at >= 0 && rest.startsWith("/")) {
+            throw refusal(
+                    "its '@' may end a password or belong to the path; write '@' in a path as %40, and ':' before a password");
+        }
         if (at >= 0) {
             readCredentials(rest.substring(0, at));
         }
-        readAddress(rest.substring(at + 1));
+        if (unix) {
+            readSocket(rest.substring(at + 1));
+        } else {
+            readAddress(rest.substring(at + 1));
+        }
+    }
+
+    private void readSocket(String text) {
+        String[] pathAndQuery = text.split("\\?", 2);
+        if (!pathAndQuery[0].matches("/.+")) {
+            throw refusal("it must have an absolute path, as in unix:///run/redis.sock");
+        }
+        try {
+            options.socket(once("socket", Path.of(unescape(pathAndQuery[0]))));
+        } catch (InvalidPathException quotesIt) {
+            throw refusal("its path has a character that no file's name can have");
+        }
+        if (pathAndQuery.length > 1) {
+            readQuery(pathAndQuery[1]);
+        }
     }
 
     private void readCredentials(String credentials) {
@@ -174,8 +204,12 @@ public final class RedisUrl {
             set("database", address.group("db"));
         }
         if (address.group("query") != null) {
-            Arrays.stream(address.group("query").split("&")).forEach(this::readParameter);
+            readQuery(address.group("query"));
         }
+    }
+
+    private void readQuery(String query) {
+        Arrays.stream(query.split("&")).forEach(this::readParameter);
     }
 
     private void readParameter(String parameter) {

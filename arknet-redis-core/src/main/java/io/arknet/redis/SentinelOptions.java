@@ -66,6 +66,7 @@ public final class SentinelOptions {
                         .username(username)
                         .password(password)
                         .clientName(primary.clientName())
+                        .addressMap(primary.addressMap())
                         .tls(tls == null ? primary.tls() : tls)
                         .build())
                 .toList();

@@ -86,6 +86,28 @@ class ServerListTest extends SentinelScenario {
     }
 
     @Test
+    void aPlannedFailoverLosesNoAcknowledgedWrite() {
+        startServers(Flavor.REDIS);
+        assumeTrue(!primary.command("COMMAND", "INFO", "FAILOVER").toString().equals("[null]"), "FAILOVER needs 6.2");
+        RedisClient client = connect(listing(primary, first, second));
+        long acknowledged = client.sync().incr("n");
+
+        primary.command("FAILOVER", "TO", first.host(), Integer.toString(first.port()));
+        for (boolean moved = false; !moved; ) {
+            try {
+                long next = client.sync().incr("n");
+                assertThat(next).isGreaterThan(acknowledged);
+                acknowledged = next;
+                moved = isOn(first, client);
+            } catch (RedisException atTheSwitch) {
+                assertThat(atTheSwitch.code()).isEqualTo(ErrorCode.DISCONNECTED);
+            }
+        }
+
+        assertThat(client.sync().incr("n")).isGreaterThan(acknowledged);
+    }
+
+    @Test
     void readsOutliveThePrimaryAndWritesWaitForAPromotionButNotForAnEmptyServer() {
         startServers(Flavor.REDIS);
         RedisClient client = connect(listing(primary, second, first).readFrom(REPLICA_PREFERRED));

@@ -7,8 +7,12 @@ import io.arknet.redis.RedisUrl;
 import io.arknet.redis.SentinelOptions;
 import io.arknet.redis.spring.internal.BaseOptions;
 import io.arknet.redis.spring.internal.TlsRules;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -100,7 +104,12 @@ final class ConnectOptionsReader {
                 .build()
                 .servers();
         refuseTwoTopologies(named, namedCluster);
-        if (url == null && given.host() == null && listed.isEmpty() && named == null && namedCluster == null) {
+        if (url == null
+                && given.host() == null
+                && given.socket() == null
+                && listed.isEmpty()
+                && named == null
+                && namedCluster == null) {
             refuseEmptyAddress();
         }
         RedisUrl parsed = url == null ? null : RedisUrl.parse(url);
@@ -121,19 +130,22 @@ final class ConnectOptionsReader {
                             + ", whose password would be sent to it. Override the whole URL, or the password too");
         }
 
+        Path socket = given.socket() == null ? inUrl.socket() : socketPath(given.socket());
+        String first = socket != null ? ConnectOptions.defaults().endpoint() : listed.isEmpty() ? null : listed.get(0);
         ConnectOptions rest = other == null
                 ? ConnectOptions.defaults()
-                : listed.isEmpty()
-                        ? other.connectOptions(host, port, named, namedCluster)
-                        : forServer(other, listed.get(0));
+                : first == null ? other.connectOptions(host, port, named, namedCluster) : forServer(other, first);
         SentinelOptions sentinel = sentinels.over(rest.sentinel());
         ClusterOptions cluster = clusterOver(rest.cluster());
         refuseTwoTopologies(sentinel, cluster);
         ConnectOptions.Builder options =
                 rest.toBuilder().sentinel(sentinel).cluster(cluster).tls(inUrl.tls() || rest.tls());
         List<String> servers =
-                listed.isEmpty() && host == null && sentinel == null && cluster == null ? rest.servers() : listed;
-        options.servers(servers);
+                first == null && host == null && sentinel == null && cluster == null ? rest.servers() : listed;
+        options.servers(servers).addressMap(addressMap());
+        if (socket != null) {
+            options.socket(socket).host(inUrl.host()).port(inUrl.port());
+        }
         if (other != null && (sentinel != null || cluster != null || !servers.isEmpty())) {
             options.host(inUrl.host())
                     .port(inUrl.port())
@@ -153,6 +165,31 @@ final class ConnectOptionsReader {
         ifSet.from(given.availabilityZone()).to(options::availabilityZone);
         ifSet.from(given.discoverCluster()).to(options::discoverCluster);
         return options.build();
+    }
+
+    private Path socketPath(String text) {
+        if (text.contains("://")) {
+            throw settings.invalid("socket", "must be a path, but is a URL; a URL belongs in url");
+        }
+        try {
+            return Path.of(text);
+        } catch (InvalidPathException e) {
+            throw settings.invalid("socket", "is not a path");
+        }
+    }
+
+    /** A list, because Boot would take the dots and colons of a map's keys apart. */
+    private Map<String, String> addressMap() {
+        Map<String, String> map = new HashMap<>();
+        for (String entry : Objects.requireNonNullElse(given.addressMap(), List.<String>of())) {
+            String[] sides = entry.split("=", -1);
+            if (sides.length != 2 || map.put(sides[0].strip(), sides[1]) != null) {
+                throw settings.invalid(
+                        "address_map",
+                        "takes one entry for each announced address, as in 10.0.0.5:6379=localhost:7001");
+            }
+        }
+        return map;
     }
 
     /** The other source's options, with its login only if it names this server or none. */
@@ -186,9 +223,10 @@ final class ConnectOptionsReader {
                 .limit(1)
                 .map(settings::describe)
                 .collect(Collectors.toCollection(ArrayList::new));
-        if (settings.has("servers")) {
-            ways.add(settings.describe("servers"));
-        }
+        Stream.of("socket", "servers")
+                .filter(settings::has)
+                .map(settings::describe)
+                .forEach(ways::add);
         if (sentinel != null) {
             ways.add(given.sentinel().nodes() == null ? "sentinels" : settings.describe("sentinel.nodes"));
         }
@@ -203,7 +241,8 @@ final class ConnectOptionsReader {
 
     /** An address that a template left empty must not turn into localhost. */
     private void refuseEmptyAddress() {
-        for (String option : List.of("url", "host", "servers", "sentinel.nodes", "sentinel.master", "cluster.nodes")) {
+        for (String option :
+                List.of("url", "host", "socket", "servers", "sentinel.nodes", "sentinel.master", "cluster.nodes")) {
             if (settings.mentions(option)) {
                 throw settings.invalid(
                         option, "is empty. Give the server's address, or remove the key to use localhost");

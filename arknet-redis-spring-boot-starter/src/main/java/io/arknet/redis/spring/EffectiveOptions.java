@@ -18,6 +18,7 @@ import io.arknet.redis.spring.ArknetRedisProperties.Limits;
 import io.arknet.redis.spring.ArknetRedisProperties.Local;
 import io.arknet.redis.spring.ArknetRedisProperties.Pool;
 import io.arknet.redis.spring.ArknetRedisProperties.Sentinel;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.FactoryBean;
@@ -57,13 +58,19 @@ final class EffectiveOptions implements FactoryBean<ArknetRedisProperties> {
                 configuration.settings().without(option -> true).bind();
         SentinelOptions sentinels = connect.sentinel();
         ClusterOptions cluster = connect.cluster();
-        boolean standalone = !connect.findsReplicas();
+        boolean standalone = !connect.findsReplicas() && connect.socket() == null;
         LocalCacheSettings local = configuration.localCache();
         return new ArknetRedisProperties(
                 true,
                 null,
                 standalone ? connect.host() : null,
                 standalone ? connect.port() : null,
+                Objects.toString(connect.socket(), null),
+                connect.addressMap().isEmpty()
+                        ? null
+                        : connect.addressMap().entrySet().stream()
+                                .map(entry -> entry.getKey() + "=" + entry.getValue())
+                                .toList(),
                 connect.servers().isEmpty() ? null : connect.servers(),
                 connect.discoverCluster(),
                 connect.username(),

@@ -25,7 +25,8 @@ import org.springframework.util.PlaceholderResolutionException;
  */
 record OptionGroup(ConfigurableEnvironment environment, String prefix, Predicate<String> replaced) {
     static final String PREFIX = "arknet.redis";
-    static final List<String> ADDRESSES = List.of("url", "host", "servers", "sentinel.nodes", "cluster.nodes");
+    static final List<String> ADDRESSES =
+            List.of("url", "host", "socket", "servers", "sentinel.nodes", "cluster.nodes");
 
     OptionGroup(ConfigurableEnvironment environment, String prefix) {
         this(environment, prefix, option -> false);

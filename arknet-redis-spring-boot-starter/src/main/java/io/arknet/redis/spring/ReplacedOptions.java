@@ -13,7 +13,8 @@ import org.slf4j.LoggerFactory;
 /** The properties that give way to an {@link ArknetRedisConnectionDetails} bean, because they describe a server. */
 final class ReplacedOptions {
     private static final Logger log = LoggerFactory.getLogger(ReplacedOptions.class);
-    private static final String SERVER = "url|host|port|servers|username|password|database|cluster.nodes|sentinel\\..*";
+    private static final String SERVER =
+            "url|host|port|socket|address_map|servers|username|password|database|cluster.nodes|sentinel\\..*";
 
     private ReplacedOptions() {}
 

@@ -89,7 +89,9 @@ final class UnknownKeys {
         for (var option : optionsByName.entrySet()) {
             if (option.getKey().isAncestorOf(name)) {
                 String takes = OptionNames.isList(option.getValue())
-                        ? "takes a list of host:port, with no space after the ':' and no nested keys."
+                        ? "takes a list of "
+                                + (option.getValue().equals("address_map") ? "announced=reachable" : "host:port")
+                                + ", with no space after the ':' and no nested keys."
                         : "takes one value, not a list or nested keys.";
                 report(
                         settings.fullName(option.getValue()),

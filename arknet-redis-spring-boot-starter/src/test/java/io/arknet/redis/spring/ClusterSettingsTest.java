@@ -64,6 +64,11 @@ class ClusterSettingsTest {
             {servers: [a, b], host: localhost}                  | host                     | with arknet.redis.servers
             {servers: [a, b], cluster.nodes: a}                 | servers                  | with arknet.redis.cluster.nodes
             {servers: [a, b], availability_zone: z}             | availability_zone        | read_from must be
+            {socket: /s, host: localhost}                       | host                     | with arknet.redis.socket
+            {socket: "unix://:s3cret@/s"}                       | socket                   | belongs in url
+            {address_map: [a]}                                  | address_map              | one entry for each
+            {address_map: ["a=b:0"]}                            | address_map              | not host or host:port
+            {address_map: {a: b}}                               | address_map              | announced=reachable
             {cluster.nodes: a, host: localhost}                 | host                     | with arknet.redis.cluster.nodes
             {cluster.nodes: a, url: "redis://:s3cret@a"}        | url                      | with arknet.redis.cluster.nodes
             {cluster.nodes: a, sentinel: {nodes: b, master: m}} | sentinel.nodes           | with arknet.redis.cluster.nodes

@@ -84,7 +84,7 @@ class OptionNamesTest {
         Map<String, Object> given = new LinkedHashMap<>();
         for (String option : OptionNames.ALL) {
             if (!option.matches(
-                    "url|ssl.bundle|pool_options.certificate_authority|sentinel.*|cluster.*|read_from|servers|availability_zone")) {
+                    "url|ssl.bundle|pool_options.certificate_authority|sentinel.*|cluster.*|read_from|servers|availability_zone|socket|address_map")) {
                 given.put(option, distinctValue(option, 65 + given.size()));
             }
         }
@@ -150,6 +150,26 @@ class OptionNamesTest {
 
         assertThat(connect.servers()).containsExactly("a:1", "b:6379");
         assertThat(connect.availabilityZone()).isEqualTo("eu-west-1a");
+        assertThat(output).doesNotContain("WARN");
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aSocketAndAnAddressMapReachTheCoreInEverySpelling(Style style, CapturedOutput output) {
+        Map<String, Object> mapped = Map.of("cluster.nodes", "a", "address_map", "10.0.0.5:6379=localhost:7001, B = c");
+
+        assertThat(style.spell(mapped).read().connect().addressMap())
+                .isEqualTo(Map.of("10.0.0.5:6379", "localhost:7001", "b", "c"));
+        assertThat(style.spell(Map.of("socket", "/run/redis.sock"))
+                        .read()
+                        .connect()
+                        .endpoint())
+                .isEqualTo("unix:/run/redis.sock");
+        assertThat(style.spell(Map.of("url", "unix://:pw@/run/redis.sock?db=2"))
+                        .read()
+                        .connect())
+                .extracting(ConnectOptions::endpoint, ConnectOptions::password, ConnectOptions::database)
+                .containsExactly("unix:/run/redis.sock", "pw", 2);
         assertThat(output).doesNotContain("WARN");
     }
 

@@ -129,7 +129,7 @@ final class Sources {
             if (option.endsWith("_bytes")) {
                 return DataSize.ofBytes(((Number) value).longValue());
             }
-            if (List.of().equals(value)) {
+            if (List.of().equals(value) || Map.of().equals(value)) {
                 return null;
             }
             return value instanceof TlsFile file ? file.name() : value;

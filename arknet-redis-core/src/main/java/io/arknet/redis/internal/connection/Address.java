@@ -3,6 +3,8 @@ package io.arknet.redis.internal.connection;
 import io.arknet.redis.ConnectOptions;
 import io.arknet.redis.ReadFrom;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 
 /** A server as a sentinel or a cluster node names it. */
 public record Address(String host, int port) {
@@ -21,20 +23,30 @@ public record Address(String host, int port) {
     }
 
     /**
-     * The options for this one server, with the login of a client that was told of it.
+     * The options for this one server, with the login of a client that was told of it. Every dial gets its address here, so this is where {@code address_map} applies.
      *
      * @throws IllegalArgumentException if the host is not a name or an IP address
      */
     public ConnectOptions with(ConnectOptions client) {
+        if (client.socket() != null) {
+            return client;
+        }
+        Address reachable = mappedBy(client.addressMap());
         return client.toBuilder()
                 .sentinel(null)
                 .cluster(null)
                 .servers(List.of())
                 .availabilityZone(null)
                 .readFrom(ReadFrom.PRIMARY)
-                .host(host)
-                .port(port)
+                .host(reachable.host)
+                .port(reachable.port)
                 .build();
+    }
+
+    private Address mappedBy(Map<String, String> map) {
+        String endpoint = toString().toLowerCase(Locale.ROOT);
+        String mapped = map.getOrDefault(endpoint, map.get(endpoint.substring(0, endpoint.lastIndexOf(':'))));
+        return mapped == null ? this : parse(mapped.matches(".*:\\d+") ? mapped : mapped + ":" + port);
     }
 
     @Override

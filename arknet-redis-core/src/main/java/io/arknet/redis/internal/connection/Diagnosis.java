@@ -114,6 +114,12 @@ record Diagnosis(ConnectOptions options, boolean tls) {
         if (cause instanceof UnknownHostException) {
             return passing("the name does not resolve; check host and DNS", cause);
         }
+        if (options.socket() != null) {
+            return passing(
+                    "the socket did not open (" + cause
+                            + "); check its path and permissions, and that the server is running",
+                    cause);
+        }
         boolean ordinary = cause instanceof ConnectException || cause instanceof NoRouteToHostException;
         String what = ordinary ? "nothing accepted the connection" : cause.toString();
         return passing(what + "; check host and port, and that the server is running", cause);

@@ -9,7 +9,6 @@ import io.arknet.redis.internal.loop.IoThread;
 import io.arknet.redis.internal.loop.SocketOwner;
 import io.netty.channel.Channel;
 import io.netty.handler.ssl.SslHandler;
-import java.net.InetSocketAddress;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -65,12 +64,11 @@ final class Dial implements SocketOwner {
         int left = plan.addresses().size() - index;
         // An equal share each, so that one silent address cannot use up the others' time.
         long share = TimeUnit.NANOSECONDS.toMillis(deadline - io.now()) / left;
-        InetSocketAddress address = new InetSocketAddress(
-                plan.addresses().get(index), plan.login().options().port());
+
         Channel attempt = dialer.newSocket(left == 1 ? 0 : (int) Math.max(1, Math.min(share, Integer.MAX_VALUE)));
         socket = attempt;
         io.register(attempt);
-        attempt.connect(address)
+        io.connect(attempt, plan.addresses().get(index))
                 .addListener(connected -> step(() -> {
                     if (connected.isSuccess()) {
                         greet(attempt, plan, index);
@@ -88,7 +86,7 @@ final class Dial implements SocketOwner {
 
     private void greet(Channel connected, SocketDialer.Plan plan, int index) {
         closed = null;
-        Connection connection = dialer.open(connected, plan.tls());
+        Connection connection = dialer.open(connected, plan.addresses().get(index), plan.tls());
         connection.listen(new Connection.Listener() {
             @Override
             public void onClosed(Failure failure) {

@@ -9,8 +9,11 @@ import io.arknet.redis.internal.loop.IoThread;
 import io.arknet.redis.internal.loop.Log;
 import io.arknet.redis.internal.tls.TlsContext;
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.net.SocketAddress;
+import java.net.StandardProtocolFamily;
 import java.net.StandardSocketOptions;
+import java.net.UnixDomainSocketAddress;
 import java.nio.channels.SocketChannel;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -53,7 +56,9 @@ final class DirectDialer {
         }
         SocketChannel channel;
         try {
-            channel = SocketChannel.open();
+            channel = peer instanceof UnixDomainSocketAddress
+                    ? SocketChannel.open(StandardProtocolFamily.UNIX)
+                    : SocketChannel.open();
         } catch (IOException e) {
             fail(e);
             return;
@@ -80,7 +85,9 @@ final class DirectDialer {
         if (usableUntil < Deadlines.after(io.now(), options.commandTimeout())) {
             throw new IOException("The login expires too soon");
         }
-        channel.setOption(StandardSocketOptions.TCP_NODELAY, true);
+        if (peer instanceof InetSocketAddress) {
+            channel.setOption(StandardSocketOptions.TCP_NODELAY, true);
+        }
         // The kernel must not deliver a failed write later, behind its caller's writes on another connection.
         channel.setOption(StandardSocketOptions.SO_LINGER, 0);
         channel.connect(peer);

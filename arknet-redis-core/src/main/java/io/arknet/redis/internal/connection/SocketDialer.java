@@ -3,6 +3,7 @@ package io.arknet.redis.internal.connection;
 import io.arknet.redis.ClientOptions;
 import io.arknet.redis.ConnectOptions;
 import io.arknet.redis.ErrorCode;
+import io.arknet.redis.InvalidOptionException;
 import io.arknet.redis.RedisException;
 import io.arknet.redis.internal.connection.Handshake.Purpose;
 import io.arknet.redis.internal.loop.Callbacks;
@@ -18,16 +19,20 @@ import io.netty.handler.ssl.SslHandler;
 import io.netty.util.NetUtil;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.SocketAddress;
+import java.net.UnixDomainSocketAddress;
 import java.net.UnknownHostException;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 import javax.net.ssl.SSLEngine;
 import org.jspecify.annotations.Nullable;
 
-/** Dials one endpoint over TCP, with TLS if the options ask for it. */
+/** Dials one endpoint over a Unix socket or TCP, with TLS if the options ask for it. */
 public final class SocketDialer implements Dialer {
     /** Looks a name up; it may block. */
     public interface Resolver {
@@ -36,7 +41,7 @@ public final class SocketDialer implements Dialer {
 
     /** What one attempt needs that may take time to get. */
     record Plan(
-            List<InetAddress> addresses,
+            List<SocketAddress> addresses,
             Login login,
             @Nullable TlsContext tls) {}
 
@@ -46,30 +51,30 @@ public final class SocketDialer implements Dialer {
     private static final int READS_PER_POLL = 256;
 
     private final IoThread io;
+    private final Address announced;
+    private final ConnectOptions client;
     private final ConnectOptions target;
     private final ClientOptions options;
     private final @Nullable TlsSource tls;
     private final Resolver resolver;
     private final Diagnosis diagnosis;
     private final boolean clusterNode;
-    private final Map<InetAddress, ControlConnection> controls = new HashMap<>();
-
-    public SocketDialer(
-            IoThread io, ConnectOptions target, ClientOptions options, @Nullable TlsSource tls, Resolver resolver) {
-        this(io, target, options, tls, resolver, false);
-    }
+    private final Map<SocketAddress, ControlConnection> controls = new HashMap<>();
 
     /** @param clusterNode whether its owner can follow a cluster's redirects; if not, a cluster node is refused */
     public SocketDialer(
             IoThread io,
-            ConnectOptions target,
+            Address announced,
+            ConnectOptions client,
             ClientOptions options,
             @Nullable TlsSource tls,
             Resolver resolver,
             boolean clusterNode) {
         this.clusterNode = clusterNode;
         this.io = io;
-        this.target = target;
+        this.announced = announced;
+        this.client = client;
+        this.target = announced.with(client);
         this.options = options;
         this.tls = tls;
         this.resolver = resolver;
@@ -78,7 +83,14 @@ public final class SocketDialer implements Dialer {
 
     /** Reads the TLS files, if TLS is on. Do this before starting a thread, so that a bad file leaves none behind. */
     public static @Nullable TlsSource loadTls(ConnectOptions target, ClientOptions options) {
-        return target.tls() || options.tls() ? new TlsSource(options) : null;
+        if (!target.tls() && !options.tls()) {
+            return null;
+        }
+        if (target.socket() != null) {
+            throw new InvalidOptionException(
+                    "socket", "cannot have TLS, which servers offer only over TCP; turn one of the two off", null);
+        }
+        return new TlsSource(options);
     }
 
     @Override
@@ -91,17 +103,27 @@ public final class SocketDialer implements Dialer {
     void plan(long deadline, BiConsumer<@Nullable Plan, @Nullable Throwable> outcome) {
         InetAddress literal =
                 target.host().contains("%") ? null : NetUtil.createInetAddressFromIpAddressString(target.host());
-        if (literal != null && tls == null && target.credentials() == null) {
-            outcome.accept(new Plan(List.of(literal), login(), null), null);
+        boolean needsLookup = literal == null && target.socket() == null;
+        if (!needsLookup && tls == null && target.credentials() == null) {
+            outcome.accept(new Plan(addressesOf(literal), login(), null), null);
             return;
         }
         io.offload(
                 () -> new Plan(
-                        literal == null ? List.of(resolver.resolve(target.host())) : List.of(literal),
+                        needsLookup ? addressesOf(resolver.resolve(target.host())) : addressesOf(literal),
                         login(),
                         tls == null ? null : tls.current()),
                 deadline,
                 outcome);
+    }
+
+    private List<SocketAddress> addressesOf(@Nullable InetAddress... hosts) {
+        Path socket = target.socket();
+        return socket != null
+                ? List.of(UnixDomainSocketAddress.of(socket))
+                : Stream.of(hosts)
+                        .<SocketAddress>map(host -> new InetSocketAddress(host, target.port()))
+                        .toList();
     }
 
     private Login login() {
@@ -159,8 +181,9 @@ public final class SocketDialer implements Dialer {
 
     /** A socket that is not yet connected. */
     Channel newSocket(int connectTimeoutMillis) {
-        Channel socket = io.newSocket(options.heartbeatInterval(), options.commandTimeout());
-        socket.config().setOption(ChannelOption.TCP_NODELAY, true);
+        Channel socket = target.socket() == null
+                ? io.newSocket(options.heartbeatInterval(), options.commandTimeout())
+                : io.newUnixSocket();
         socket.config().setWriteBufferWaterMark(WRITE_BUFFER);
         socket.config()
                 .setOption(
@@ -171,26 +194,31 @@ public final class SocketDialer implements Dialer {
     }
 
     /** By address, because the name may lead to another server by now, where the same client id is somebody else. */
-    private ControlConnection controlFor(InetAddress peer) {
+    private ControlConnection controlFor(SocketAddress peer) {
         return controls.computeIfAbsent(peer, same -> {
-            Dialer direct = new SocketDialer(io, target, options, tls, host -> new InetAddress[] {peer}, clusterNode);
-            return new ControlConnection(io, direct, clusterNode ? this::toOtherNode : null, options.commandTimeout());
+            Resolver pinned =
+                    peer instanceof InetSocketAddress tcp ? host -> new InetAddress[] {tcp.getAddress()} : resolver;
+            Dialer direct = new SocketDialer(io, announced, client, options, tls, pinned, clusterNode);
+            return new ControlConnection(
+                    io,
+                    direct,
+                    clusterNode && target.socket() == null ? this::toOtherNode : null,
+                    options.commandTimeout());
         });
     }
 
     /** A redirect leaves out the host if the node does not know one. */
     private Dialer toOtherNode(Address named) {
         boolean hasHost = !named.host().isEmpty() && !named.host().equals("?");
-        Address node = hasHost ? named : new Address(target.host(), named.port());
-        return new SocketDialer(io, node.with(target), options, tls, resolver, true);
+        Address node = hasHost ? named : new Address(announced.host(), named.port());
+        return new SocketDialer(io, node, client, options, tls, resolver, true);
     }
 
     /** Makes a connection of a connected socket. With TLS, nothing written leaves before the peer is verified. */
-    Connection open(Channel socket, @Nullable TlsContext context) {
-        InetAddress peer = ((InetSocketAddress) socket.remoteAddress()).getAddress();
+    Connection open(Channel socket, SocketAddress peer, @Nullable TlsContext context) {
         SocketConnection connection = new SocketConnection(io, socket, options, () -> controlFor(peer));
         if (options.reconnect() && options.maxDirectSockets() > 0) {
-            connection.dialDirectSocketsWith(new DirectDialer(io, this, options, socket.remoteAddress()));
+            connection.dialDirectSocketsWith(new DirectDialer(io, this, options, peer));
         }
         socket.pipeline().addLast(connection);
         if (context != null) {

@@ -9,6 +9,7 @@ import io.netty.channel.ChannelFuture;
 import io.netty.util.concurrent.FastThreadLocal;
 import io.netty.util.concurrent.FastThreadLocalThread;
 import io.netty.util.concurrent.ScheduledFuture;
+import java.net.SocketAddress;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
@@ -220,6 +221,15 @@ public class IoThread implements Loop {
     /** A socket whose peer the kernel probes after the idle time, and gives up on after about the patience. */
     public Channel newSocket(Duration idle, Duration patience) {
         return Transport.BEST.newSocket(idle, patience);
+    }
+
+    public Channel newUnixSocket() {
+        return Transport.BEST.newUnixSocket();
+    }
+
+    /** @param address in the JDK's form, also for a Unix socket */
+    public ChannelFuture connect(Channel socket, SocketAddress address) {
+        return socket.connect(Transport.BEST.ownFormOf(address));
     }
 
     public ChannelFuture register(Channel socket) {

@@ -5,14 +5,20 @@ import io.netty.channel.ChannelOption;
 import io.netty.channel.IoHandlerFactory;
 import io.netty.channel.epoll.Epoll;
 import io.netty.channel.epoll.EpollChannelOption;
+import io.netty.channel.epoll.EpollDomainSocketChannel;
 import io.netty.channel.epoll.EpollIoHandler;
 import io.netty.channel.epoll.EpollSocketChannel;
 import io.netty.channel.kqueue.KQueue;
+import io.netty.channel.kqueue.KQueueDomainSocketChannel;
 import io.netty.channel.kqueue.KQueueIoHandler;
 import io.netty.channel.kqueue.KQueueSocketChannel;
 import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.nio.NioChannelOption;
+import io.netty.channel.socket.nio.NioDomainSocketChannel;
 import io.netty.channel.socket.nio.NioSocketChannel;
+import io.netty.channel.unix.DomainSocketAddress;
+import java.net.SocketAddress;
+import java.net.UnixDomainSocketAddress;
 import java.time.Duration;
 import jdk.net.ExtendedSocketOptions;
 
@@ -44,6 +50,7 @@ enum Transport {
         };
         int idleSeconds = seconds(idle);
         int probeSeconds = Math.max(1, seconds(patience.dividedBy(KEEP_ALIVE_PROBES)));
+        socket.config().setOption(ChannelOption.TCP_NODELAY, true);
         socket.config().setOption(ChannelOption.SO_KEEPALIVE, true);
         if (this == EPOLL) {
             socket.config().setOption(EpollChannelOption.TCP_KEEPIDLE, idleSeconds);
@@ -55,6 +62,21 @@ enum Transport {
             socket.config().setOption(NioChannelOption.of(ExtendedSocketOptions.TCP_KEEPCOUNT), KEEP_ALIVE_PROBES);
         }
         return socket;
+    }
+
+    Channel newUnixSocket() {
+        return switch (this) {
+            case EPOLL -> new EpollDomainSocketChannel();
+            case KQUEUE -> new KQueueDomainSocketChannel();
+            case NIO -> new NioDomainSocketChannel();
+        };
+    }
+
+    /** The native transports have a class of their own for a Unix socket's address. */
+    SocketAddress ownFormOf(SocketAddress address) {
+        return this != NIO && address instanceof UnixDomainSocketAddress unix
+                ? new DomainSocketAddress(unix.getPath().toString())
+                : address;
     }
 
     private static int seconds(Duration time) {

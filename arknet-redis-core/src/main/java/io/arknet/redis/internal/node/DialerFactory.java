@@ -38,7 +38,7 @@ public interface DialerFactory {
                 implements DialerFactory {
             @Override
             public Dialer to(Address server) {
-                return new SocketDialer(io, server.with(login), options, tls, resolver, cluster);
+                return new SocketDialer(io, server, login, options, tls, resolver, cluster);
             }
 
             @Override

@@ -94,7 +94,7 @@ public final class SingleShardTopology extends Topology {
     }
 
     private void becomeCluster() {
-        if (successor != null || termination != null || !options.reconnect()) {
+        if (successor != null || termination != null || !options.reconnect() || target().socket() != null) {
             return;
         }
         Log.info(Log.CLIENT, target().endpoint() + " is a node of a cluster, so the whole cluster is used");

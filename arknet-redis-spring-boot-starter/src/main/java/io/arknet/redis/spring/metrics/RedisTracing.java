@@ -47,6 +47,9 @@ public final class RedisTracing implements RedisListener {
     private static KeyValues describe(ConnectOptions target) {
         KeyValues database = KeyValues.of("db.namespace", Integer.toString(target.database()));
         // Among several servers, the one is chosen after the call begins.
+        if (target.socket() != null) {
+            return database.and("server.address", target.socket().toString());
+        }
         return target.findsReplicas()
                 ? database
                 : database.and("server.address", target.host(), "server.port", Integer.toString(target.port()));
