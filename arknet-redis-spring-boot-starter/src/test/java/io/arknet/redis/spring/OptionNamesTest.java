@@ -71,6 +71,8 @@ class OptionNamesTest {
             return !flag;
         } else if (standard instanceof Duration || option.endsWith("lease_warning_after")) {
             return Duration.ofMillis(unique);
+        } else if (option.endsWith("max_direct_sockets")) {
+            return option.startsWith("pool") ? 7 : 9;
         } else if (standard instanceof DataSize) {
             return DataSize.ofKilobytes(unique);
         } else if (standard instanceof Enum<?>) {

@@ -80,6 +80,11 @@ public final class ScriptedConnection implements Connection, ReplyQueue.Owner {
     }
 
     @Override
+    public boolean hasDirectCalls() {
+        return false;
+    }
+
+    @Override
     public boolean isOpen() {
         return open;
     }
