@@ -39,6 +39,9 @@ public interface Command<T extends @Nullable Object> {
     /** Whether it changes its connection's state, as {@code SELECT} does, and so runs only on a {@link Lease}. */
     boolean needsLease();
 
+    /** Whether the server may hold it until something happens, as it does {@code BLPOP}. */
+    boolean mayBlock();
+
     /** Whether it waits for its connection's writes to reach replicas or the disk, as {@code WAIT} does. */
     boolean awaitsDurability();
 

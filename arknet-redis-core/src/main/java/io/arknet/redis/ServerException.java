@@ -1,5 +1,6 @@
 package io.arknet.redis;
 
+import io.arknet.redis.internal.command.ServerError;
 import io.arknet.redis.internal.command.ServerErrors;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +23,11 @@ public final class ServerException extends RedisException {
     /** The first word of the server's text, such as {@code WRONGTYPE}. */
     public String prefix() {
         return new Reply.SimpleError(error).prefix();
+    }
+
+    /** Whether the error tends to pass by itself, as while a server loads its data, runs a long script or fails over. */
+    public boolean isTransient() {
+        return ServerErrors.isTemporary(error) || ServerError.of(error).means(ServerError.Meaning.RETRYABLE);
     }
 
     /**

@@ -171,13 +171,11 @@ sealed class ArknetConnection implements RedisConnection permits ArknetClusterCo
         return new ConnectionGroup(session).publish(channel, message);
     }
 
-    /** Blocks until the subscription ends, as Spring expects of every driver but Lettuce's. */
     @Override
     public void subscribe(MessageListener listener, byte[]... channels) {
         newSubscription(listener).run(started -> started.subscribe(channels));
     }
 
-    /** Blocks as {@link #subscribe} does. */
     @Override
     public void pSubscribe(MessageListener listener, byte[]... patterns) {
         newSubscription(listener).run(started -> started.pSubscribe(patterns));

@@ -1,6 +1,7 @@
 package io.arknet.redis.data;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElseGet;
 
 import io.arknet.redis.Codec;
 import io.arknet.redis.ConnectionEvent;
@@ -13,16 +14,18 @@ import io.arknet.redis.RedisFuture;
 import io.arknet.redis.RedisPubSub;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Queue;
 import java.util.Set;
-import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -33,98 +36,161 @@ import org.springframework.data.redis.RedisConnectionFailureException;
 import org.springframework.data.redis.RedisSystemException;
 import org.springframework.data.redis.connection.DefaultMessage;
 import org.springframework.data.redis.connection.MessageListener;
+import org.springframework.data.redis.connection.RedisInvalidSubscriptionException;
 import org.springframework.data.redis.connection.Subscription;
 import org.springframework.data.redis.connection.SubscriptionListener;
-import org.springframework.data.redis.connection.util.AbstractSubscription;
 import org.springframework.util.Assert;
 
 /**
  * Spring's subscription, as one of the client's, so that its messages keep their order across channels and patterns.
  *
  * <p>Messages reach the listener on the client's threads, one at a time. Notices of subscribing and leaving reach it on
- * the thread that is blocked in {@link #run}: the listener container subscribes from inside one notice, and cannot take
- * the next before that has returned.
+ * the thread that made the change, and never inside another notice: the listener container subscribes from within one.
  */
-final class ArknetSubscription extends AbstractSubscription {
+final class ArknetSubscription implements Subscription {
     private static final Logger LOG = LoggerFactory.getLogger(ArknetSubscription.class);
+
+    /** A listener that spends this long on one message may be waiting for the thread that is unsubscribing. */
+    private static final long STUCK_MILLIS = 50;
 
     private record Topic(boolean isPattern, ByteBuffer name) {}
 
     private final RedisClient client;
+    private final MessageListener listener;
     private final SubscriptionListener observer;
+    private final boolean ofContainer = Callers.isListenerContainer();
     private final Set<Topic> topics = Collections.synchronizedSet(new LinkedHashSet<>());
-    private final BlockingQueue<Runnable> notices = new LinkedBlockingQueue<>();
+    private final Queue<Runnable> notices = new ConcurrentLinkedQueue<>();
+    private final AtomicBoolean notifying = new AtomicBoolean();
+    private final AtomicBoolean alive = new AtomicBoolean(true);
+    private final CompletableFuture<Void> ended = new CompletableFuture<>();
     private final ReentrantLock opening = new ReentrantLock();
+
     /** Made by the first call that subscribes. */
     private volatile io.arknet.redis.@Nullable Subscription<byte[]> subscription;
 
-    private volatile boolean closed;
-    /** Set by the last notice, so only the blocked thread touches it. */
-    private boolean ended;
+    /** The message that the listener has now. */
+    private volatile @Nullable Message<byte[], byte[]> delivering;
 
     ArknetSubscription(RedisClient client, MessageListener listener) {
-        super(listener);
+        Assert.notNull(listener, "The listener is null");
         this.client = client;
+        this.listener = listener;
         this.observer = listener instanceof SubscriptionListener observing
                 ? observing
                 : SubscriptionListener.NO_OP_SUBSCRIPTION_LISTENER;
     }
 
-    /** Subscribes to the first topics, and returns when there are none left. */
+    /**
+     * Subscribes to the first topics, and returns as Lettuce does. Only a listener container is held until the
+     * subscription ends: with any driver but Lettuce's, it closes the connection as soon as this returns.
+     */
     void run(Consumer<Subscription> start) {
-        // Otherwise this thread would outlive the client, and keep the JVM alive.
+        try {
+            start.accept(this);
+            if (ofContainer) {
+                awaitEnd();
+            }
+        } catch (RuntimeException e) {
+            close();
+            throw e;
+        }
+    }
+
+    private void awaitEnd() {
+        // Otherwise this thread would outlive the client.
         Consumer<ConnectionEvent> endWithClient = event -> {
             if (event instanceof ConnectionEvent.Ended) {
-                notices.add(() -> ended = true);
+                ended.complete(null);
             }
         };
         client.addConnectionListener(endWithClient);
         try {
-            start.accept(this);
-            while (!ended) {
-                notices.take().run();
-            }
+            ended.get();
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new RedisSystemException("The subscription's thread was interrupted", e);
+        } catch (ExecutionException e) {
+            throw new RedisConnectionFailureException(
+                    "The subscription was lost, and could not be restored", e.getCause());
         } finally {
             client.removeConnectionListener(endWithClient);
-            close();
         }
     }
 
     @Override
-    protected void doSubscribe(byte[]... channels) {
+    public void subscribe(byte[]... channels) {
         add(false, channels);
     }
 
     @Override
-    protected void doPsubscribe(byte[]... patterns) {
+    public void pSubscribe(byte[]... patterns) {
         add(true, patterns);
     }
 
     @Override
-    protected void doUnsubscribe(boolean all, byte[]... channels) {
+    public void unsubscribe() {
+        remove(false, null);
+    }
+
+    @Override
+    public void unsubscribe(byte @Nullable []... channels) {
         remove(false, channels);
     }
 
     @Override
-    protected void doPUnsubscribe(boolean all, byte[]... patterns) {
+    public void pUnsubscribe() {
+        remove(true, null);
+    }
+
+    @Override
+    public void pUnsubscribe(byte @Nullable []... patterns) {
         remove(true, patterns);
     }
 
     @Override
-    protected void doClose() {
-        closed = true;
+    public Collection<byte[]> getChannels() {
+        return names(false);
+    }
+
+    @Override
+    public Collection<byte[]> getPatterns() {
+        return names(true);
+    }
+
+    @Override
+    public MessageListener getListener() {
+        return listener;
+    }
+
+    @Override
+    public boolean isAlive() {
+        return alive.get();
+    }
+
+    @Override
+    public void close() {
+        if (!alive.compareAndSet(true, false)) {
+            return;
+        }
         var open = subscription;
-        if (open != null && !awaitDelivery(open.unsubscribe())) {
-            open.close();
+        if (open != null) {
+            CompletableFuture<Void> unsubscribed = open.unsubscribe();
+            // A container holds up every thread that adds a listener until this returns.
+            if (!ofContainer) {
+                awaitDelivery(unsubscribed);
+            }
         }
         List.copyOf(topics).forEach(this::announceRemoved);
-        notices.add(() -> ended = true);
+        ended.complete(null);
+        deliverNotices();
     }
 
     private void add(boolean arePatterns, byte[][] names) {
+        if (!isAlive()) {
+            throw new RedisInvalidSubscriptionException("The subscription has ended; make a new one");
+        }
+        Assert.notEmpty(names, "There is no channel or pattern to subscribe to");
         List<Topic> added = topics(arePatterns, names);
         if (!openWith(arePatterns, names)) {
             var open = requireNonNull(subscription);
@@ -134,6 +200,7 @@ final class ArknetSubscription extends AbstractSubscription {
             topics.add(topic);
             announceAdded(topic);
         }
+        deliverNotices();
     }
 
     /** False if an earlier call has made the client's subscription. */
@@ -149,7 +216,7 @@ final class ArknetSubscription extends AbstractSubscription {
                             ? pubSub.psubscribeAsync(new Relay(), names)
                             : pubSub.subscribeAsync(new Relay(), names));
             subscription = opened;
-            if (closed) {
+            if (!isAlive()) {
                 opened.close(); // The thread that closed may not have seen it.
             }
             return true;
@@ -178,47 +245,76 @@ final class ArknetSubscription extends AbstractSubscription {
         }
     }
 
-    private void remove(boolean arePatterns, byte[][] names) {
-        List<Topic> removed = topics(arePatterns, names);
+    /** Without names, it removes all of the kind. */
+    private void remove(boolean arePatterns, byte[] @Nullable [] given) {
+        byte[][] names = given == null || given.length == 0 ? names(arePatterns).toArray(byte[][]::new) : given;
         var open = subscription;
-        if (open != null && names.length > 0) {
-            awaitDelivery(arePatterns ? open.removePatterns(names) : open.remove(names));
+        if (!isAlive() || open == null || names.length == 0) {
+            return;
         }
+        List<Topic> removed = topics(arePatterns, names);
+        awaitDelivery(arePatterns ? open.removePatterns(names) : open.remove(names));
         removed.forEach(this::announceRemoved);
+        deliverNotices();
+        // A container closes it after its last listener. If it has not, another thread is adding one.
+        if (topics.isEmpty() && !ofContainer) {
+            close();
+        }
     }
 
-    /** The wait is bounded, because the listener may need a lock that the caller holds. */
-    private boolean awaitDelivery(CompletableFuture<Void> unsubscribed) {
-        try {
-            unsubscribed.get(client.options().commandTimeout().toMillis(), TimeUnit.MILLISECONDS);
-            return true;
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        } catch (ExecutionException | TimeoutException e) {
-            LOG.debug("The server has not confirmed an unsubscription, or the listener has not caught up", e);
+    /** Waits for the server, and for earlier messages to be delivered as long as the listener keeps taking them. */
+    private void awaitDelivery(CompletableFuture<Void> unsubscribed) {
+        while (true) {
+            Object before = delivering;
+            try {
+                unsubscribed.get(STUCK_MILLIS, TimeUnit.MILLISECONDS);
+                return;
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+                return;
+            } catch (ExecutionException | TimeoutException e) {
+                if (unsubscribed.isDone() || (before != null && before == delivering)) {
+                    return;
+                }
+            }
         }
-        return false;
     }
 
     private void announceRemoved(Topic topic) {
         topics.remove(topic);
-        notices.add(
-                notice(topic, topic.isPattern() ? observer::onPatternUnsubscribed : observer::onChannelUnsubscribed));
+        announce(topic, topic.isPattern() ? observer::onPatternUnsubscribed : observer::onChannelUnsubscribed);
     }
 
     private void announceAdded(Topic topic) {
-        notices.add(notice(topic, topic.isPattern() ? observer::onPatternSubscribed : observer::onChannelSubscribed));
+        announce(topic, topic.isPattern() ? observer::onPatternSubscribed : observer::onChannelSubscribed);
     }
 
-    private Runnable notice(Topic topic, BiConsumer<byte[], Long> method) {
+    private void announce(Topic topic, BiConsumer<byte[], Long> method) {
         long count = topics.size();
-        return () -> {
+        notices.add(() -> method.accept(topic.name().array().clone(), count));
+    }
+
+    /** A thread that is already delivering notices takes the new ones too. */
+    private void deliverNotices() {
+        while (!notices.isEmpty() && notifying.compareAndSet(false, true)) {
             try {
-                method.accept(topic.name().array().clone(), count);
+                Runnable notice = notices.poll();
+                if (notice != null) {
+                    notice.run();
+                }
             } catch (RuntimeException e) {
                 LOG.warn("A subscription listener threw", e);
+            } finally {
+                notifying.set(false);
             }
-        };
+        }
+    }
+
+    private List<byte[]> names(boolean ofPatterns) {
+        return List.copyOf(topics).stream()
+                .filter(topic -> topic.isPattern() == ofPatterns)
+                .map(topic -> topic.name().array().clone())
+                .toList();
     }
 
     private static List<Topic> topics(boolean arePatterns, byte[][] names) {
@@ -233,21 +329,25 @@ final class ArknetSubscription extends AbstractSubscription {
     private final class Relay implements io.arknet.redis.MessageListener<byte[], byte[]> {
         @Override
         public void onMessage(Message<byte[], byte[]> message) {
-
-            getListener().onMessage(new DefaultMessage(message.channel(), message.payload()), message.pattern());
+            delivering = message;
+            try {
+                listener.onMessage(new DefaultMessage(message.channel(), message.payload()), message.pattern());
+            } finally {
+                delivering = null;
+            }
         }
 
         @Override
         public void onGap(Gap gap) {
             if (gap.reason() == Gap.Reason.RECONNECTED) {
                 List.copyOf(topics).forEach(ArknetSubscription.this::announceAdded);
-            } else if (gap.reason() == Gap.Reason.ENDED) {
-                notices.add(() -> {
-                    throw new RedisConnectionFailureException(
-                            "The subscription was lost, and could not be restored", gap.cause());
-                });
-            } else {
-                io.arknet.redis.MessageListener.super.onGap(gap);
+                deliverNotices();
+                return;
+            }
+            io.arknet.redis.MessageListener.super.onGap(gap);
+            if (gap.reason() == Gap.Reason.ENDED) {
+                ended.completeExceptionally(requireNonNullElseGet(gap.cause(), IllegalStateException::new));
+                close();
             }
         }
     }

@@ -5,8 +5,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.arknet.redis.Command;
 import io.arknet.redis.CommandRunner;
+import io.arknet.redis.ConnectOptions;
 import io.arknet.redis.ErrorCode;
 import io.arknet.redis.Lease;
+import io.arknet.redis.ReadFrom;
 import io.arknet.redis.RedisBatch;
 import io.arknet.redis.RedisClient;
 import io.arknet.redis.RedisException;
@@ -31,12 +33,14 @@ final class BlockingSession implements Session {
     private final RedisClient client;
     private final RedisPool pool;
     private final CommandRunner shared;
+    private final BlockedCall blocked = new BlockedCall();
     private @Nullable Pipeline pipeline;
     private @Nullable Transaction transaction;
 
     /** Never executed. It is given each call of the transaction, and refuses those that the client would. */
     private @Nullable RedisBatch<?, ?> dryRun;
 
+    private @Nullable ConnectOptions slotless;
     private @Nullable Lease lease;
     private @Nullable SlotWatch slotWatch;
     private boolean watching;
@@ -59,6 +63,20 @@ final class BlockingSession implements Session {
     /** A session of its own for calls to one node of a cluster. */
     BlockingSession on(String endpoint) {
         return aside(client.node(endpoint));
+    }
+
+    /** As {@link #on}, for a node without slots. The client has no connection to it, so each command opens one. */
+    BlockingSession onSlotless(String endpoint, String host, int port) {
+        BlockingSession session = on(endpoint);
+        session.slotless = client.connectOptions().toBuilder()
+                .cluster(null)
+                .discoverCluster(false)
+                .readFrom(ReadFrom.PRIMARY)
+                .availabilityZone(null)
+                .host(host)
+                .port(port)
+                .build();
+        return session;
     }
 
     /** A session of its own for calls to whichever node the client chooses. */
@@ -109,10 +127,19 @@ final class BlockingSession implements Session {
     /** Runs a command at once, whatever is open. */
     <T extends @Nullable Object> T runNow(Command<T> command) {
         try {
-            return slotWatch == null ? runner().call(command) : slotWatch.call(command);
+            return command.mayBlock() ? blocked.run(() -> send(command)) : send(command);
         } catch (RedisException e) {
             throw Failures.translate(e);
         }
+    }
+
+    private <T extends @Nullable Object> T send(Command<T> command) {
+        if (slotless != null) {
+            try (RedisClient node = RedisClient.connect(slotless, client.options())) {
+                return node.call(command);
+            }
+        }
+        return slotWatch == null ? runner().call(command) : slotWatch.call(command);
     }
 
     @Override
@@ -272,6 +299,7 @@ final class BlockingSession implements Session {
     /** Sends what an open pipeline holds, which its caller takes for written, and drops an open transaction. */
     void close() {
         closed = true;
+        blocked.cancel();
         transaction = null;
         try {
             if (pipeline != null) {

@@ -15,7 +15,7 @@ import org.springframework.data.redis.connection.RedisClusterNode;
 import org.springframework.data.redis.connection.convert.Converters;
 import org.springframework.util.Assert;
 
-/** Finds the nodes that Spring's callers name, by address or by ID, among those that the client is connected to. */
+/** Finds the nodes that Spring's callers name, by address or by ID. */
 final class ClusterNodes {
     private final BlockingSession session;
 
@@ -42,7 +42,10 @@ final class ClusterNodes {
         RedisClusterNode found = topology().lookup(node);
         // A cluster may announce host names, while it lists its nodes by IP address.
         String byName = found.getName() + ":" + found.getPort();
-        return session.on(known.contains(byName) ? byName : found.asString());
+        String endpoint = known.contains(byName) ? byName : found.asString();
+        return known.contains(endpoint)
+                ? session.on(endpoint)
+                : session.onSlotless(endpoint, found.getRequiredHost(), found.getRequiredPort());
     }
 
     /** The nodes that are reachable, by endpoint; at least one. */

@@ -2,19 +2,15 @@ package io.arknet.redis.data;
 
 import static io.arknet.redis.data.CommandGroup.COMMANDS;
 
-import io.arknet.redis.Command;
 import io.arknet.redis.Lease;
 import io.arknet.redis.RedisClient;
 import io.arknet.redis.RedisException;
 import io.arknet.redis.RedisPool;
-import io.arknet.redis.args.SetOptions;
-import java.time.Duration;
 import java.util.List;
 import org.springframework.dao.ConcurrencyFailureException;
-import org.springframework.data.redis.RedisSystemException;
 
 /**
- * One {@code RENAME} of a key to another slot. It copies the value, then deletes the old key under {@code WATCH}, so
+ * One {@code RENAME} or {@code RENAMENX} of a key to another slot. It copies the value, then deletes the old key under {@code WATCH}, so
  * whichever step fails, the value is under one of the two names. Only the rename whose delete runs succeeds.
  *
  * <p>Renames of one key take turns through a lock, so the loser finds no key before it has written anything. A rename
@@ -22,68 +18,48 @@ import org.springframework.data.redis.RedisSystemException;
  */
 final class CrossSlotRename {
     private static final int ATTEMPTS = 8;
-    private static final long LONGEST_PAUSE_MILLIS = 50;
+
+    private enum Outcome {
+        MOVED,
+        NO_SUCH_KEY,
+        TARGET_EXISTS
+    }
 
     private final RedisClient client;
     private final RedisPool pool;
     private final byte[] oldKey;
-    private final byte[] lockKey;
-    private final Duration lockTtl;
+    private final boolean replaces;
     private final UndoableCopy copy;
 
     /** While this is set, the copy may be the only one. */
     private boolean mayHaveDeleted;
 
-    CrossSlotRename(RedisClient client, RedisPool pool, byte[] oldKey, byte[] newKey) {
+    CrossSlotRename(RedisClient client, RedisPool pool, byte[] oldKey, byte[] newKey, boolean replaces) {
         this.client = client;
         this.pool = pool;
         this.oldKey = oldKey;
-        this.lockKey = AcrossSlots.keyBeside(oldKey, ":renaming");
-        this.lockTtl = client.options().commandTimeout();
+        this.replaces = replaces;
         this.copy = new UndoableCopy(client, pool, newKey);
     }
 
-    void run() {
-        long lockedAt = lock();
+    /** False if the new key exists and may not be replaced. */
+    boolean run() {
+        KeyLock lock = KeyLock.take(client, AcrossSlots.keyBeside(oldKey, ":renaming"), "RENAME");
         try {
-            if (!moveOrUndo()) {
+            Outcome outcome = moveOrUndo();
+            if (outcome == Outcome.NO_SUCH_KEY) {
                 // A failure here is thrown in its place: callers take "no such key" to mean that nothing changed.
                 copy.undo();
                 throw Failures.noSuchKey("RENAME failed: there is no such key");
             }
+            return outcome == Outcome.MOVED;
         } finally {
             copy.finish();
-            // Any later, it could be another rename's.
-            if (System.nanoTime() - lockedAt < lockTtl.toNanos()) {
-                AcrossSlots.deleteExpiring(client, lockKey);
-            }
+            lock.release();
         }
     }
 
-    /** Returns a time just before the lock was taken. Waits long enough for that of a crashed process to expire. */
-    private long lock() {
-        Command<Boolean> take =
-                COMMANDS.set(lockKey, new byte[] {'1'}, SetOptions.ifAbsent().expireAfter(lockTtl));
-        long start = System.nanoTime();
-        for (long pause = 1; ; pause = Math.min(2 * pause, LONGEST_PAUSE_MILLIS)) {
-            long now = System.nanoTime();
-            if (client.call(take)) {
-                return now;
-            }
-            if (now - start > 2 * lockTtl.toNanos()) {
-                throw new ConcurrencyFailureException(
-                        "RENAME across slots changed nothing, because other renames of the key did not end in time");
-            }
-            try {
-                Thread.sleep(pause);
-            } catch (InterruptedException e) {
-                Thread.currentThread().interrupt();
-                throw new RedisSystemException("RENAME across slots was interrupted, and changed nothing", e);
-            }
-        }
-    }
-
-    private boolean moveOrUndo() {
+    private Outcome moveOrUndo() {
         try {
             return move();
         } catch (RedisException | ConcurrencyFailureException failure) {
@@ -98,20 +74,25 @@ final class CrossSlotRename {
         }
     }
 
-    /** False if there is no such key. One that changes before it is deleted is copied again. */
-    private boolean move() {
+    /** A key that changes before it is deleted is copied again. */
+    private Outcome move() {
         for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+            if (!replaces) {
+                copy.undo(); // An earlier attempt's copy would be in the way.
+            }
             try (Lease lease = pool.acquire(oldKey)) {
                 SlotWatch watch = new SlotWatch(oldKey, lease, client);
                 watch.watch(COMMANDS.watch(oldKey));
                 KeySnapshot value =
                         new KeySnapshot(client.call(KeySnapshot.dump(oldKey)), client.call(KeySnapshot.pttl(oldKey)));
                 if (!value.exists()) {
-                    return false;
+                    return Outcome.NO_SUCH_KEY;
                 }
-                copy.overwriteWith(value);
+                if (!copy.write(value, replaces)) {
+                    return Outcome.TARGET_EXISTS;
+                }
                 if (deleteOldKey(watch)) {
-                    return true;
+                    return Outcome.MOVED;
                 }
             }
         }

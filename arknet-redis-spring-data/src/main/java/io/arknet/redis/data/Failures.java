@@ -16,8 +16,8 @@ final class Failures {
 
     static DataAccessException translate(RedisException failure) {
         String message = String.valueOf(failure.getMessage());
-        if (failure instanceof ServerException refusal && refusal.error().equals(NO_SUCH_KEY)) {
-            return noSuchKey(message);
+        if (failure instanceof ServerException refusal) {
+            return new RedisSystemException(message, inServersWords(refusal));
         }
         return switch (failure.code()) {
             case NOT_CONNECTED, DISCONNECTED, CONNECTION_FAILED, HANDSHAKE_FAILED ->
@@ -36,6 +36,12 @@ final class Failures {
     /** Spring Session lets a rename fail only if the innermost cause's message starts with the server's words. */
     static DataAccessException noSuchKey(String message) {
         return new RedisSystemException(message, new ServerException(NO_SUCH_KEY, true, NO_SUCH_KEY, null));
+    }
+
+    /** Applications test whether a cause's message starts with the server's word, such as {@code BUSYGROUP}. */
+    private static ServerException inServersWords(ServerException refusal) {
+        ServerException cause = refusal.getCause() instanceof ServerException first ? inServersWords(first) : null;
+        return new ServerException(refusal.error(), refusal.mayHaveRun(), refusal.error(), cause);
     }
 
     /** A call that spent its time waiting for a connection has the last attempt's failure as its cause. */

@@ -78,11 +78,17 @@ final class JsonGroup extends CommandGroup implements RedisJsonCommands {
 
     @Override
     public @Nullable List<byte @Nullable []> jsonMGet(JsonPath path, byte[]... keys) {
-        return call(() -> {
-            Command.Builder command = Command.builder("JSON.MGET").readOnly();
-            Arrays.stream(keys).forEach(command::key);
-            return command.arg(path.asString()).build(Replies::values);
-        });
+        var command = build(() -> mget(path, keys));
+        return AcrossSlots.applies(session, command)
+                ? session.callAlone(any -> CommandGroup.<List<byte @Nullable []>, byte @Nullable []>each(
+                        AcrossSlots.readEach(session.client(), keys, key -> mget(path, key)), values -> values.get(0)))
+                : call(() -> command);
+    }
+
+    private static Command<List<byte @Nullable []>> mget(JsonPath path, byte[]... keys) {
+        Command.Builder command = Command.builder("JSON.MGET").readOnly();
+        Arrays.stream(keys).forEach(command::key);
+        return command.arg(path.asString()).build(Replies::values);
     }
 
     @Override

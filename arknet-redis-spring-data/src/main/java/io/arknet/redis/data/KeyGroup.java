@@ -103,7 +103,7 @@ final class KeyGroup extends CommandGroup implements RedisKeyCommands {
     @Override
     public void rename(byte[] oldKey, byte[] newKey) {
         if (AcrossSlots.applies(session, oldKey, newKey)) {
-            session.runAlone(any -> new CrossSlotRename(session.client(), session.pool(), oldKey, newKey).run());
+            session.runAlone(any -> new CrossSlotRename(session.client(), session.pool(), oldKey, newKey, true).run());
         } else {
             callUnreported(() -> COMMANDS.rename(oldKey, newKey));
         }
@@ -111,7 +111,10 @@ final class KeyGroup extends CommandGroup implements RedisKeyCommands {
 
     @Override
     public @Nullable Boolean renameNX(byte[] oldKey, byte[] newKey) {
-        return call(() -> COMMANDS.renamenx(oldKey, newKey));
+        return AcrossSlots.applies(session, oldKey, newKey)
+                ? session.callAlone(
+                        any -> new CrossSlotRename(session.client(), session.pool(), oldKey, newKey, false).run())
+                : call(() -> COMMANDS.renamenx(oldKey, newKey));
     }
 
     @Override
@@ -191,6 +194,10 @@ final class KeyGroup extends CommandGroup implements RedisKeyCommands {
 
     @Override
     public @Nullable Long sort(byte[] key, @Nullable SortParameters parameters, byte[] destination) {
+        if (AcrossSlots.applies(session, key, destination)) {
+            var sort = build(() -> COMMANDS.sort(key, sorting(parameters)));
+            return session.callAlone(any -> AcrossSlots.storeList(session.client(), sort, destination));
+        }
         return call(() -> COMMANDS.sortStore(key, sorting(parameters), destination));
     }
 

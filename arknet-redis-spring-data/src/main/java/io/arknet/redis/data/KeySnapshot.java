@@ -46,11 +46,11 @@ final class KeySnapshot {
     }
 
     /** The command that makes a key what this one was, which may be missing. */
-    Command<?> writeTo(byte[] key) {
+    Command<?> writeTo(byte[] key, boolean replace) {
         if (payload == null) {
             return COMMANDS.del(key);
         }
-        RestoreOptions options = RestoreOptions.defaults().replace();
+        RestoreOptions options = replace ? RestoreOptions.defaults().replace() : RestoreOptions.defaults();
         // RESTORE cannot be given a time to live of zero.
         return COMMANDS.restore(
                 key, payload, ttl == null ? options : options.expireAfter(ttl.isZero() ? Duration.ofMillis(1) : ttl));

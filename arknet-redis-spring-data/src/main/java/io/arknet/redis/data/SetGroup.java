@@ -1,5 +1,6 @@
 package io.arknet.redis.data;
 
+import io.arknet.redis.Command;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -39,7 +40,10 @@ final class SetGroup extends CommandGroup implements RedisSetCommands {
 
     @Override
     public @Nullable Boolean sMove(byte[] source, byte[] destination, byte[] member) {
-        return call(() -> COMMANDS.smove(source, destination, member));
+        var command = build(() -> COMMANDS.smove(source, destination, member));
+        return AcrossSlots.applies(session, command)
+                ? session.callAlone(any -> CrossSlotMove.run(session.client(), source, destination, member))
+                : call(() -> command);
     }
 
     @Override
@@ -66,7 +70,7 @@ final class SetGroup extends CommandGroup implements RedisSetCommands {
 
     @Override
     public @Nullable Long sDiffStore(byte[] destination, byte[]... keys) {
-        return call(() -> COMMANDS.sdiffstore(destination, keys));
+        return store(build(() -> COMMANDS.sdiffstore(destination, keys)), destination, keys, Set::removeAll);
     }
 
     @Override
@@ -78,7 +82,7 @@ final class SetGroup extends CommandGroup implements RedisSetCommands {
 
     @Override
     public @Nullable Long sInterStore(byte[] destination, byte[]... keys) {
-        return call(() -> COMMANDS.sinterstore(destination, keys));
+        return store(build(() -> COMMANDS.sinterstore(destination, keys)), destination, keys, Set::retainAll);
     }
 
     @Override
@@ -97,7 +101,7 @@ final class SetGroup extends CommandGroup implements RedisSetCommands {
 
     @Override
     public @Nullable Long sUnionStore(byte[] destination, byte[]... keys) {
-        return call(() -> COMMANDS.sunionstore(destination, keys));
+        return store(build(() -> COMMANDS.sunionstore(destination, keys)), destination, keys, Set::addAll);
     }
 
     @Override
@@ -119,6 +123,16 @@ final class SetGroup extends CommandGroup implements RedisSetCommands {
     public @Nullable Cursor<byte[]> sScan(byte[] key, @Nullable ScanOptions options) {
         return session.scan(
                 new Pages<>((cursor, page) -> COMMANDS.sscan(key, cursor, page), options, member -> member));
+    }
+
+    private @Nullable Long store(
+            Command<Long> command,
+            byte[] destination,
+            byte[][] keys,
+            BiConsumer<Set<ByteBuffer>, Set<ByteBuffer>> operation) {
+        return AcrossSlots.applies(session, command)
+                ? session.callAlone(any -> AcrossSlots.storeSet(session.client(), destination, keys, operation))
+                : call(() -> command);
     }
 
     private <R> @Nullable R combine(

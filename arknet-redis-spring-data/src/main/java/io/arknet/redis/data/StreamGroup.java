@@ -116,7 +116,8 @@ final class StreamGroup extends CommandGroup implements RedisStreamCommands {
     @SafeVarargs
     @SuppressWarnings("varargs") // The array is only read.
     public final @Nullable List<ByteRecord> xRead(StreamReadOptions options, StreamOffset<byte[]>... offsets) {
-        return call(
+        return read(
+                options,
                 () -> COMMANDS.xread(reading(options), offsets(List.of(offsets), ReadOffset.latest())),
                 StreamResults::records);
     }
@@ -126,7 +127,8 @@ final class StreamGroup extends CommandGroup implements RedisStreamCommands {
     @SuppressWarnings("varargs") // The array is only read.
     public final @Nullable List<ByteRecord> xReadGroup(
             Consumer consumer, StreamReadOptions options, StreamOffset<byte[]>... offsets) {
-        return call(
+        return read(
+                options,
                 () -> COMMANDS.xreadgroup(
                         consumer.getGroup(),
                         consumer.getName(),
@@ -135,9 +137,17 @@ final class StreamGroup extends CommandGroup implements RedisStreamCommands {
                 StreamResults::records);
     }
 
+    private <T extends @Nullable Object> @Nullable List<ByteRecord> read(
+            StreamReadOptions options, Supplier<Command<T>> command, Function<T, List<ByteRecord>> converter) {
+        return session.defers() || !Callers.isStreamContainer()
+                ? call(command, converter)
+                : session.callAlone(runner ->
+                        StreamConsumers.poll(session.client(), runner, build(command), options.getBlock(), converter));
+    }
+
     @Override
     public @Nullable Long xAck(byte[] key, String group, RecordId... ids) {
-        return call(() -> COMMANDS.xack(key, group, parse(List.of(ids))));
+        return StreamConsumers.acknowledge(() -> call(() -> COMMANDS.xack(key, group, parse(List.of(ids)))));
     }
 
     @Override

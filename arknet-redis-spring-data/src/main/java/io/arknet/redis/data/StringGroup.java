@@ -111,7 +111,10 @@ final class StringGroup extends CommandGroup implements RedisStringCommands {
 
     @Override
     public @Nullable Boolean mSetNX(Map<byte[], byte[]> entries) {
-        return call(() -> COMMANDS.msetnx(entries));
+        var command = build(() -> COMMANDS.msetnx(entries));
+        return AcrossSlots.applies(session, command)
+                ? session.callAlone(any -> CrossSlotMsetnx.run(session.client(), session.pool(), entries))
+                : call(() -> command);
     }
 
     @Override

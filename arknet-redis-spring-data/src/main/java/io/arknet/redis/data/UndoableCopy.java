@@ -44,23 +44,33 @@ final class UndoableCopy {
         this.writerKey = AcrossSlots.keyBeside(key, ":renamed-by");
     }
 
-    void overwriteWith(KeySnapshot value) {
+    /** False if the key exists and may not be replaced. */
+    boolean write(KeySnapshot value, boolean replace) {
+        // The transaction would notice too, but only after taking the second key from a rename that is under way.
+        if (!replace && client.call(COMMANDS.exists(key).onPrimary()) > 0) {
+            return false;
+        }
         RedisBatch<?, ?> batch = client.transaction();
         Queued<@Nullable String> writer = batch.call(readWriter());
         Queued<byte @Nullable []> before = batch.call(KeySnapshot.dump(key));
         Queued<TimeToLive> ttlBefore = batch.call(KeySnapshot.pttl(key));
-        Queued<?> restored = batch.call(value.writeTo(key));
+        Queued<?> restored = batch.call(value.writeTo(key, replace));
         // The server may order a restored collection differently, so the value's own payload would not compare equal.
         Queued<byte @Nullable []> after = batch.call(KeySnapshot.dump(key));
         batch.call(TEXT.set(writerKey, id, WRITER_TTL));
         long sentAt = System.nanoTime();
         batch.execute();
+        if (!replace && before.get() != null) {
+            AcrossSlots.deleteExpiring(client, writerKey);
+            return false;
+        }
         restored.get();
         if (!isOwnCopy(writer.get(), before.get())) {
             replaced = new KeySnapshot(before.get(), ttlBefore.get());
         }
         written = value.withPayload(after.get());
         writtenAt = sentAt;
+        return true;
     }
 
     /** Puts the earlier value back, unless someone else has written the key since. */
@@ -70,7 +80,7 @@ final class UndoableCopy {
         }
         try (Lease lease = pool.acquire(key)) {
             Transaction restore = new Transaction();
-            restore.add(new Call<>(replaced.writeTo(key), null));
+            restore.add(new Call<>(replaced.writeTo(key, true), null));
             // The copy's expiry aborts the transaction as another's write does, so look again.
             for (int attempt = 0; attempt < UNDO_ATTEMPTS; attempt++) {
                 lease.call(COMMANDS.watch(key, writerKey));

@@ -12,10 +12,13 @@ import io.arknet.redis.RedisException;
 import io.arknet.redis.testkit.FaultRelay;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.springframework.dao.InvalidDataAccessApiUsageException;
 import org.springframework.dao.QueryTimeoutException;
 import org.springframework.data.redis.RedisConnectionFailureException;
+import org.springframework.data.redis.RedisSystemException;
+import org.springframework.data.redis.connection.RedisConnection;
 import org.springframework.data.redis.core.StringRedisTemplate;
 import org.springframework.data.redis.core.script.RedisScript;
 
@@ -61,6 +64,42 @@ class FailuresTest extends DriverTestBase {
             assertThat(thrown).isInstanceOf(RedisConnectionFailureException.class);
             assertThat(clientFailureIn(thrown).mayHaveRun()).isFalse();
         }
+    }
+
+    @Test
+    void theCauseOfAServersErrorHasItsText() {
+        template.opsForStream().createGroup("s", "g");
+
+        Throwable thrown = catchThrowable(() -> template.opsForStream().createGroup("s", "g"));
+
+        assertThat(thrown)
+                .hasMessageContaining("XGROUP")
+                .cause()
+                .hasNoCause()
+                .hasMessage("BUSYGROUP Consumer Group name already exists");
+        RedisConnection connection = factory.getConnection();
+        connection.openPipeline();
+        connection.stringCommands().incr(b("s"));
+        assertThatThrownBy(connection::closePipeline).rootCause().hasMessageStartingWith("WRONGTYPE");
+        connection.multi();
+        connection.stringCommands().incr(b("s"));
+        assertThatThrownBy(connection::exec).rootCause().hasMessageStartingWith("WRONGTYPE");
+    }
+
+    @Test
+    void closingAConnectionEndsAnotherThreadsBlockingPop() {
+        RedisConnection connection = factory.getConnection();
+        CompletableFuture<Boolean> leftInterrupted = CompletableFuture.supplyAsync(() -> {
+            assertThatThrownBy(() -> connection.listCommands().bLPop(0, b("jobs")))
+                    .isInstanceOf(RedisSystemException.class);
+            return Thread.interrupted();
+        });
+        await().until(() -> factory.client().sync().info("clients").getLong("blocked_clients") == 1);
+
+        connection.close();
+
+        assertThat(leftInterrupted).succeedsWithin(Duration.ofSeconds(10)).isEqualTo(false);
+        await().until(() -> factory.client().sync().info("clients").getLong("blocked_clients") == 0);
     }
 
     @Test

@@ -7,17 +7,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.arknet.redis.ClientOptions;
-import java.time.Duration;
 import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.springframework.core.task.SimpleAsyncTaskExecutor;
 import org.springframework.core.task.SyncTaskExecutor;
-import org.springframework.data.redis.RedisConnectionFailureException;
 import org.springframework.data.redis.RedisSystemException;
 import org.springframework.data.redis.connection.MessageListener;
 import org.springframework.data.redis.connection.RedisConnection;
@@ -31,33 +27,31 @@ class SubscriptionTest extends DriverTestBase {
     @Test
     void aSubscriptionSurvivesARestartAndSaysWhenItIsBack() throws Exception {
         try (RedisConnection connection = factory.getConnection()) {
-            CompletableFuture<Void> blocked = subscribe(connection);
+            subscribe(connection);
 
             server.restart();
 
             assertThat(listener.next()).isEqualTo("+channel 'news' 1");
             server.command("PUBLISH", "news", "back");
             assertThat(listener.next()).isEqualTo("['news', 'back', null]");
-            assertThat(blocked).isNotDone();
         }
     }
 
     @Test
     void closingTheConnectionEndsTheSubscriptionOnTheServer() throws Exception {
         RedisConnection connection = factory.getConnection();
-        CompletableFuture<Void> blocked = subscribe(connection);
+        subscribe(connection);
 
         connection.close();
 
         assertThat(template.convertAndSend("news", "unheard")).isZero();
-        assertThat(blocked).succeedsWithin(Duration.ofSeconds(10));
         assertThat(listener.next()).isEqualTo("-channel 'news' 0");
     }
 
     @Test
     void messagesKeepTheirOrderAcrossChannelsAndComeAheadOfTheNoticeOfLeaving() throws Exception {
         RedisConnection connection = factory.getConnection();
-        CompletableFuture<Void> blocked = subscribe(connection);
+        subscribe(connection);
         connection.getSubscription().subscribe(b("sport"));
         assertThat(listener.next()).isEqualTo("+channel 'sport' 2");
         var pipeline = factory.client().pipeline();
@@ -71,28 +65,38 @@ class SubscriptionTest extends DriverTestBase {
         }
         assertThat(listener.next()).isEqualTo("-channel 'sport' 1");
         connection.close();
-        assertThat(blocked).succeedsWithin(Duration.ofSeconds(10));
     }
 
     @Test
-    void closingTheClientFreesTheBlockedThread() throws Exception {
-        CompletableFuture<Void> blocked = subscribe(factory.getConnection());
+    void closingTheClientFreesAContainersThread() {
+        BlockingQueue<Thread> threads = new LinkedBlockingQueue<>();
+        RedisMessageListenerContainer container = new RedisMessageListenerContainer();
+        container.setConnectionFactory(factory);
+        container.setSubscriptionExecutor(task -> new Thread(() -> {
+                    task.run();
+                    threads.add(Thread.currentThread());
+                })
+                .start());
+        container.setMaxSubscriptionRegistrationWaitingTime(10_000);
+        container.addMessageListener(listener, new ChannelTopic("news"));
+        container.afterPropertiesSet();
+        container.start();
+        assertThat(threads).isEmpty();
 
         factory.client().closeAndWait();
 
-        assertThat(blocked).succeedsWithin(Duration.ofSeconds(10));
+        await().until(() -> !threads.isEmpty());
     }
 
     @Test
-    void aSubscriptionThatCannotBeRestoredFailsItsBlockedCall() throws Exception {
+    void aSubscriptionThatCannotBeRestoredSaysThatItHasEnded() throws Exception {
         ClientOptions once = ClientOptions.builder().reconnect(false).build();
         RedisConnection connection = factory(server.url(), once).getConnection();
-        CompletableFuture<Void> blocked = subscribe(connection);
+        subscribe(connection);
 
         server.command("CLIENT", "KILL", "TYPE", "pubsub");
 
-        assertThatThrownBy(() -> blocked.get(10, TimeUnit.SECONDS))
-                .hasCauseInstanceOf(RedisConnectionFailureException.class);
+        assertThat(listener.next()).isEqualTo("-channel 'news' 0");
         assertThat(connection.isSubscribed()).isFalse();
     }
 
@@ -132,13 +136,11 @@ class SubscriptionTest extends DriverTestBase {
         } finally {
             container.destroy();
         }
-        assertThat(factory.client().sync().pubsubChannels("*")).isEmpty();
+        await().until(() -> factory.client().sync().pubsubChannels("*").isEmpty());
     }
 
-    private CompletableFuture<Void> subscribe(RedisConnection connection) throws InterruptedException {
-        CompletableFuture<Void> blocked = CompletableFuture.runAsync(
-                () -> connection.subscribe(listener, b("news")), task -> new Thread(task).start());
+    private void subscribe(RedisConnection connection) throws InterruptedException {
+        connection.subscribe(listener, b("news"));
         assertThat(listener.next()).isEqualTo("+channel 'news' 1");
-        return blocked;
     }
 }

@@ -297,6 +297,11 @@ public final class CommandSpec<T extends @Nullable Object> implements Command<T>
         return traits.scope();
     }
 
+    @Override
+    public boolean mayBlock() {
+        return blockTime != BlockTime.NONE;
+    }
+
     /** See {@link BlockTime}. */
     public long blockTime() {
         return blockTime;
