@@ -54,9 +54,6 @@ management:
   endpoint:
     health:
       show-details: always
-  health:
-    redis:
-      enabled: false              # Boot's own check; arknetRedis does the same within 1 s
 
 spring:
   application:

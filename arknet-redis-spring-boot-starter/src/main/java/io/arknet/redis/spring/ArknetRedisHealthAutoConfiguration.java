@@ -2,17 +2,23 @@ package io.arknet.redis.spring;
 
 import io.arknet.redis.RedisClient;
 import io.arknet.redis.RedisPool;
+import io.arknet.redis.spring.internal.OnDemand;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.Function;
+import org.springframework.beans.factory.BeanFactoryUtils;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
-import org.springframework.boot.health.autoconfigure.contributor.CompositeHealthContributorConfiguration;
 import org.springframework.boot.health.autoconfigure.contributor.ConditionalOnEnabledHealthIndicator;
+import org.springframework.boot.health.contributor.CompositeHealthContributor;
 import org.springframework.boot.health.contributor.HealthContributor;
+import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Conditional;
-import org.springframework.context.annotation.Configuration;
+import org.springframework.util.function.SingletonSupplier;
 
 /** Adds the health contributors {@code arknetRedis} and {@code arknetRedisPool} when Actuator is present. */
 @AutoConfiguration(after = ArknetRedisAutoConfiguration.class)
@@ -21,33 +27,42 @@ import org.springframework.context.annotation.Configuration;
 public final class ArknetRedisHealthAutoConfiguration {
     ArknetRedisHealthAutoConfiguration() {}
 
-    @Configuration(proxyBeanMethods = false)
+    @Bean
     @ConditionalOnBean(RedisClient.class)
     @ConditionalOnEnabledHealthIndicator("arknet-redis")
-    static class ForClients extends CompositeHealthContributorConfiguration<ClientHealthIndicator, RedisClient> {
-        ForClients() {
-            super(ClientHealthIndicator::new);
-        }
-
-        @Bean
-        @ConditionalOnMissingBean(name = {"arknetRedisHealthIndicator", "arknetRedisHealthContributor"})
-        HealthContributor arknetRedisHealthContributor(ConfigurableListableBeanFactory beans) {
-            return createContributor(beans, RedisClient.class);
-        }
+    @Conditional(OnHealthEnabled.class)
+    @ConditionalOnMissingBean(name = {"arknetRedisHealthIndicator", "arknetRedisHealthContributor"})
+    HealthContributor arknetRedisHealthContributor(ConfigurableListableBeanFactory beans) {
+        return contributor(beans, RedisClient.class, ClientHealthIndicator::new);
     }
 
-    @Configuration(proxyBeanMethods = false)
+    @Bean
     @ConditionalOnBean(RedisPool.class)
     @ConditionalOnEnabledHealthIndicator("arknet-redis-pool")
-    static class ForPools extends CompositeHealthContributorConfiguration<PoolHealthIndicator, RedisPool> {
-        ForPools() {
-            super(PoolHealthIndicator::new);
-        }
+    @Conditional(OnHealthEnabled.class)
+    @ConditionalOnMissingBean(name = {"arknetRedisPoolHealthIndicator", "arknetRedisPoolHealthContributor"})
+    HealthContributor arknetRedisPoolHealthContributor(ConfigurableListableBeanFactory beans) {
+        return contributor(beans, RedisPool.class, PoolHealthIndicator::new);
+    }
 
-        @Bean
-        @ConditionalOnMissingBean(name = {"arknetRedisPoolHealthIndicator", "arknetRedisPoolHealthContributor"})
-        HealthContributor arknetRedisPoolHealthContributor(ConfigurableListableBeanFactory beans) {
-            return createContributor(beans, RedisPool.class);
+    /** A bean that nothing uses has no health, which leaves it out of the report. */
+    private static <T> HealthContributor contributor(
+            ConfigurableListableBeanFactory beans, Class<T> type, Function<T, HealthIndicator> indicatorOf) {
+        Map<String, HealthIndicator> indicators = new LinkedHashMap<>();
+        for (String name : BeanFactoryUtils.beanNamesForTypeIncludingAncestors(beans, type)) {
+            if (!beans.containsBeanDefinition(name)
+                    || beans.getBeanDefinition(name).isAutowireCandidate()) {
+                SingletonSupplier<HealthIndicator> indicator =
+                        SingletonSupplier.of(() -> indicatorOf.apply(beans.getBean(name, type)));
+                indicators.put(
+                        name,
+                        () -> OnDemand.isUnused(beans, name)
+                                ? null
+                                : indicator.obtain().health());
+            }
         }
+        return indicators.size() == 1
+                ? indicators.values().iterator().next()
+                : CompositeHealthContributor.fromMap(indicators);
     }
 }

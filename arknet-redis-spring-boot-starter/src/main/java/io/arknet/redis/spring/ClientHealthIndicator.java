@@ -1,11 +1,12 @@
 package io.arknet.redis.spring;
 
+import static io.arknet.redis.spring.internal.HealthChecks.CLIENT_DEADLINE;
+
 import io.arknet.redis.ClientStatus;
 import io.arknet.redis.ClusterStatus;
-import io.arknet.redis.ErrorCode;
 import io.arknet.redis.RedisClient;
 import io.arknet.redis.RedisException;
-import java.time.Duration;
+import io.arknet.redis.spring.internal.HealthChecks;
 import java.util.Locale;
 import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
@@ -15,9 +16,6 @@ import org.springframework.boot.health.contributor.HealthIndicator;
  * nothing: the client logs each outage once.
  */
 final class ClientHealthIndicator implements HealthIndicator {
-    /** Actuator runs contributors one after another, and probes commonly allow 3 s for all of them. */
-    static final Duration DEADLINE = Duration.ofSeconds(1);
-
     private final RedisClient client;
 
     ClientHealthIndicator(RedisClient client) {
@@ -29,11 +27,11 @@ final class ClientHealthIndicator implements HealthIndicator {
         Health.Builder health = Health.up();
         long start = System.nanoTime();
         try {
-            client.sync().withTimeout(DEADLINE).ping();
+            client.sync().withTimeout(CLIENT_DEADLINE).ping();
             long micros = (System.nanoTime() - start) / 1000;
             health.withDetail("latencyMs", micros / 1000.0);
         } catch (RedisException e) {
-            down(health, e);
+            health.down().withDetail("error", HealthChecks.describe(e, "PING", CLIENT_DEADLINE));
         }
         ClientStatus status = client.status();
         health.withDetail("endpoint", status.endpoint())
@@ -61,14 +59,5 @@ final class ClientHealthIndicator implements HealthIndicator {
             health.down()
                     .withDetail("error", lost + " of " + ClusterStatus.SLOTS + " slots have no reachable primary.");
         }
-    }
-
-    static Health.Builder down(Health.Builder health, RedisException failure) {
-        // A timeout's own message advises raising command_timeout, which has no bearing on this deadline.
-        boolean unanswered = failure.code() == ErrorCode.TIMEOUT && failure.mayHaveRun();
-        String error = unanswered
-                ? "PING got no reply within " + DEADLINE.toSeconds() + " s."
-                : String.valueOf(failure.getMessage());
-        return health.down().withDetail("error", error);
     }
 }

@@ -18,10 +18,11 @@ import io.arknet.redis.spring.ArknetRedisProperties.Limits;
 import io.arknet.redis.spring.ArknetRedisProperties.Local;
 import io.arknet.redis.spring.ArknetRedisProperties.Pool;
 import io.arknet.redis.spring.ArknetRedisProperties.Sentinel;
+import io.arknet.redis.spring.internal.OnDemand;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
-import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.FactoryBean;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.actuate.endpoint.SanitizableData;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnSingleCandidate;
@@ -33,10 +34,10 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnSingleCandi
 @ConditionalOnBean(ArknetRedisFactory.class)
 @ConditionalOnSingleCandidate(RedisClient.class)
 final class EffectiveOptions implements FactoryBean<ArknetRedisProperties> {
-    private final BeanFactory beans;
+    private final ConfigurableListableBeanFactory beans;
 
     /** Spring makes a factory early to learn its type, so this must not need the client yet. */
-    EffectiveOptions(BeanFactory beans) {
+    EffectiveOptions(ConfigurableListableBeanFactory beans) {
         this.beans = beans;
     }
 
@@ -48,14 +49,17 @@ final class EffectiveOptions implements FactoryBean<ArknetRedisProperties> {
     @Override
     public ArknetRedisProperties getObject() {
         RedisConfiguration configuration = beans.getBean(RedisConfiguration.class);
+        ArknetRedisProperties unset =
+                configuration.settings().without(option -> true).bind();
+        if (OnDemand.isUnused(beans, "arknetRedisClient")) {
+            return unset;
+        }
         ConnectOptions connect = beans.getBean(RedisClient.class).connectOptions();
         ClientOptions client = beans.getBean(RedisClient.class).options();
         RedisPool onlyPool = beans.getBeanProvider(RedisPool.class).getIfUnique();
         PoolOptions pool = onlyPool == null
                 ? null
                 : beans.getBean(ArknetRedisFactory.class).optionsOf(onlyPool);
-        ArknetRedisProperties unset =
-                configuration.settings().without(option -> true).bind();
         SentinelOptions sentinels = connect.sentinel();
         ClusterOptions cluster = connect.cluster();
         boolean standalone = !connect.findsReplicas() && connect.socket() == null;

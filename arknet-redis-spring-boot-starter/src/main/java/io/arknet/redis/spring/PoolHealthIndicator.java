@@ -1,12 +1,12 @@
 package io.arknet.redis.spring;
 
-import static io.arknet.redis.spring.ClientHealthIndicator.DEADLINE;
-import static io.arknet.redis.spring.ClientHealthIndicator.down;
+import static io.arknet.redis.spring.internal.HealthChecks.POOL_DEADLINE;
 
 import io.arknet.redis.Lease;
 import io.arknet.redis.PoolDiagnostics;
 import io.arknet.redis.RedisException;
 import io.arknet.redis.RedisPool;
+import io.arknet.redis.spring.internal.HealthChecks;
 import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -36,20 +36,26 @@ final class PoolHealthIndicator implements HealthIndicator {
             }
         } catch (RedisException e) {
             lastFailure = e;
-            return down(health, e).build();
+            return down(health, e);
         }
         // With nothing lent out, what fills the pool may be this check's own unanswered PINGs.
         RedisException standing = pool.diagnostics().leased() == 0 ? lastFailure : null;
         if (standing != null) {
-            return down(health, standing).build();
+            return down(health, standing);
         }
         lastFailure = null;
         return health.up().withDetail("busy", true).build();
     }
 
+    private static Health down(Health.Builder health, RedisException failure) {
+        return health.down()
+                .withDetail("error", HealthChecks.describe(failure, "PING", POOL_DEADLINE))
+                .build();
+    }
+
     private boolean pingIfFree() {
-        long deadline = System.nanoTime() + DEADLINE.toNanos();
-        Optional<Lease> free = pool.tryAcquire(DEADLINE);
+        long deadline = System.nanoTime() + POOL_DEADLINE.toNanos();
+        Optional<Lease> free = pool.tryAcquire(POOL_DEADLINE);
         if (free.isEmpty()) {
             return false;
         }

@@ -156,6 +156,13 @@ final class RedisConfiguration {
         return lines.toString();
     }
 
+    /** How a refused credential may differ from what was typed, under whichever prefix it came from. */
+    String hint(String option) {
+        return base == null || beans.details() != null || settings.has(option)
+                ? settings.hint(option)
+                : new OptionGroup(settings.environment(), UnreadPrefixes.SPRING_DATA).hint(option);
+    }
+
     /** Says which of the client's properties are set in vain because the application made its own client. */
     void warnOfUnusedClientOptions() {
         List<String> unused = OptionNames.ALL.stream()

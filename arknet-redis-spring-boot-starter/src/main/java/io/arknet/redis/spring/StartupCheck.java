@@ -72,6 +72,6 @@ final class StartupCheck {
             case SENTINEL -> Stream.of("sentinel.master", "sentinel.username", "sentinel.password");
             default -> Stream.empty();
         };
-        return typed.map(configuration.settings()::hint).collect(Collectors.joining());
+        return typed.map(configuration::hint).collect(Collectors.joining());
     }
 }

@@ -11,7 +11,7 @@ import org.springframework.util.ClassUtils;
 /** Stops start-up if the client would go to localhost while a prefix or a bean that is not read names another server. */
 final class UnreadPrefixes {
     private static final String BOOT_2 = "spring.redis";
-    private static final String SPRING_DATA = "spring.data.redis";
+    static final String SPRING_DATA = "spring.data.redis";
     private static final String BOOTS_DETAILS =
             "org.springframework.boot.data.redis.autoconfigure.DataRedisConnectionDetails";
     private static final String STATIC_REPLICAS = "masterreplica.nodes";

@@ -119,7 +119,7 @@ class HealthTest {
                                 .containsOnly(Status.DOWN);
                     }
 
-                    assertThat(client(context).getDetails()).containsEntry("error", "PING got no reply within 1 s.");
+                    assertThat(client(context).getDetails()).containsEntry("error", "PING got no reply within 750 ms.");
 
                     redis.restart();
                     await().untilAsserted(() -> assertThat(both(context)).containsOnly(Status.UP));

@@ -71,6 +71,7 @@ class PackagedJarIT {
         var json = http.get("/actuator/health").json();
         return List.of(
                 json.at("/status").asString(),
+                json.at("/components/redis/status").asString(),
                 json.at("/components/arknetRedis/status").asString(),
                 json.at("/components/arknetRedisPool/status").asString());
     }

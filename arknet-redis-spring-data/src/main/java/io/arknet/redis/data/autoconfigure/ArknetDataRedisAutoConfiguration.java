@@ -10,7 +10,9 @@ import io.arknet.redis.data.cache.CacheManagerPostProcessor;
 import io.arknet.redis.spring.ArknetRedisAutoConfiguration;
 import io.arknet.redis.spring.LocalCacheSettings;
 import io.arknet.redis.spring.internal.BaseOptions;
+import io.arknet.redis.spring.internal.OnDemand;
 import io.arknet.redis.spring.internal.StartupException;
+import io.arknet.redis.spring.internal.UnlessRedisExcluded;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -24,6 +26,7 @@ import org.springframework.boot.context.properties.EnableConfigurationProperties
 import org.springframework.boot.data.redis.autoconfigure.DataRedisAutoConfiguration;
 import org.springframework.boot.data.redis.autoconfigure.DataRedisProperties;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Fallback;
 import org.springframework.context.annotation.ImportRuntimeHints;
@@ -33,9 +36,12 @@ import org.springframework.data.redis.connection.RedisConnectionFactory;
 
 /**
  * Provides the {@link RedisConnectionFactory} on which Boot builds templates, repositories, caches and sessions. It runs
- * before Boot's own, so that Lettuce and Jedis back off if they are present.
+ * before Boot's own, so that Lettuce and Jedis back off if they are present, and after Redisson's, whose factory stays.
  */
-@AutoConfiguration(after = ArknetRedisAutoConfiguration.class, before = DataRedisAutoConfiguration.class)
+@AutoConfiguration(
+        after = ArknetRedisAutoConfiguration.class,
+        afterName = "org.redisson.spring.starter.RedissonAutoConfigurationV4",
+        before = DataRedisAutoConfiguration.class)
 @EnableConfigurationProperties(DataRedisProperties.class)
 @ImportRuntimeHints(SpringDataHints.class)
 public final class ArknetDataRedisAutoConfiguration {
@@ -50,7 +56,20 @@ public final class ArknetDataRedisAutoConfiguration {
         return new SpringDataOptions(properties, beans);
     }
 
+    /** Declared before our factory, so the condition sees only another. Beside that, a client may well have no use. */
     @Bean
+    @ConditionalOnBean(RedisConnectionFactory.class)
+    static OnDemand arknetRedisOnDemand() {
+        return new OnDemand();
+    }
+
+    @Bean
+    static ListenerContainers arknetRedisListenerContainers() {
+        return new ListenerContainers();
+    }
+
+    @Bean
+    @Conditional(UnlessRedisExcluded.class)
     @ConditionalOnMissingBean(RedisConnectionFactory.class)
     @ConditionalOnSingleCandidate(RedisClient.class)
     @ConditionalOnBean(RedisPool.class)
@@ -60,6 +79,7 @@ public final class ArknetDataRedisAutoConfiguration {
     }
 
     @Bean("redisConnectionFactory")
+    @Conditional(UnlessRedisExcluded.class)
     @ConditionalOnMissingBean(RedisConnectionFactory.class)
     @ConditionalOnSingleCandidate(RedisClient.class)
     @ConditionalOnBean(RedisPool.class)

@@ -10,11 +10,11 @@ import io.arknet.redis.SentinelOptions;
 import io.arknet.redis.spring.internal.BaseOptions;
 import io.arknet.redis.spring.internal.TlsRules;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -34,14 +34,6 @@ final class SpringDataOptions implements BaseOptions {
     static final String PREFIX = "spring.data.redis";
 
     private static final Logger log = LoggerFactory.getLogger(SpringDataOptions.class);
-    private static final String REFRESH_PERIOD = "lettuce.cluster.refresh.period";
-    private static final List<String> POOL_TUNING =
-            List.of("enabled", "max-idle", "min-idle", "time-between-eviction-runs");
-    private static final List<String> DRIVER_TUNING = List.of(
-            "client-type",
-            "lettuce.shutdown-timeout",
-            "cluster.max-redirects",
-            "lettuce.cluster.refresh.dynamic-refresh-sources");
 
     private final DataRedisProperties properties;
     private final ListableBeanFactory beans;
@@ -63,22 +55,26 @@ final class SpringDataOptions implements BaseOptions {
             @Nullable SentinelOptions sentinels,
             @Nullable ClusterOptions cluster) {
         DataRedisConnectionDetails details = details();
-        UnsupportedSettings.refuse(properties, details, beans);
+        UnsupportedSettings.refuseCustomizers(beans);
         SpringServer server = SpringServer.find(properties, details, beans);
         ConnectOptions.Builder options = server.options().toBuilder();
-        boolean onCluster = host == null && server.options().cluster() != null;
-        logIgnoredTuning(
-                onCluster,
-                sentinels != null
-                        || cluster != null
-                        || (host == null && server.options().sentinel() != null));
-        if (!server.isAt(host, port, sentinels, cluster)) {
+        List<String> read = new ArrayList<>();
+        if (sentinels != null
+                || cluster != null
+                || (host == null && server.options().findsReplicas())
+                || IgnoredSettings.hasOwn(beans.getBean(Environment.class), "servers")) {
+            read.add("lettuce.read-from");
+        }
+        if (server.isAt(host, port, sentinels, cluster)) {
+            read.addAll(server.keys());
+        } else {
             log.warn(
                     "arknet.redis names another server than {} ({}), whose port, login and database are not used",
                     server.source(),
                     server.options().endpoint());
             options = ConnectOptions.builder();
         }
+        IgnoredSettings.log(beans.getBean(Environment.class), read);
         if (StringUtils.hasText(properties.getClientName())) {
             try {
                 ConnectOptions.builder().clientName(properties.getClientName()).build();
@@ -208,22 +204,6 @@ final class SpringDataOptions implements BaseOptions {
 
     private boolean hasTlsUrl() {
         return RedisUrl.asksForTls(Objects.requireNonNullElse(properties.getUrl(), ""));
-    }
-
-    private void logIgnoredTuning(boolean onCluster, boolean withOtherReplicas) {
-        Stream<String> pools =
-                POOL_TUNING.stream().flatMap(key -> Stream.of("lettuce.pool." + key, "jedis.pool." + key));
-        Stream<String> topology = onCluster
-                ? Stream.of("database")
-                : withOtherReplicas ? Stream.of(REFRESH_PERIOD) : Stream.of(REFRESH_PERIOD, "lettuce.read-from");
-        List<String> ignored = Stream.of(DRIVER_TUNING.stream(), pools, topology)
-                .flatMap(keys -> keys)
-                .filter(key -> isSet(beans, key))
-                .map(key -> PREFIX + "." + key)
-                .toList();
-        if (!ignored.isEmpty()) {
-            log.info("These settings are for another driver or topology and have no effect: {}", ignored);
-        }
     }
 
     private static void timeout(String key, @Nullable Duration time, Consumer<Duration> target) {

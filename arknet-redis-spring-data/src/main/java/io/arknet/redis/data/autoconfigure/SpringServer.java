@@ -7,6 +7,7 @@ import io.arknet.redis.ConnectOptions;
 import io.arknet.redis.InvalidOptionException;
 import io.arknet.redis.SentinelOptions;
 import java.util.Collections;
+import java.util.List;
 import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +18,7 @@ import org.springframework.data.redis.connection.RedisClusterConfiguration;
 import org.springframework.data.redis.connection.RedisNode;
 import org.springframework.data.redis.connection.RedisSentinelConfiguration;
 import org.springframework.data.redis.connection.RedisStandaloneConfiguration;
+import org.springframework.data.redis.connection.RedisStaticMasterReplicaConfiguration;
 import org.springframework.util.StringUtils;
 
 /**
@@ -27,9 +29,11 @@ import org.springframework.util.StringUtils;
  */
 record SpringServer(String source, ConnectOptions options, boolean namesHost) {
     private static final String PREFIX = SpringDataOptions.PREFIX;
+    private static final String URL = PREFIX + ".url";
+    private static final String REPLICAS = "masterreplica.nodes";
     private static final String DETAILS = "the DataRedisConnectionDetails bean";
 
-    /** As in Boot, sentinels or a cluster from any source come before a single server from any. */
+    /** As in Boot, sentinels or a cluster from any source come before a list of servers from any, and that before one server. */
     static SpringServer find(
             DataRedisProperties properties, @Nullable DataRedisConnectionDetails details, ListableBeanFactory beans) {
         SpringServer sentinels = sentinels(properties, details, beans);
@@ -39,7 +43,36 @@ record SpringServer(String source, ConnectOptions options, boolean namesHost) {
                     cluster.describe("cluster") + " together with " + sentinels.describe("sentinel"),
                     "Remove one of the two.");
         }
-        return sentinels != null ? sentinels : cluster != null ? cluster : standalone(properties, details, beans);
+        SpringServer several =
+                sentinels != null ? sentinels : cluster != null ? cluster : replicas(properties, details, beans);
+        return several != null ? several : standalone(properties, details, beans);
+    }
+
+    /** The keys below the prefix that these options were read from. */
+    List<String> keys() {
+        boolean ofProperties = source.equals(PREFIX);
+        if (options.cluster() != null) {
+            String period = "lettuce.cluster.refresh.period";
+            return ofProperties ? List.of("cluster.nodes", "username", "password", period) : List.of(period);
+        }
+        if (!ofProperties) {
+            return source.equals(URL) ? List.of("url") : List.of();
+        }
+        if (!options.servers().isEmpty()) {
+            return SpringReplicas.BOOT_SELECTS_DATABASE
+                    ? List.of(REPLICAS, "username", "password", "database")
+                    : List.of(REPLICAS, "username", "password");
+        }
+        return options.sentinel() != null
+                ? List.of(
+                        "sentinel.nodes",
+                        "sentinel.master",
+                        "sentinel.username",
+                        "sentinel.password",
+                        "username",
+                        "password",
+                        "database")
+                : List.of("host", "port", "username", "password", "database");
     }
 
     private String describe(String group) {
@@ -81,6 +114,21 @@ record SpringServer(String source, ConnectOptions options, boolean namesHost) {
         return null;
     }
 
+    private static @Nullable SpringServer replicas(
+            DataRedisProperties properties, @Nullable DataRedisConnectionDetails details, ListableBeanFactory beans) {
+        RedisStaticMasterReplicaConfiguration bean = beans.getBeanProvider(RedisStaticMasterReplicaConfiguration.class)
+                .getIfAvailable();
+        if (bean != null) {
+            return of("the RedisStaticMasterReplicaConfiguration bean", true, () -> SpringReplicas.fromBean(bean));
+        }
+        if (details != null) {
+            DataRedisConnectionDetails.MasterReplica nodes = details.getMasterReplica();
+            return nodes == null ? null : of(DETAILS, true, () -> SpringReplicas.fromDetails(details, nodes));
+        }
+        DataRedisProperties.Masterreplica nodes = properties.getMasterreplica();
+        return nodes == null ? null : of(PREFIX, true, () -> SpringReplicas.fromProperties(properties, nodes));
+    }
+
     private static SpringServer standalone(
             DataRedisProperties properties, @Nullable DataRedisConnectionDetails details, ListableBeanFactory beans) {
         RedisStandaloneConfiguration bean =
@@ -94,7 +142,7 @@ record SpringServer(String source, ConnectOptions options, boolean namesHost) {
         String url = properties.getUrl();
         boolean namesHost = SpringDataOptions.isSet(beans, "host");
         if (StringUtils.hasText(url)) {
-            return of(PREFIX + ".url", true, () -> ConnectOptions.fromUrl(url));
+            return of(URL, true, () -> ConnectOptions.fromUrl(url));
         }
         if (url != null && !namesHost) {
             throw StartupFailures.invalid(PREFIX + ".url", "is empty. Give the server's address, or remove the key");
@@ -116,6 +164,11 @@ record SpringServer(String source, ConnectOptions options, boolean namesHost) {
             // A node belongs to one cluster only.
             return cluster != null && !Collections.disjoint(ownCluster.nodes(), cluster.nodes());
         }
+        if (!options.servers().isEmpty()) {
+            ConnectOptions.Builder named = ConnectOptions.builder().host(requireNonNullElse(host, "localhost"));
+            String endpoint = (port == null ? named : named.port(port)).build().endpoint();
+            return host != null && options.servers().stream().anyMatch(endpoint::equalsIgnoreCase);
+        }
         SentinelOptions own = options.sentinel();
         if (own == null) {
             return options.host().equalsIgnoreCase(host) && (port == null || port == options.port());
@@ -126,12 +179,12 @@ record SpringServer(String source, ConnectOptions options, boolean namesHost) {
                 && Set.copyOf(own.nodes()).equals(Set.copyOf(sentinels.nodes()));
     }
 
-    /** Boot's properties have the same names as the core's options. */
+    /** Boot's properties have the same names as the core's options, but for one. */
     private static SpringServer of(String source, boolean namesHost, Supplier<ConnectOptions> options) {
         try {
             return new SpringServer(source, options.get(), namesHost);
         } catch (InvalidOptionException e) {
-            String option = e.option();
+            String option = e.option().equals("servers") ? REPLICAS : e.option();
             String setting = source.equals(PREFIX) ? PREFIX + "." + option : "The " + option + " of " + source;
             throw StartupFailures.invalid(option.equals("url") ? source : setting, e.problem());
         }

@@ -48,7 +48,9 @@ class ClusterSettingsTest {
         assertThat(options.cluster().nodes()).isEqualTo(cluster.nodes());
         assertThat(options.cluster().refreshInterval()).hasSeconds(30);
         assertThat(options.database()).isZero();
-        assertThat(log).contains("[spring.data.redis.cluster.max-redirects, spring.data.redis.database]");
+        assertThat(log)
+                .contains(
+                        "[spring.data.redis.cluster.max-redirects, spring.data.redis.database, spring.data.redis.host]");
     }
 
     @ParameterizedTest

@@ -83,8 +83,10 @@ class RuntimeHintsTest {
                         "CacheManagerPostProcessor",
                         "Entries",
                         "Nodes",
+                        "OnEnabled",
                         "OptionNames",
                         "ResourceTlsFile",
+                        "SpringReplicas",
                         "UnreadPrefixes");
     }
 

@@ -13,6 +13,7 @@ import io.arknet.redis.data.ArknetConnectionFactory;
 import io.arknet.redis.data.cache.ArknetCacheWriter;
 import io.arknet.redis.spring.ArknetRedisAutoConfiguration;
 import io.arknet.redis.spring.ArknetRedisConnectionDetails;
+import io.arknet.redis.spring.internal.StartupException;
 import io.arknet.redis.testkit.RedisServer;
 import java.time.Duration;
 import java.util.List;
@@ -35,6 +36,8 @@ import org.springframework.boot.testcontainers.service.connection.ServiceConnect
 import org.springframework.boot.testcontainers.service.connection.ServiceConnectionAutoConfiguration;
 import org.springframework.context.annotation.Bean;
 import org.springframework.core.NestedExceptionUtils;
+import org.springframework.core.env.MapPropertySource;
+import org.springframework.core.env.SystemEnvironmentPropertySource;
 import org.springframework.data.redis.connection.RedisClusterConfiguration;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
 import org.springframework.data.redis.connection.RedisSentinelConfiguration;
@@ -134,6 +137,54 @@ class SettingsTest {
         assertThat(options.username()).isNull();
         assertThat(options.password()).isEqualTo("s3cret");
         assertThat(options.database()).isEqualTo(2);
+    }
+
+    @Test
+    void exactlyTheSettingsWithoutEffectAreLogged(CapturedOutput log) {
+        connectOptions(swapped()
+                .withPropertyValues(
+                        "spring.data.redis.url=" + open.url(),
+                        "spring.data.redis.database=5",
+                        "spring.data.redis.pool.max-active=4",
+                        "spring.data.redis.timeout=9s",
+                        "arknet.redis.client_options.command_timeout=2s",
+                        "spring.data.redis.connectTimeout=3s",
+                        "spring.data.redis.listener.auto-startup=false",
+                        "spring.data.redis.repositories.enabled=false")
+                .withInitializer(context -> context.getEnvironment()
+                        .getPropertySources()
+                        .addFirst(new SystemEnvironmentPropertySource(
+                                "test-systemEnvironment",
+                                Map.of(
+                                        "SPRING_DATA_REDIS_CLIENT_NAME",
+                                        "billing",
+                                        "SPRING_DATA_REDIS_PASSWORD",
+                                        "s3cret")))));
+
+        String line = log.getAll()
+                .lines()
+                .filter(text -> text.contains("have no effect"))
+                .findFirst()
+                .orElseThrow();
+        assertThat(line.replaceAll(".*\\[|]|spring.data.redis.", "").split(", ", -1))
+                .containsExactlyInAnyOrder("database", "pool.max-active", "timeout", "password");
+        assertThat(log).doesNotContain("s3cret");
+    }
+
+    @Test
+    void aRefusedPasswordThatYamlReadAsANumberGetsTheHintToQuoteIt() {
+        swapped(locked)
+                .withInitializer(context -> context.getEnvironment()
+                        .getPropertySources()
+                        .addFirst(new MapPropertySource("yaml", Map.of("spring.data.redis.password", 5349))))
+                .run(context -> assertThat(context.getStartupFailure())
+                        .satisfies(failure -> assertThat(action(failure))
+                                .contains("spring.data.redis.password")
+                                .containsIgnoringCase("quote")));
+    }
+
+    private static String action(Throwable failure) {
+        return failure instanceof StartupException report ? report.analysis().getAction() : action(failure.getCause());
     }
 
     @Test
@@ -249,7 +300,8 @@ class SettingsTest {
             sentinel.master=main                     | spring.data.redis.sentinel.nodes
             sentinel.nodes=127.0.0.1:1               | spring.data.redis.sentinel.master
             cluster.max-redirects=3                  | spring.data.redis.cluster.nodes
-            masterreplica.nodes=127.0.0.1:1          | spring.data.redis.masterreplica
+            masterreplica.nodes=                     | spring.data.redis.masterreplica.nodes
+            masterreplica.nodes=127.0.0.1:port       | spring.data.redis.masterreplica.nodes
             timeout=0                                | spring.data.redis.timeout
             connect-timeout=-1s                      | spring.data.redis.connect-timeout
             client-name=two words                    | spring.data.redis.client-name
