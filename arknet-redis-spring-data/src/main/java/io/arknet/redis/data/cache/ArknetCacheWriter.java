@@ -17,7 +17,8 @@ import org.springframework.data.redis.connection.RedisConnection;
 /**
  * Keeps a {@code RedisCacheManager}'s entries on the client's shared connection, in the form that Spring's own writer
  * gives them. A write is done when it returns, except on a client's IO thread or one of Reactor's
- * non-blocking threads, where it cannot be waited for. Futures never complete on the IO thread.
+ * non-blocking threads, where it cannot be waited for. If it fails there, the entry counts as a miss until it has been
+ * removed. Futures never complete on the IO thread.
  */
 public final class ArknetCacheWriter implements RedisCacheWriter, AutoCloseable {
     private final ArknetBlockingConnectionFactory factory;
@@ -53,7 +54,7 @@ public final class ArknetCacheWriter implements RedisCacheWriter, AutoCloseable 
 
     @Override
     public byte @Nullable [] get(String name, byte[] key, @Nullable Duration timeToIdle) {
-        return counted(name, entries.read(key, timeToIdle));
+        return counted(name, entries.read(name, key, timeToIdle));
     }
 
     @Override
@@ -64,7 +65,7 @@ public final class ArknetCacheWriter implements RedisCacheWriter, AutoCloseable 
         }
         return SharedLoads.await(loads.share(name, key, loads.isNested(key), isCurrent -> {
             // Another load may have ended since the miss.
-            byte[] value = entries.read(key, null);
+            byte[] value = entries.read(name, key, null);
             if (value == null) {
                 value = loads.callLoader(key, loader);
                 if (isCurrent.getAsBoolean()) {
@@ -82,14 +83,14 @@ public final class ArknetCacheWriter implements RedisCacheWriter, AutoCloseable 
 
     @Override
     public CompletableFuture<byte[]> retrieve(String name, byte[] key, @Nullable Duration timeToIdle) {
-        return entries.readAsync(key, timeToIdle).thenApply(value -> counted(name, value));
+        return entries.readAsync(name, key, timeToIdle).thenApply(value -> counted(name, value));
     }
 
     /** The async form of the {@code get} that loads. The loader stores what it has loaded. */
     CompletableFuture<byte[]> retrieve(
             String name, byte[] key, @Nullable Duration timeToIdle, SharedLoads.Load loader) {
         boolean nested = loads.isNested(key);
-        SharedLoads.Load load = isCurrent -> entries.readAsync(key, null)
+        SharedLoads.Load load = isCurrent -> entries.readAsync(name, key, null)
                 .thenCompose(late ->
                         late != null ? completedFuture(late) : loads.callLoader(key, () -> loader.start(isCurrent)));
         return retrieve(name, key, timeToIdle)
@@ -98,7 +99,9 @@ public final class ArknetCacheWriter implements RedisCacheWriter, AutoCloseable 
 
     @Override
     public void put(String name, byte[] key, byte[] value, @Nullable Duration ttl) {
-        entries.waitingIfAllowed(() -> entries.write(key, value, ttl), () -> entries.writeAsync(key, value, ttl));
+        if (!Entries.runIfMayWait(() -> entries.write(key, value, ttl))) {
+            entries.writeOrRemove(key, value, ttl);
+        }
         stored(name, key);
     }
 
@@ -114,7 +117,7 @@ public final class ArknetCacheWriter implements RedisCacheWriter, AutoCloseable 
 
     @Override
     public byte @Nullable [] putIfAbsent(String name, byte[] key, byte[] value, @Nullable Duration ttl) {
-        byte[] present = entries.writeIfAbsent(key, value, ttl);
+        byte[] present = entries.writeIfAbsent(name, key, value, ttl);
         if (present == null) {
             stored(name, key);
         }
@@ -124,7 +127,9 @@ public final class ArknetCacheWriter implements RedisCacheWriter, AutoCloseable 
     @Override
     public void evict(String name, byte[] key) {
         loads.outdate(key);
-        entries.waitingIfAllowed(() -> entries.remove(key), () -> entries.removeAsync(key));
+        if (!Entries.runIfMayWait(() -> entries.remove(key))) {
+            entries.removeEventually(key);
+        }
         statistics.incDeletes(name);
     }
 
@@ -144,7 +149,10 @@ public final class ArknetCacheWriter implements RedisCacheWriter, AutoCloseable 
 
     void clearMatching(String name, byte[] glob) {
         Runnable clear = () -> removeMatching(name, glob);
-        entries.waitingIfAllowed(clear, () -> entries.inBackground(clear));
+        if (!Entries.runIfMayWait(clear)) {
+            loads.outdateAll(name);
+            entries.stale().addPattern(name, glob, clear);
+        }
     }
 
     /** Reads the pattern as {@link #clear} does. */
@@ -190,9 +198,9 @@ public final class ArknetCacheWriter implements RedisCacheWriter, AutoCloseable 
         return entries.hasLocalCache();
     }
 
-    /** Gives a writer that can only block the async methods, on this writer's threads. */
-    RedisCacheWriter offloading(RedisCacheWriter blocking) {
-        return new OffloadingWriter(blocking, entries);
+    /** Has another writer's futures complete on this writer's threads. */
+    RedisCacheWriter offIoThread(RedisCacheWriter other) {
+        return new OffIoThreadWriter(other, entries);
     }
 
     private boolean removeMatching(String name, byte[] glob) {

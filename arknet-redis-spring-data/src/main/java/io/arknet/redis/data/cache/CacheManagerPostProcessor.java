@@ -17,16 +17,13 @@ import org.springframework.data.redis.cache.RedisCache;
 import org.springframework.data.redis.cache.RedisCacheManager;
 import org.springframework.data.redis.cache.RedisCacheWriter;
 
-/**
- * Makes the caches of each Redis or composite cache manager serve methods that return a future, a {@code Mono} or a
- * {@code Flux}. Spring's own writer refuses those unless the driver is a reactive one. A manager keeps its writer, so
- * that it locks, clears and counts as the application chose.
+/** * Keeps the cached methods of each Redis or composite cache manager off the IO thread, and lets those on our writer share
+ * async loads. A manager keeps its writer, so that it locks, clears and counts as the application chose.
  *
  * <p>Not API: it is public only so that the auto-configuration can reach it.
  */
 public final class CacheManagerPostProcessor implements BeanPostProcessor {
     private static final Logger log = LoggerFactory.getLogger(CacheManagerPostProcessor.class);
-    private static final String ADVICE = "Build its manager from the ArknetCacheWriter bean";
 
     private final Supplier<ArknetCacheWriter> writer;
     private final Set<Object> warnedOf = ConcurrentHashMap.newKeySet();
@@ -46,9 +43,6 @@ public final class CacheManagerPostProcessor implements BeanPostProcessor {
             return new ArknetCacheManager((RedisCacheManager) bean, ours, cache -> adapt(cache, ours));
         }
         if (Modifier.isFinal(bean.getClass().getModifiers()) || NativeDetector.inNativeImage()) {
-            log.warn(
-                    "The cache manager '{}' cannot be proxied, so it serves futures only on the ArknetCacheWriter bean",
-                    name);
             return bean;
         }
         // The bean may be injected by its own class, so only a subclass can stand in for it.
@@ -73,26 +67,20 @@ public final class CacheManagerPostProcessor implements BeanPostProcessor {
         }
         RedisCacheWriter present = model.getNativeCache();
         if (model.getClass() != RedisCache.class) {
-            // A subclass may make its own keys and values, so no copy of it would find its entries.
-            if (!present.supportsAsyncRetrieve() && warnedOf.add(model.getClass())) {
-                log.warn(
-                        "{} refuses methods that return a future. {}.",
-                        model.getClass().getName(),
-                        ADVICE);
-            }
-            return model;
+            // A subclass may make its own keys and values, so no copy of it would find its entries.            return
+            // model;
         }
         if (present instanceof ArknetCacheWriter own) {
             return new ArknetCache(model.getName(), own, model.getCacheConfiguration());
         }
         if (ours.hasLocalCache() && warnedOf.add(present.getClass())) {
             log.warn(
-                    "The cache '{}' has its own RedisCacheWriter, so it has no local cache. {}.",
-                    model.getName(),
-                    ADVICE);
+                    "The cache '{}' has its own RedisCacheWriter, so it has no local cache. Build its manager from the"
+                            + " ArknetCacheWriter bean.",
+                    model.getName());
         }
         return present.supportsAsyncRetrieve()
-                ? model
-                : new RedisCache(model.getName(), ours.offloading(present), model.getCacheConfiguration()) {};
+                ? new RedisCache(model.getName(), ours.offIoThread(present), model.getCacheConfiguration()) {}
+                : model;
     }
 }

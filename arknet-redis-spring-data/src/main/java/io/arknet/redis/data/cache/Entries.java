@@ -43,7 +43,7 @@ final class Entries {
     private final RedisAsyncCommands<byte[], byte[]> async;
     private final PersistenceExceptionTranslator translator;
     private final ExecutorService continuations;
-    private final BlockingCalls blockingCalls = new BlockingCalls();
+    private final StaleEntries stale;
     private final boolean hasLocalCache;
 
     Entries(ArknetBlockingConnectionFactory factory, @Nullable CacheOptions local) {
@@ -65,15 +65,20 @@ final class Entries {
                 new SynchronousQueue<>(),
                 threads,
                 (task, closed) -> task.run());
+        stale = new StaleEntries(continuations);
     }
 
-    byte @Nullable [] read(byte[] key, @Nullable Duration timeToIdle) {
-        return translating(
+    byte @Nullable [] read(String cache, byte[] key, @Nullable Duration timeToIdle) {
+        boolean wasStale = stale.contains(cache, key);
+        byte[] value = translating(
                 () -> timeToIdle != null && expires(timeToIdle) ? redis.getex(key, timeToIdle) : redis.get(key));
+        return wasStale || stale.contains(cache, key) ? null : value;
     }
 
-    CompletableFuture<byte @Nullable []> readAsync(byte[] key, @Nullable Duration timeToIdle) {
-        return offIoThread(timeToIdle != null && expires(timeToIdle) ? async.getex(key, timeToIdle) : async.get(key));
+    CompletableFuture<byte @Nullable []> readAsync(String cache, byte[] key, @Nullable Duration timeToIdle) {
+        boolean wasStale = stale.contains(cache, key);
+        return offIoThread(timeToIdle != null && expires(timeToIdle) ? async.getex(key, timeToIdle) : async.get(key))
+                .thenApply(value -> wasStale || stale.contains(cache, key) ? null : value);
     }
 
     void write(byte[] key, byte[] value, @Nullable Duration ttl) {
@@ -85,10 +90,13 @@ final class Entries {
     }
 
     /** Null if the value was written, or else the one that is there. */
-    byte @Nullable [] writeIfAbsent(byte[] key, byte[] value, @Nullable Duration ttl) {
+    byte @Nullable [] writeIfAbsent(String cache, byte[] key, byte[] value, @Nullable Duration ttl) {
+        if (stale.contains(cache, key)) {
+            remove(key);
+        }
         // SET with both NX and GET needs Redis 7, which Spring's own writer does not.
         while (!translating(() -> redis.set(key, value, expiring(SetOptions.ifAbsent(), ttl)))) {
-            byte[] present = read(key, null);
+            byte[] present = translating(() -> redis.get(key));
             if (present != null) {
                 return present;
             }
@@ -98,10 +106,6 @@ final class Entries {
 
     boolean remove(byte[] key) {
         return translating(() -> redis.unlink(key)) > 0;
-    }
-
-    CompletableFuture<?> removeAsync(byte[] key) {
-        return offIoThread(async.unlink(key));
     }
 
     /** Removes a page at a time, reporting each page's count, and says whether there was anything to remove. */
@@ -133,39 +137,57 @@ final class Entries {
     /**
      * Spring stores a future's result on whichever thread completes it. If a cached method returns one of the client's
      * own futures, that is the IO thread, which refuses to wait before it sends anything. For a {@code Mono} it is often
-     * one of Reactor's, which must not be made to wait.
+     * one of Reactor's, which must not be made to wait. Says whether it ran.
      */
-    void waitingIfAllowed(Runnable waiting, Supplier<CompletableFuture<?>> notWaiting) {
-        if (HAS_REACTOR && Schedulers.isInNonBlockingThread()) {
-            logFailureOf(notWaiting.get());
-            return;
-        }
+    static boolean runIfMayWait(Runnable waiting) {
+        return !(HAS_REACTOR && Schedulers.isInNonBlockingThread()) && runUnlessRefused(waiting);
+    }
+
+    /** False if it tried to wait on an IO thread, and so sent nothing. */
+    static boolean runUnlessRefused(Runnable call) {
         try {
-            waiting.run();
+            call.run();
+            return true;
         } catch (RuntimeException e) {
-            if (!(NestedExceptionUtils.getMostSpecificCause(e) instanceof RedisException refusal)
-                    || refusal.code() != ErrorCode.OPERATION_NOT_SUPPORTED) {
-                throw e;
+            if (NestedExceptionUtils.getMostSpecificCause(e) instanceof RedisException refusal
+                    && refusal.code() == ErrorCode.OPERATION_NOT_SUPPORTED) {
+                return false;
             }
-            logFailureOf(notWaiting.get());
+            throw e;
         }
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // Nobody can wait for it.
-    static void logFailureOf(CompletableFuture<?> write) {
+    static void onFailure(CompletableFuture<?> write, Runnable repair) {
         write.whenComplete((result, failure) -> {
             if (failure != null) {
+                repair.run();
                 log.warn("A cache write that its caller could not wait for failed", failure);
             }
         });
     }
 
-    boolean hasLocalCache() {
-        return hasLocalCache;
+    /** Sends a put without waiting. */
+    void writeOrRemove(byte[] key, byte[] value, @Nullable Duration ttl) {
+        removeOnFailure(key, async.set(key, value, expiring(SetOptions.always(), ttl)));
     }
 
-    BlockingCalls blockingCalls() {
-        return blockingCalls;
+    /** Sends a removal without waiting. */
+    void removeEventually(byte[] key) {
+        removeOnFailure(key, async.unlink(key));
+    }
+
+    /** The write may fail while a read is on its way, so reads look at the stale entries afterwards too. */
+    private void removeOnFailure(byte[] key, CompletableFuture<?> write) {
+        onFailure(write, () -> stale.addKey(key, () -> remove(key)));
+    }
+
+    StaleEntries stale() {
+        return stale;
+    }
+
+    boolean hasLocalCache() {
+        return hasLocalCache;
     }
 
     CompletableFuture<?> inBackground(Runnable work) {
@@ -173,8 +195,8 @@ final class Entries {
     }
 
     void close() {
+        stale.close();
         continuations.shutdown();
-        blockingCalls.close();
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // The outcome goes to the result.

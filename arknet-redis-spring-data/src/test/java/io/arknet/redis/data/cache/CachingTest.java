@@ -17,6 +17,7 @@ import org.springframework.cache.annotation.EnableCaching;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /** An application with a cached method of each kind, whose body each test supplies. */
@@ -58,6 +59,16 @@ abstract class CachingTest {
 
         @Cacheable(cacheNames = "items", key = "#key", sync = true)
         Mono<String> monoOnce(String key, Mono<String> body) {
+            return body;
+        }
+
+        @Cacheable(cacheNames = "items", key = "#key")
+        Flux<String> flux(String key, Flux<String> body) {
+            return body;
+        }
+
+        @Cacheable(cacheNames = "items", key = "#key", sync = true)
+        Flux<String> fluxOnce(String key, Flux<String> body) {
             return body;
         }
 

@@ -8,6 +8,7 @@ import io.arknet.redis.RedisClient;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -22,6 +23,7 @@ import org.springframework.data.redis.cache.RedisCacheConfiguration;
 import org.springframework.data.redis.cache.RedisCacheManager;
 import org.springframework.data.redis.cache.RedisCacheWriter;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
@@ -47,6 +49,7 @@ class OwnManagersTest extends CachingTest {
         PLAIN,
         TRANSACTION_AWARE,
         LOCKING,
+        IMMEDIATE,
         SUBCLASS,
         COMPOSITE;
 
@@ -56,6 +59,9 @@ class OwnManagersTest extends CachingTest {
                 case TRANSACTION_AWARE -> plain.transactionAware().build();
                 case LOCKING ->
                     plain.cacheWriter(RedisCacheWriter.lockingRedisCacheWriter(factory))
+                            .build();
+                case IMMEDIATE ->
+                    plain.cacheWriter(RedisCacheWriter.create(factory, writer -> writer.immediateWrites()))
                             .build();
                 case SUBCLASS -> new HourlyManager(factory);
                 case COMPOSITE -> new CompositeCacheManager(plain.build());
@@ -95,7 +101,7 @@ class OwnManagersTest extends CachingTest {
     }
 
     @ParameterizedTest
-    @EnumSource
+    @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "IMMEDIATE")
     void aReactorThreadDoesNotWaitForAFrozenServerAndItsWritesKeepTheirOrder(Kind kind) {
         kind.runner().run(context -> {
             Cache cache = cache(context, "items");
@@ -132,6 +138,66 @@ class OwnManagersTest extends CachingTest {
             } finally {
                 TENANT.remove();
             }
+        });
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aFluxIsCachedWholeOrNotAtAll(Kind kind) {
+        kind.runner().run(context -> {
+            Items items = context.getBean(Items.class);
+            Flux<String> letters = Flux.just("a", "b").publishOn(Schedulers.parallel());
+            Flux<String> broken = letters.concatWith(Mono.error(new IllegalStateException("half way")));
+
+            assertThat(items.flux("plain", letters).collectList().block()).containsExactly("a", "b");
+            assertThat(items.fluxOnce("once", letters).collectList().block()).containsExactly("a", "b");
+            assertThatThrownBy(() -> items.flux("broken", broken).blockLast()).hasMessage("half way");
+
+            await().until(() ->
+                    redis.command("EXISTS", "items::plain", "items::once").equals(2L));
+            assertThat(items.flux("plain", broken).collectList().block()).containsExactly("a", "b");
+            assertThat(items.fluxOnce("once", broken).collectList().block()).containsExactly("a", "b");
+            assertThat(cache(context, "items").get("broken")).isNull();
+        });
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void anAsyncMethodMayMakeABlockingCallOnAMiss(Kind kind) {
+        kind.runner().run(context -> {
+            Items items = context.getBean(Items.class);
+            Supplier<String> ping =
+                    () -> context.getBean(RedisClient.class).sync().ping();
+            Supplier<CompletableFuture<String>> body = () -> CompletableFuture.completedFuture(ping.get());
+
+            // Frozen, so that no lookup is answered before its continuation is attached.
+            redis.freeze();
+            List<CompletableFuture<String>> misses;
+            try {
+                misses = List.of(
+                        items.future("a", body),
+                        items.futureOnce("b", body),
+                        items.mono("c", Mono.fromSupplier(ping)).toFuture());
+            } finally {
+                redis.thaw();
+            }
+
+            assertThat(misses).extracting(CompletableFuture::join).containsOnly("PONG");
+        });
+    }
+
+    @Test
+    void aWriterThatWaitsStillEvictsFromTheIoThread() {
+        Kind.IMMEDIATE.runner().run(context -> {
+            Cache cache = cache(context, "items");
+            cache.put("k", "v");
+
+            var popped = context.getBean(RedisClient.class).async().blpop(Duration.ofSeconds(20), "go");
+            CompletableFuture<?> evicted = popped.thenRun(() -> cache.evict("k"));
+            redis.command("RPUSH", "go", "now");
+            evicted.join();
+
+            await().until(() -> cache.get("k") == null);
         });
     }
 
