@@ -38,6 +38,10 @@ final class StreamGroup extends CommandGroup implements RedisStreamCommands {
 
     @Override
     public @Nullable RecordId xAdd(MapRecord<byte[], byte[], byte[]> record, XAddOptions options) {
+        if (!SpringDataVersion.AT_LEAST_4_1) {
+            StreamTrim trim = trimming(options.getMaxlen(), options.getMinId(), options.isApproximateTrimming());
+            return xAdd(record, trim, options.isNoMkStream());
+        }
         return xAdd(record, () -> {
             TrimOptions trim = options.getTrimOptions();
             return adding(record.getId(), trim == null ? null : trimming(trim), options.isNoMkStream());
