@@ -13,6 +13,7 @@ import io.arknet.redis.internal.loop.Shutdown;
 import io.arknet.redis.internal.node.DialerFactory;
 import io.arknet.redis.internal.pool.Acquisition;
 import io.arknet.redis.internal.pool.ConnectionPool;
+import io.arknet.redis.internal.pool.Loan;
 import io.arknet.redis.internal.pool.PoolSetup;
 import io.arknet.redis.internal.topology.Topology;
 import java.net.InetAddress;
@@ -44,7 +45,7 @@ public class RedisPool implements AutoCloseable {
     private final ConnectionPool pool;
     private final Shutdown shutdown;
     private final Telemetry telemetry = new Telemetry();
-    private final UnaryOperator<RequestSink> leaseSinks;
+    private final Function<Loan, Lease> toLease;
     private volatile boolean closed;
 
     // A subclass proxy, as for Spring's @Lazy, needs a constructor that is not private, and nothing final.
@@ -54,7 +55,7 @@ public class RedisPool implements AutoCloseable {
             PoolSetup setup,
             ConnectionPool pool,
             UnaryOperator<RequestSink> leaseSinks) {
-        this.leaseSinks = leaseSinks;
+        this.toLease = loan -> new Lease(loan, leaseSinks.apply(loan), setup, telemetry);
         this.target = target;
         this.setup = setup;
         this.pool = pool;
@@ -149,7 +150,7 @@ public class RedisPool implements AutoCloseable {
         return Optional.ofNullable(await(null, timeout, false));
     }
 
-    /** As {@link #acquire()}, without waiting. It completes on the IO thread; cancelling gives up its place. */
+    /** As {@link #acquire()}, without waiting. If it has to wait it completes on the IO thread; cancelling gives up its place. */
     public CompletableFuture<Lease> acquireAsync() {
         return acquireAsync(setup.pool().acquireTimeout());
     }
@@ -227,8 +228,7 @@ public class RedisPool implements AutoCloseable {
     private CompletableFuture<Lease> enqueue(byte @Nullable [] key, Duration timeout, boolean mayQueue) {
         long since = setup.loop().now();
         long deadline = Deadlines.after(since, Deadlines.positive(timeout));
-        CompletableFuture<Lease> lease = pool.acquire(
-                key, deadline, mayQueue, loan -> new Lease(loan, leaseSinks.apply(loan), setup, telemetry));
+        CompletableFuture<Lease> lease = pool.acquire(key, deadline, mayQueue, toLease);
         // One that may not queue says nothing of how long borrowers wait.
         try {
             if (mayQueue && telemetry.isOn()) {

@@ -191,7 +191,7 @@ class PoolResetTest {
     }
 
     @Test
-    void withoutResetEachConnectionIsReplacedAndThatIsLoggedOnce() {
+    void withoutResetEachDirtyConnectionIsReplacedAndThatIsLoggedOnce() {
         start(builder -> builder.config("rename-command", "RESET", ""));
         RedisPool pool = pool(options -> {});
         Logger logger = (Logger) LoggerFactory.getLogger(RedisPool.class);
@@ -206,10 +206,54 @@ class PoolResetTest {
             assertThat(info(clients.acquire(pool))).contains("db=0").doesNotContain("id=" + second);
             assertThat(server.command("INFO", "keyspace")).asString().doesNotContain("keys=");
             await().until(() -> server.connectedClients() == 1);
-            assertThat(log.list).singleElement().asString().contains("RESET", "when_dirty");
+            assertThat(log.list).singleElement().asString().contains("RESET", "clean");
         } finally {
             logger.detachAppender(log);
         }
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "GET k, true",
+        "WATCH k;MULTI;INCR n;EXEC, true",
+        "WATCH k;MULTI;NONSENSE;EXEC, false",
+        "WATCH k;MULTI;GET;EXEC, true",
+        "WATCH k;MULTI;DISCARD, true",
+        "WATCH k;UNWATCH, true",
+        "WATCH k, false",
+        "WATCH k;EXEC, false",
+        "WATCH k;DISCARD, false",
+        "MULTI;UNWATCH, false",
+        "MULTI;SELECT 1;EXEC, false"
+    })
+    void withoutResetExactlyTheCleanConnectionsAreReused(String commands, boolean reused) {
+        start(builder -> builder.config("rename-command", "RESET", ""));
+        RedisPool pool = pool(options -> {});
+        borrow(pool); // Finds out that there is no RESET.
+        long id;
+        try (Lease lease = clients.acquire(pool)) {
+            id = connectionId(lease);
+            for (String command : commands.split(";", -1)) {
+                lease.call(command.split(" "));
+            }
+        }
+
+        assertThat(borrow(pool) == id).isEqualTo(reused);
+    }
+
+    @Test
+    void aLeaseThatWasReturnedCleanHasNoWayToTheConnection() {
+        start(builder -> {});
+        RedisPool pool = pool(options -> options.resetPolicy(ResetPolicy.WHEN_DIRTY));
+        Lease old = clients.acquire(pool);
+        long id = connectionId(old);
+        old.release();
+        Lease next = clients.acquire(pool);
+
+        notRun(ErrorCode.CLOSED, () -> old.call("SELECT", "5"));
+        old.discard();
+
+        assertThat(info(next)).contains("id=" + id, "db=0");
     }
 
     @Test

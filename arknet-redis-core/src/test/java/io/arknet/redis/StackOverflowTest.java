@@ -20,14 +20,16 @@ class StackOverflowTest extends FaultScenario {
         ASYNC,
         CANCEL,
         PIPELINE,
-        LEASE
+        LEASE,
+        CLEAN_LEASE
     }
 
     @ParameterizedTest
     @EnumSource
     void everyReplyStillGoesToItsOwnCallerAndNothingIsLeftPending(Call kind) throws Exception {
         RedisClient client = connect();
-        RedisPool pool = pool(target(), poolOptions().maxConnections(2));
+        ResetPolicy policy = kind == Call.CLEAN_LEASE ? ResetPolicy.WHEN_DIRTY : ResetPolicy.ALWAYS;
+        RedisPool pool = pool(target(), poolOptions().maxConnections(2).resetPolicy(policy));
         List<String> wrong = new CopyOnWriteArrayList<>();
         Consumer<String> echo = text -> echo(kind, client, pool, text, reply -> {
             if (!reply.equals(text)) {
@@ -63,7 +65,7 @@ class StackOverflowTest extends FaultScenario {
                 check.accept(client.callAll(List.of(Command.of("PING"), Command.of("ECHO", text)))
                         .get(1)
                         .asString());
-            case LEASE -> {
+            case LEASE, CLEAN_LEASE -> {
                 try (Lease lease = pool.acquire()) {
                     check.accept(lease.sync().echo(text));
                 }

@@ -175,9 +175,9 @@ public final class Caches implements Service {
         boolean opened = false;
         for (int i = 0; i < request.size(); i++) {
             CommandSpec<?> command = request.command(i);
-            opened |= command.name().equals("MULTI");
+            opened |= command.is(Trait.BEGINS_TRANSACTION);
             if ((command.is(Trait.SCRIPT) && !command.changesNothing())
-                    || (command.name().equals("EXEC") && !opened)) {
+                    || (command.is(Trait.ENDS_TRANSACTION) && !opened)) {
                 return true;
             }
         }

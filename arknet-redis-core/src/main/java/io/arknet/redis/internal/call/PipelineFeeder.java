@@ -116,7 +116,7 @@ final class PipelineFeeder<T> extends PipelineRequest<T> {
         }
 
         @Override
-        protected boolean continuesAcceptedCall() {
+        public boolean continuesAcceptedCall() {
             return true;
         }
 

@@ -181,6 +181,9 @@ final class CommandTable {
         mark(Trait.ANY_CONNECTION, "ECHO TIME PUBLISH SPUBLISH MULTI EXEC");
         mark(Trait.LOGS_IN, "AUTH HELLO");
         mark(Trait.SWITCHES_SESSION, "SELECT AUTH RESET");
+        mark(Trait.BEGINS_TRANSACTION, "MULTI");
+        mark(Trait.ENDS_TRANSACTION, "EXEC DISCARD RESET");
+        mark(Trait.SETS_WATCH, "WATCH UNWATCH");
         mark(Trait.NOT_QUEUED, "MULTI EXEC DISCARD WATCH RESET QUIT");
     }
 

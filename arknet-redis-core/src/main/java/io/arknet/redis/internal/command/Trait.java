@@ -34,6 +34,12 @@ public enum Trait {
     ANY_CONNECTION,
     /** It changes its connection's database or user. */
     SWITCHES_SESSION,
+    /** The server queues what follows it. */
+    BEGINS_TRANSACTION,
+    /** It leaves no transaction open, and no key watched. */
+    ENDS_TRANSACTION,
+    /** It watches its keys, or without any stops watching. */
+    SETS_WATCH,
     /** Inside {@code MULTI} the server runs or rejects it at once instead of queueing it. */
     NOT_QUEUED,
     /** It takes the options of {@code SET}, which include a comparison with a digest. */

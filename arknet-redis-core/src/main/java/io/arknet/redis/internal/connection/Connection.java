@@ -82,6 +82,11 @@ public interface Connection extends Wire {
 
     boolean isOpen();
 
+    /** Whether the replies so far leave it inside {@code MULTI} or watching a key. For any thread. */
+    default boolean hasOpenTransaction() {
+        return false;
+    }
+
     /** When bytes were last read, on the loop's clock. For any thread. */
     long heardAt();
 

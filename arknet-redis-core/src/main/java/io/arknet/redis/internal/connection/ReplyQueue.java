@@ -49,6 +49,7 @@ final class ReplyQueue {
     private static final Failure UNDRAINED = disconnected("the reply to an abandoned request did not come within "
             + "drain_timeout; the server or the network has stalled");
 
+    final SessionState session = new SessionState();
     private final RequestList pending = new RequestList();
     private final Loop loop;
     private final Duration drainTimeout;
@@ -153,6 +154,7 @@ final class ReplyQueue {
             // If it failed in EXEC, the results would be one short.
             throw new RespException(ErrorCode.UNSUPPORTED_COMMAND, "AUTH cannot be part of a transaction");
         }
+        session.note(request.command(index), error);
         request.accept(index, reply.rewind());
         advance(request);
         if (error == null && request.blocks() && request.hasDropped(index)) {
@@ -188,6 +190,7 @@ final class ReplyQueue {
     void onDropped() {
         Request<?> request = pending.peek();
         if (request != null) {
+            session.note(request.command(answered), null);
             advance(request);
         }
     }

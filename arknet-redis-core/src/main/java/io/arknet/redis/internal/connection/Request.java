@@ -207,7 +207,7 @@ public abstract class Request<T extends @Nullable Object> extends GuardedFuture<
     }
 
     /** Whether it is a later part of a call, submitted on the IO thread, which only termination may refuse. */
-    protected boolean continuesAcceptedCall() {
+    public boolean continuesAcceptedCall() {
         return false;
     }
 

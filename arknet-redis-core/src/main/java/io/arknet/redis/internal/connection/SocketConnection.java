@@ -134,6 +134,11 @@ final class SocketConnection extends ChannelInboundHandlerAdapter
     }
 
     @Override
+    public boolean hasOpenTransaction() {
+        return replies.session.hasOpenTransaction();
+    }
+
+    @Override
     public boolean isIdle() {
         return replies.isEmpty() && !(open && unblocker.isBusy());
     }

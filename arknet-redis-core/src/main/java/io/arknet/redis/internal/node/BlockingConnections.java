@@ -18,62 +18,92 @@ import io.arknet.redis.internal.loop.Alarm;
 import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.loop.Loop;
 import io.arknet.redis.internal.loop.Recoverable;
+import io.arknet.redis.internal.node.PooledConnection.State;
 import io.arknet.redis.internal.resp.ReplyReader;
-import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Set;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives each blocking command a connection to itself, opened on demand and kept for a while for the next. Their number
- * is bounded by the send queue's budget, which is separate from that of ordinary calls, so consumers cannot crowd those out.
+ * The pool that gives each blocking command a connection to itself. Their number is bounded by the send queue's budget,
+ * which is separate from that of ordinary calls, so consumers cannot crowd those out.
  */
-final class BlockingConnections implements Wire, Dialer.Outcome, Recoverable {
+final class BlockingConnections extends NodePool<BlockingConnections.Member> implements Wire, Recoverable {
     private static final int MOST_DIALS_AT_ONCE = 16;
     private static final long IDLE_LIFE = TimeUnit.SECONDS.toNanos(30);
 
-    private final Loop loop;
-    private final Dialer dialer;
     private final SendQueue sendQueue;
     private final Supplier<Role> expectedRole;
-    private final Set<Lane> busy = new LinkedHashSet<>();
-    /** Most recently used last, so that the surplus ages at the other end. */
-    private final List<Lane> idle = new ArrayList<>();
-
-    private final Backoff backoff = new Backoff();
-    private final Alarm redial;
     private final Alarm eviction;
-    private int dialling;
+    /** What {@link #isWritable} has found: the oldest idle connection, so that the surplus goes unused and ages. */
+    private @Nullable Member next;
+
     private boolean failing;
-    private boolean paused;
-    private boolean terminated;
-    private @Nullable Runnable whenNoneBusy;
+    private @Nullable Failure termination;
 
     BlockingConnections(Loop loop, Dialer dialer, SendQueue sendQueue, Supplier<Role> expectedRole) {
+        super(loop, dialer, Integer.MAX_VALUE);
         this.expectedRole = expectedRole;
-        this.loop = loop;
-        this.dialer = dialer;
         this.sendQueue = sendQueue;
         this.eviction = new Alarm(loop, this::evict);
-        this.redial = new Alarm(loop, () -> {
-            paused = false;
-            sendQueue.pump();
-        });
         loop.register(this);
     }
 
     @Override
+    protected Member adopt(Connection connection, ServerInfo server) {
+        failing = server.role() == Role.REPLICA && expectedRole() == Role.PRIMARY;
+        sendQueue.noteOutage(null);
+        if (connection.clientId() == 0) {
+            // CLIENT UNBLOCK needs it, and RESP2's handshake does not tell it.
+            new InternalRequest("CLIENT", "ID") {
+                @Override
+                public void accept(int index, ReplyReader reply) {
+                    connection.noteClientId(reply.reply() instanceof Reply.Int id ? id.asLong() : 0);
+                }
+            }.sendOn(connection, Deadlines.NEVER);
+        }
+        return new Member(connection);
+    }
+
+    @Override
+    protected void serve() {
+        sendQueue.pump();
+    }
+
+    @Override
+    protected boolean needsMoreThan(int dials) {
+        int waiting = sendQueue.backlog();
+        return waiting > dials && dials < (failing ? 1 : MOST_DIALS_AT_ONCE) && waiting > dials + count(State.IDLE);
+    }
+
+    @Override
+    protected void onDialFailed(RedisException failure) {
+        sendQueue.noteOutage(failure);
+        failing = true;
+        pauseDialling();
+    }
+
+    @Override
+    protected @Nullable Failure closedBy() {
+        return termination;
+    }
+
+    @Override
+    protected Role expectedRole() {
+        return expectedRole.get();
+    }
+
+    @Override
     public boolean isWritable() {
-        return !idle.isEmpty() && idle.get(idle.size() - 1).connection.isOpen();
+        next = connections.stream().filter(Member::isReady).findFirst().orElse(null);
+        return next != null;
     }
 
     @Override
     public boolean holdsWrites() {
-        return !idle.isEmpty() && idle.get(idle.size() - 1).connection.holdsWrites();
+        return next != null && next.connection.holdsWrites();
     }
 
     /** The send queue that feeds this one has kept each thread's order already. */
@@ -90,55 +120,36 @@ final class BlockingConnections implements Wire, Dialer.Outcome, Recoverable {
 
     @Override
     public void offer(Request<?> request) {
-        Lane lane = idle.get(idle.size() - 1);
-        busy.add(lane);
-        idle.remove(idle.size() - 1);
-        lane.connection.offer(request);
-        if (lane.connection.isIdle()) {
-            loop.execute(lane::onProgress); // It was cancelled at the last moment.
+        Member member = Objects.requireNonNull(next);
+        member.holder.set(State.IN_USE);
+        member.connection.offer(request);
+        if (member.connection.isIdle()) {
+            loop.execute(member::onProgress); // It was cancelled at the last moment.
         }
-        lane.connection.flush();
+        member.connection.flush();
     }
 
     /** Ends each round of writing, so whatever is left in the send queue needs more connections. */
     @Override
     public void flush() {
-        int wanted = Math.min(sendQueue.backlog(), failing ? 1 : MOST_DIALS_AT_ONCE);
-        for (; dialling < wanted && !paused && !terminated; dialling++) {
-            dialer.dial(loop.now(), this);
-        }
+        openLacking();
     }
 
     @Override
     public void sweep() {
-        List.copyOf(busy).forEach(lane -> lane.connection.sweep());
+        inUse().forEach(Connection::sweep);
     }
 
     @Override
     public void failBlocked(Failure failure) {
-        List.copyOf(busy).forEach(lane -> lane.connection.failBlocked(failure));
+        inUse().forEach(connection -> connection.failBlocked(failure));
     }
 
-    /** Reports when no connection has anything left to do, such as putting an element back. */
-    void whenNoneBusy(Runnable action) {
-        whenNoneBusy = action;
-        reportIfNoneBusy();
-    }
-
-    private void reportIfNoneBusy() {
-        Runnable action = whenNoneBusy;
-        if (action != null && busy.isEmpty()) {
-            whenNoneBusy = null;
-            action.run();
-        }
-    }
-
-    @Override
-    public void recover() {
-        busy.clear();
-        idle.clear();
-        dialling = 0;
-        paused = false;
+    private List<Connection> inUse() {
+        return connections.stream()
+                .filter(member -> member.state() == State.IN_USE)
+                .map(member -> member.connection)
+                .toList();
     }
 
     /**
@@ -149,152 +160,76 @@ final class BlockingConnections implements Wire, Dialer.Outcome, Recoverable {
      */
     void closeThoseUnknownTo(Connection shared, boolean seemDead) {
         Failure gone = new Failure(ErrorCode.DISCONNECTED, "the server went silent; check it and the network");
-        close(idle.stream(), gone);
-        for (Lane lane : List.copyOf(busy)) {
-            new InternalRequest("CLIENT", "LIST", "ID", Long.toString(lane.connection.clientId())) {
+        for (Connection blocked : inUse()) {
+            new InternalRequest("CLIENT", "LIST", "ID", Long.toString(blocked.clientId())) {
                 @Override
                 public void accept(int index, ReplyReader reply) {
-                    boolean says = !reply.isError() && lane.connection.clientId() != 0;
+                    boolean says = !reply.isError() && blocked.clientId() != 0;
                     String text = reply.text();
                     if (says ? text.isEmpty() : seemDead && !ServerErrors.isTemporary(text)) {
-                        loop.execute(() -> lane.connection.close(gone));
+                        loop.execute(() -> blocked.close(gone));
                     }
                 }
             }.sendOn(shared, Deadlines.NEVER);
         }
+        connections.forEach(Member::retire);
+        pass();
     }
 
     void terminate(Failure failure) {
-        terminated = true;
+        termination = failure;
         loop.unregister(this);
         sendQueue.terminate(failure);
-        close(Stream.concat(busy.stream(), idle.stream()), failure);
-    }
-
-    private void close(Stream<Lane> lanes, Failure failure) {
-        List<Lane> doomed = lanes.toList();
-        // First, because each close pumps the send queue, which must not write on the next to go.
-        idle.removeAll(doomed);
-        doomed.forEach(lane -> lane.connection.close(failure));
-    }
-
-    @Override
-    public void onReady(Connection connection, ServerInfo server) {
-        dialling = Math.max(0, dialling - 1);
-        if (terminated) {
-            connection.close(Failure.CANCELLED);
-            return;
-        }
-        failing = server.role() == Role.REPLICA && expectedRole.get() == Role.PRIMARY;
-        sendQueue.noteOutage(null);
-        Lane lane = new Lane(connection);
-        connection.listen(lane);
-        if (connection.clientId() == 0) {
-            askForClientId(connection);
-        }
-        rest(lane);
-    }
-
-    /** {@code CLIENT UNBLOCK} needs it, and RESP2's handshake does not tell it. */
-    private static void askForClientId(Connection connection) {
-        new InternalRequest("CLIENT", "ID") {
-            @Override
-            public void accept(int index, ReplyReader reply) {
-                connection.noteClientId(reply.reply() instanceof Reply.Int id ? id.asLong() : 0);
-            }
-        }.sendOn(connection, Deadlines.NEVER);
-    }
-
-    @Override
-    public void onFailed(RedisException failure) {
-        dialling = Math.max(0, dialling - 1);
-        sendQueue.noteOutage(failure);
-        pauseDialling();
-    }
-
-    private void pauseDialling() {
-        failing = true;
-        if (!paused) {
-            paused = true;
-            redial.ringBy(loop.now() + backoff.next());
-        }
-    }
-
-    private void rest(Lane lane) {
-        lane.expiry = loop.now() + IDLE_LIFE;
-        idle.add(lane);
-        eviction.ringBy(lane.expiry);
-        sendQueue.pump();
-        reportIfNoneBusy();
+        closeAll();
     }
 
     private void evict() {
-        while (!idle.isEmpty() && idle.get(0).expiry <= loop.now()) {
-            idle.remove(0).connection.close(Failure.CANCELLED);
+        for (Member member : connections) {
+            if (member.state() == State.IDLE && member.idleUntil <= loop.now()) {
+                member.retire();
+            } else if (member.state() == State.IDLE) {
+                eviction.ringBy(member.idleUntil);
+            }
         }
-        if (!idle.isEmpty()) {
-            eviction.ringBy(idle.get(0).expiry);
-        }
+        pass();
     }
 
-    private final class Lane implements Connection.Listener {
-        private final Connection connection;
-        private long expiry;
+    final class Member extends PooledConnection {
+        private long idleUntil;
         private boolean fresh = true;
-        private boolean demoted;
 
-        Lane(Connection connection) {
-            this.connection = connection;
+        Member(Connection connection) {
+            super(BlockingConnections.this, connection);
+            startIdling();
+        }
+
+        private boolean isReady() {
+            return state() == State.IDLE && !isRetired() && connection.isWritable();
+        }
+
+        private void startIdling() {
+            idleUntil = loop.now() + IDLE_LIFE;
+            eviction.ringBy(idleUntil);
         }
 
         @Override
         public void onProgress() {
-            if (demoted && connection.isIdle()) {
-                pauseDialling();
-                close(Stream.concat(Stream.of(this), idle.stream()), Failure.CANCELLED);
-            } else if (connection.isIdle() && busy.remove(this)) {
+            if (connection.isIdle() && holder.compareAndSet(State.IN_USE, State.IDLE)) {
                 fresh = false;
-                backoff.reset();
-                rest(this);
-            } else if (sendQueue.backlog() > 0) {
-                sendQueue.pump(); // Writes may no longer be held.
+                startIdling();
             }
-        }
-
-        @Override
-        public boolean wantsHeartbeat() {
-            return true;
-        }
-
-        @Override
-        public void onSilent() {
-            if (idle.contains(this)) {
-                connection.close(Failure.CANCELLED);
-            }
-        }
-
-        @Override
-        public void onReplica() {
-            demoted = expectedRole.get() != Role.REPLICA;
+            pass();
         }
 
         @Override
         public boolean mayRetry(Request<?> request, ServerError refusal) {
             return refusal != ServerError.READONLY
-                    || switch (expectedRole.get()) {
+                    || switch (expectedRole()) {
                         case PRIMARY -> true;
                         case REPLICA -> false;
                         // RESP2 does not say, so a new connection has the last word.
                         case UNKNOWN -> !fresh;
                     };
-        }
-
-        @Override
-        public void onClosed(Failure failure) {
-            busy.remove(this);
-            idle.remove(this);
-            sendQueue.pump();
-            reportIfNoneBusy();
         }
     }
 }

@@ -347,7 +347,7 @@ public final class Node implements ReconnectingConnection.Observer {
 
     /** Reports when the accepted requests have finished. */
     public void drain(Failure why, Runnable whenIdle) {
-        Runnable drainBlocking = () -> blockingSendQueue.drain(why, () -> blocking.whenNoneBusy(whenIdle));
+        Runnable drainBlocking = () -> blockingSendQueue.drain(why, () -> blocking.whenUnused(whenIdle));
         sharedSendQueue.drain(why, () -> shared.afterDirectCalls(drainBlocking));
     }
 

@@ -63,7 +63,7 @@ public final class Acquisition<L> extends GuardedFuture<@Nullable L> implements 
 
     /** False if it was withdrawn first, in which case nobody has seen the loan. */
     boolean grant(Loan loan) {
-        loan.noteBorrower(this);
+
         return super.complete(toLease.apply(loan));
     }
 

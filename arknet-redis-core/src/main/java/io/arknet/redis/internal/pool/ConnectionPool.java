@@ -20,7 +20,7 @@ import io.arknet.redis.internal.loop.Recoverable;
 import io.arknet.redis.internal.loop.Shutdown;
 import io.arknet.redis.internal.node.DialerFactory;
 import io.arknet.redis.internal.node.Node;
-import io.arknet.redis.internal.pool.PooledConnection.State;
+import io.arknet.redis.internal.node.PooledConnection.State;
 import io.arknet.redis.internal.status.DefaultPoolDiagnostics;
 import io.arknet.redis.internal.topology.ClusterTopology;
 import io.arknet.redis.internal.topology.Redirect;
@@ -35,9 +35,11 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
@@ -45,13 +47,14 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lends connections to a topology's primaries, through a {@link NodePool} for each. It keeps every acquisition's
+ * Lends connections to a topology's primaries, through a {@link LeasePool} for each. It keeps every acquisition's
  * deadline, and moves a waiter to another node's queue when its slot moves.
  *
  * <p>A lease cannot follow a redirect. So on a cluster, a connection is lent only once its node has said that it serves
  * the key; until then the acquisition goes on to another node, or waits out a migration or a failover.
  *
- * <p>All decisions are made on the IO thread. Other threads only hand it tasks and read the counts, so there is no lock.
+ * <p>While nobody waits, a borrower takes an idle connection itself. All other decisions are made on the IO thread, so
+ * there is no lock.
  */
 public final class ConnectionPool implements Shutdown.Target, TopologyListener, Recoverable {
     static final Failure CLOSED = new Failure(ErrorCode.CLOSED, "the pool is closed; make a new one");
@@ -69,7 +72,9 @@ public final class ConnectionPool implements Shutdown.Target, TopologyListener, 
     private final Topology topology;
     private final DialerFactory dialers;
     private final Alarm alarm;
-    private final Map<Node, NodePool> pools = new ConcurrentHashMap<>();
+    private final Map<Node, LeasePool> pools = new ConcurrentHashMap<>();
+    /** Those on their way to the IO thread. Each leaves only once it has been admitted, so that none is overtaken. */
+    private final Queue<Acquisition<?>> arriving = new ConcurrentLinkedQueue<>();
     /** Each is in a node's queue, delayed or being checked. Those that have ended may linger for a moment. */
     private final Set<Acquisition<?>> admitted = ConcurrentHashMap.newKeySet();
     /** Those that wait for the first slot map or have been turned away, and when to queue them. */
@@ -78,6 +83,7 @@ public final class ConnectionPool implements Shutdown.Target, TopologyListener, 
     private final Set<Loan> checking = new HashSet<>();
 
     private final AtomicReference<ReturnFailures> returnFailures = new AtomicReference<>(new ReturnFailures(0, null));
+    private final Runnable reviewSoon = () -> wake(this::review);
     private volatile boolean closed;
     private volatile @Nullable RedisException obstacle;
 
@@ -99,10 +105,11 @@ public final class ConnectionPool implements Shutdown.Target, TopologyListener, 
      */
     public <L> CompletableFuture<@Nullable L> acquire(
             byte @Nullable [] key, long deadline, boolean mayQueue, Function<Loan, L> toLease) {
-        var waiter = new Acquisition<L>(key, deadline, mayQueue, setup, toLease, this::reviewSoon);
+        var waiter = new Acquisition<L>(key, deadline, mayQueue, setup, toLease, reviewSoon);
         try {
-            if (!closed) {
-                loop.execute(() -> enqueue(waiter));
+            if (!closed && !lendAtOnce(waiter)) {
+                arriving.add(waiter);
+                loop.execute(this::admitNext);
             }
         } catch (RuntimeException thrown) {
             waiter.fail(notDispatched(thrown));
@@ -117,12 +124,26 @@ public final class ConnectionPool implements Shutdown.Target, TopologyListener, 
         return waiter;
     }
 
+    /** Never on a cluster, whose node must first be asked about the key. */
+    private boolean lendAtOnce(Acquisition<?> borrower) {
+        if (isClustered() || hasWaiters()) {
+            return false;
+        }
+        LeasePool pool = pools.get(topology.snapshot().primaryFor(borrower.slot));
+        return pool != null && pool.lendAtOnce(borrower);
+    }
+
+    /** For any thread. */
+    boolean hasWaiters() {
+        return !arriving.isEmpty() || !admitted.isEmpty();
+    }
+
     /** The sum over the primaries that have been used. For any thread. */
     public PoolDiagnostics diagnostics() {
         int max = setup.pool().maxConnections();
         List<State> states = new ArrayList<>();
         int opening = 0;
-        for (NodePool pool : pools.values()) {
+        for (LeasePool pool : pools.values()) {
             List<State> own = pool.states();
             states.addAll(own);
             opening += Math.min(pool.opening(), max - own.size()); // Not both a connection and its replacement.
@@ -131,7 +152,7 @@ public final class ConnectionPool implements Shutdown.Target, TopologyListener, 
         return new DefaultPoolDiagnostics(
                 max * Math.max(1, pools.size()),
                 Collections.frequency(states, State.IDLE),
-                Collections.frequency(states, State.LEASED),
+                Collections.frequency(states, State.IN_USE),
                 opening,
                 Collections.frequency(states, State.RETURNING),
                 Collections.frequency(states, State.DOOMED),
@@ -171,12 +192,18 @@ public final class ConnectionPool implements Shutdown.Target, TopologyListener, 
         returnFailures.updateAndGet(old -> old.plus(thrown));
     }
 
-    private void enqueue(Acquisition<?> waiter) {
-        try {
-            admit(waiter);
-        } catch (Throwable thrown) {
-            IoThread.noteError(thrown, waiter);
-            throw thrown;
+    private void admitNext() {
+        for (boolean found = false; !found && !arriving.isEmpty(); arriving.remove()) {
+            Acquisition<?> waiter = arriving.element();
+            found = !waiter.isDone();
+            try {
+                if (found) {
+                    admit(waiter);
+                }
+            } catch (Throwable thrown) {
+                IoThread.noteError(thrown, waiter);
+                throw thrown;
+            }
         }
     }
 
@@ -185,9 +212,9 @@ public final class ConnectionPool implements Shutdown.Target, TopologyListener, 
             waiter.fail(setup.exception(CLOSED));
             return;
         }
-        NodePool pool = poolFor(waiter);
+        LeasePool pool = poolFor(waiter);
         if (isQueueFull(pool)) {
-            pools.values().forEach(NodePool::pass);
+            pools.values().forEach(LeasePool::pass);
             waiter.turnAway(setup);
             return;
         }
@@ -206,12 +233,12 @@ public final class ConnectionPool implements Shutdown.Target, TopologyListener, 
     }
 
     /** Null until a cluster has first answered. */
-    private @Nullable NodePool poolFor(Acquisition<?> waiter) {
+    private @Nullable LeasePool poolFor(Acquisition<?> waiter) {
         TopologySnapshot snapshot = topology.snapshot();
         return snapshot.isKnown()
                 ? pools.computeIfAbsent(
                         snapshot.primaryFor(waiter.slot),
-                        node -> new NodePool(
+                        node -> new LeasePool(
                                 this,
                                 setup.at(node.endpoint()),
                                 node,
@@ -220,7 +247,7 @@ public final class ConnectionPool implements Shutdown.Target, TopologyListener, 
     }
 
     /** Each primary has its own limit, so that the waiters for a sick one leave room for the others. */
-    private boolean isQueueFull(@Nullable NodePool pool) {
+    private boolean isQueueFull(@Nullable LeasePool pool) {
         int room = setup.pool().maxWaiters();
         for (Acquisition<?> waiter : delayed.keySet()) {
             room -= !waiter.isDone() && poolFor(waiter) == pool ? 1 : 0;
@@ -276,18 +303,17 @@ public final class ConnectionPool implements Shutdown.Target, TopologyListener, 
         loan.submit(probe);
     }
 
-    /** A node's pool has paused its dialling until then, and keeps its waiters. */
-    void notePause(RedisException why, long until) {
+    /** Why a node's pool keeps its waiters waiting. */
+    void noteObstacle(RedisException why) {
         obstacle = why;
-        alarm.ringBy(until);
     }
 
     /** For any thread. */
-    private void reviewSoon() {
+    void wake(Runnable task) {
         try {
-            loop.execute(this::review);
+            loop.execute(task);
         } catch (RuntimeException rejected) {
-            // The loop has stopped, or else the next pass skips the waiter.
+            // The loop has stopped, or else a later poll or pass does the work.
         }
     }
 
@@ -300,12 +326,12 @@ public final class ConnectionPool implements Shutdown.Target, TopologyListener, 
                 .forEach(waiter -> waiter.fail(timedOut()));
         poll();
         admitted.forEach(waiter -> alarm.ringBy(waiter.deadline()));
-        for (NodePool pool : pools.values()) {
+        for (LeasePool pool : pools.values()) {
             pool.release(waiter -> poolFor(waiter) != pool).forEach(waiter -> delayed.put(waiter, now));
         }
         for (Acquisition<?> waiter : List.copyOf(delayed.keySet())) {
             long due = requireNonNull(delayed.get(waiter));
-            NodePool pool = poolFor(waiter);
+            LeasePool pool = poolFor(waiter);
             if (due > now) {
                 alarm.ringBy(due);
             } else if (pool != null) {
@@ -313,13 +339,13 @@ public final class ConnectionPool implements Shutdown.Target, TopologyListener, 
                 pool.queue(waiter);
             }
         }
-        pools.values().forEach(NodePool::pass);
-        pools.values().removeIf(NodePool::hasEnded);
+        pools.values().forEach(LeasePool::pass);
+        pools.values().removeIf(LeasePool::hasEnded);
     }
 
     @Override
     public void onChanged() {
-        reviewSoon();
+        reviewSoon.run();
     }
 
     /** A waiter without a key can go to any primary, so it leaves one that has become unreachable. */
@@ -338,7 +364,7 @@ public final class ConnectionPool implements Shutdown.Target, TopologyListener, 
 
     @Override
     public void onRetired(Node node) {
-        NodePool gone = pools.get(node);
+        LeasePool gone = pools.get(node);
         if (gone != null) {
             gone.retire();
         }
@@ -354,7 +380,7 @@ public final class ConnectionPool implements Shutdown.Target, TopologyListener, 
                 waiter.recover();
             }
         }
-        pools.values().forEach(NodePool::recover);
+        pools.values().forEach(LeasePool::recover);
         review();
     }
 
@@ -363,7 +389,10 @@ public final class ConnectionPool implements Shutdown.Target, TopologyListener, 
     public void poll() {
         admitted.removeIf(Acquisition::isDone);
         delayed.keySet().removeIf(Acquisition::isDone);
-        pools.values().forEach(NodePool::takeBackIfLeft);
+        pools.values().forEach(LeasePool::poll);
+        for (int left = arriving.size(); left > 0; left--) {
+            admitNext();
+        }
     }
 
     @Override
@@ -386,8 +415,9 @@ public final class ConnectionPool implements Shutdown.Target, TopologyListener, 
 
     @Override
     public void terminate() {
+        closed = true;
         failWaiters();
-        pools.values().forEach(NodePool::terminate);
+        pools.values().forEach(LeasePool::closeAll);
         topology.removeListener(this);
         loop.unregister(this);
     }

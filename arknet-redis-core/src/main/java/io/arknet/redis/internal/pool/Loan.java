@@ -1,7 +1,6 @@
 package io.arknet.redis.internal.pool;
 
 import io.arknet.redis.ErrorCode;
-import io.arknet.redis.internal.call.TransactionRequest;
 import io.arknet.redis.internal.command.CommandSpec;
 import io.arknet.redis.internal.command.HashSlots;
 import io.arknet.redis.internal.command.Scope;
@@ -12,33 +11,49 @@ import io.arknet.redis.internal.connection.Request;
 import io.arknet.redis.internal.connection.RequestSink;
 import io.arknet.redis.internal.connection.SendQueue;
 import io.arknet.redis.internal.definitions.CommandNames;
-import java.util.concurrent.atomic.AtomicBoolean;
+import io.arknet.redis.internal.loop.Deadlines;
+import io.arknet.redis.internal.loop.Log;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One borrower's use of a connection, for any thread. Each loan has a send queue of its own, so a lease that has been
- * returned has no way to the connection, whoever holds that now.
+ * One borrower's use of a connection, for any thread. Submitting and returning each change one atomic word, so a return
+ * knows whether a call may still be under way, and no call starts after it.
  */
 public final class Loan implements RequestSink {
     static final Failure RETURNED = new Failure(ErrorCode.CLOSED, "the lease has been returned; acquire another");
+
+    private enum Calls {
+        NONE,
+        /** Only the IO thread can tell when they have ended. */
+        UNKNOWN,
+        RETURNED
+    }
 
     private static final Failure WRONG_SLOT = new Failure(
             ErrorCode.UNSUPPORTED_COMMAND,
             "on a cluster a lease is for one slot (CROSSSLOT); take it with acquire(key), and give its keys the same hash tag");
 
-    private final NodePool pool;
-    private final PooledConnection pooled;
-    private final SendQueue sendQueue;
+    SendQueue sendQueue;
+    private final ConnectionPool pool;
+    private final LeaseConnection pooled;
+    private final Acquisition<?> borrower;
+    private final long since;
     private final PushHandler pushHandler = new PushHandler();
-    private final AtomicBoolean returned = new AtomicBoolean();
+    /** The latest request, if each earlier one had been answered when the next was made; or else a {@link Calls}. */
+    private final AtomicReference<Object> calls = new AtomicReference<>(Calls.NONE);
+
+    private boolean reportedOverdue;
     private volatile @Nullable Integer slot;
-    private @Nullable Acquisition<?> borrower;
     private volatile boolean dirty;
     private volatile boolean switchedSession;
     private volatile boolean reusable = true;
 
-    Loan(NodePool pool, PooledConnection pooled, SendQueue sendQueue) {
+    Loan(ConnectionPool pool, LeaseConnection pooled, Acquisition<?> borrower, SendQueue sendQueue, long since) {
+        this.borrower = borrower;
+        this.since = since;
         this.pool = pool;
         this.pooled = pooled;
         this.sendQueue = sendQueue;
@@ -46,19 +61,34 @@ public final class Loan implements RequestSink {
 
     @Override
     public void submit(Request<?> request) {
-        if (pool.isClosed()) {
-            sendQueue.refuse(ConnectionPool.CLOSED);
-        }
         if (strays(request)) {
             request.fail(WRONG_SLOT);
             return;
         }
-        // A transaction's own MULTI and EXEC leave nothing behind.
-        int own = request instanceof TransactionRequest ? 1 : 0;
-        for (int i = own; i < request.size() - own; i++) {
+        for (int i = 0; i < request.size(); i++) {
             noteEffectOf(request.command(i));
         }
-        sendQueue.submit(request);
+        // A later part of a pipeline belongs to a call that was accepted, and the return waits for that.
+        if (!request.continuesAcceptedCall() && (pool.isClosed() || !begin(request))) {
+            request.fail(pool.isClosed() ? ConnectionPool.CLOSED : RETURNED);
+        } else {
+            sendQueue.submit(request);
+        }
+    }
+
+    /** False if the loan has been returned. */
+    private boolean begin(Request<?> request) {
+        boolean endsWithItsReplies = !request.runsInParts() && !request.blocks();
+        for (Object earlier = calls.get(); earlier != Calls.RETURNED; earlier = calls.get()) {
+            if (calls.compareAndSet(earlier, endsWithItsReplies && areAnswered(earlier) ? request : Calls.UNKNOWN)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private static boolean areAnswered(@Nullable Object calls) {
+        return calls == Calls.NONE || (calls instanceof Request<?> latest && latest.isDone() && !latest.hasFailed());
     }
 
     /** On a cluster: refuses keys of any other slot, also those that happen to be on the same node today. */
@@ -82,9 +112,16 @@ public final class Loan implements RequestSink {
         if (scope == Scope.LAST_LEASE) {
             reusable = false;
         }
-        if (!dirty && !(scope == Scope.SHARED && isKnown(command))) {
+        if (!dirty && !(scope == Scope.SHARED ? isKnown(command) : controlsTransaction(command))) {
             dirty = true;
         }
+    }
+
+    /** Whether one of these has left anything behind shows in the replies, which the connection follows. */
+    private static boolean controlsTransaction(CommandSpec<?> command) {
+        return command.is(Trait.BEGINS_TRANSACTION)
+                || command.is(Trait.SETS_WATCH)
+                || (command.is(Trait.ENDS_TRANSACTION) && !command.is(Trait.SWITCHES_SESSION));
     }
 
     private static boolean isKnown(CommandSpec<?> command) {
@@ -93,38 +130,38 @@ public final class Loan implements RequestSink {
     }
 
     public void giveBack(boolean mayReuse) {
-        if (!mayReuse && !returned.get()) {
+        if (!mayReuse && calls.get() != Calls.RETURNED) {
             reusable = false;
         }
-        if (returned.compareAndSet(false, true)) {
-            sendQueue.refuse(RETURNED);
+        Object earlier = calls.getAndSet(Calls.RETURNED);
+        if (earlier != Calls.RETURNED) {
             pushHandler.end();
-            pooled.giveBack(this);
+            pooled.giveBack(this, areAnswered(earlier));
         }
     }
 
-    void noteBorrower(Acquisition<?> acquisition) {
-
-        borrower = acquisition;
+    /** For the IO thread. */
+    void reportIfOverdue(PoolSetup setup) {
+        Duration limit = setup.pool().leaseWarningAfter();
+        if (limit != null && !reportedOverdue && setup.loop().now() >= Deadlines.after(since, limit)) {
+            reportedOverdue = true;
+            String held = "A lease on " + setup.endpoint() + " has been held for more than lease_warning_after";
+            Log.warn(Log.POOL, held + "; is it never returned?", borrower.origin());
+        }
     }
 
     /** Whether its borrower is done with it, though word of that may not have reached the IO thread. */
     boolean isLeft() {
-        return returned.get() || (borrower != null && borrower.callerHasLeft);
+        return calls.get() == Calls.RETURNED || borrower.callerHasLeft;
     }
 
     /** Closes its connection at once. For the IO thread, while it is out. */
     void abort() {
-        pooled.doom();
-        pool.pass();
+        pooled.close(ConnectionPool.CLOSED);
     }
 
     public PushHandler pushHandler() {
         return pushHandler;
-    }
-
-    SendQueue sendQueue() {
-        return sendQueue;
     }
 
     boolean hasSwitchedSession() {

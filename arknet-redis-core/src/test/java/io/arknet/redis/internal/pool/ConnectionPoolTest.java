@@ -4,6 +4,7 @@ import static io.arknet.redis.support.Failures.notRun;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -12,6 +13,7 @@ import io.arknet.redis.ConnectOptions;
 import io.arknet.redis.ErrorCode;
 import io.arknet.redis.PoolDiagnostics;
 import io.arknet.redis.PoolOptions;
+import io.arknet.redis.ResetPolicy;
 import io.arknet.redis.internal.loop.Loop;
 import io.arknet.redis.internal.node.DialerFactory;
 import io.arknet.redis.internal.pool.FakeDialer.FakeConnection;
@@ -65,6 +67,63 @@ class ConnectionPoolTest {
 
         dialer.connect();
         assertThat(second).isCompleted();
+    }
+
+    @Test
+    void anIdleConnectionIsTakenAndReturnedCleanWithoutTheLoop() {
+        create(1, 8, ResetPolicy.WHEN_DIRTY);
+        Loan first = lease();
+
+        whileRejecting(() -> {
+            first.giveBack(true);
+            Loan second = pool.acquire(null, Long.MAX_VALUE, true, loan -> loan).getNow(null);
+            first.giveBack(false);
+            assertThat(pool.diagnostics().leased()).isOne();
+            second.giveBack(true);
+        });
+
+        assertThat(pool.diagnostics())
+                .isEqualTo(new DefaultPoolDiagnostics(1, 1, 0, 0, 0, 0, 0, false, 0, Optional.empty()));
+    }
+
+    @Test
+    void aWaiterThatTheLoopHasNotSeenYetIsNotOvertaken() {
+        create(1, 8, ResetPolicy.WHEN_DIRTY);
+        Loan loan = lease();
+        CompletableFuture<Loan> first = pool.acquire(null, Long.MAX_VALUE, true, lent -> lent);
+        loan.giveBack(true);
+
+        CompletableFuture<Loan> second = acquire();
+
+        assertThat(first).isCompleted();
+        assertThat(second).isNotDone();
+    }
+
+    @Test
+    void aCleanReturnWhoseWakeUpIsLostServesTheWaiterAtTheNextPoll() {
+        create(1, 8, ResetPolicy.WHEN_DIRTY);
+        Loan loan = lease();
+        CompletableFuture<Loan> waiter = acquire();
+        whileRejecting(() -> loan.giveBack(true));
+
+        pool.poll();
+
+        assertThat(waiter).isCompleted();
+    }
+
+    @Test
+    void aConnectionWhoseTakerOverflowsAtOnceIsTakenBack() {
+        create(1, 8, ResetPolicy.WHEN_DIRTY);
+        lease().giveBack(true);
+
+        assertThatThrownBy(() -> pool.acquire(null, Long.MAX_VALUE, true, loan -> {
+                    throw new StackOverflowError();
+                }))
+                .isInstanceOf(StackOverflowError.class);
+        pool.poll();
+        loop.runTasks();
+
+        assertThat(pool.diagnostics().idle()).isOne();
     }
 
     @Test
@@ -354,7 +413,7 @@ class ConnectionPoolTest {
     private void walk(Random random) {
         int max = 1 + random.nextInt(3);
         int maxWaiters = 1 + random.nextInt(4);
-        create(max, maxWaiters);
+        create(max, maxWaiters, random.nextBoolean() ? ResetPolicy.ALWAYS : ResetPolicy.WHEN_DIRTY);
         List<CompletableFuture<Loan>> acquisitions = new ArrayList<>();
         List<Loan> held = new ArrayList<>();
         List<Integer> served = new ArrayList<>();
@@ -383,7 +442,12 @@ class ConnectionPoolTest {
             PoolDiagnostics now = pool.diagnostics();
             assertEquals(dialer.open(), now.idle() + now.leased() + now.resetting() + now.awaitingDisposal());
             assertEquals(dialer.dials.size(), now.opening());
-            assertTrue(now.waiters() <= maxWaiters && (now.waiters() == 0 || now.idle() == 0), now::toString);
+            assertTrue(now.waiters() <= maxWaiters);
+            if (now.waiters() > 0 && now.idle() > 0) {
+                pool.poll(); // A borrower has returned one on its own thread.
+                now = pool.diagnostics();
+                assertTrue(now.waiters() == 0 || now.idle() == 0);
+            }
         }
         loop.advance(ofSeconds(10));
         assertThat(acquisitions).allMatch(CompletableFuture::isDone);
@@ -433,7 +497,12 @@ class ConnectionPoolTest {
     }
 
     private void create(int maxConnections, int maxWaiters) {
+        create(maxConnections, maxWaiters, ResetPolicy.ALWAYS);
+    }
+
+    private void create(int maxConnections, int maxWaiters, ResetPolicy policy) {
         PoolOptions options = PoolOptions.builder()
+                .resetPolicy(policy)
                 .maxConnections(maxConnections)
                 .maxWaiters(maxWaiters)
                 .resetTimeout(ofSeconds(5))

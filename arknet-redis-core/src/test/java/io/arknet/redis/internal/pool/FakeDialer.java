@@ -78,7 +78,7 @@ final class FakeDialer implements Dialer {
 
         RuntimeException closeFailure;
         int closeAttempts;
-        private Listener listener;
+        private Listener listener = new Listener() {};
         private boolean open = true;
 
         void drop() {

@@ -1,0 +1,42 @@
+package io.arknet.redis.internal.connection;
+
+import io.arknet.redis.internal.command.CommandSpec;
+import io.arknet.redis.internal.command.Scope;
+import io.arknet.redis.internal.command.ServerError;
+import io.arknet.redis.internal.command.Trait;
+import org.jspecify.annotations.Nullable;
+
+/** What a borrower's commands have left on a connection, as their replies show it. Written by the IO thread. */
+final class SessionState {
+    private volatile boolean inMulti;
+    private volatile boolean watching;
+
+    /** @param error null if the command succeeded */
+    void note(CommandSpec<?> command, @Nullable ServerError error) {
+        if (command.scope() == Scope.SHARED) {
+            return;
+        }
+        if (command.is(Trait.ENDS_TRANSACTION) && (error == null || discards(error))) {
+            inMulti = watching = false;
+        } else if (error == null && command.is(Trait.BEGINS_TRANSACTION)) {
+            inMulti = true;
+        } else if (error == null && command.is(Trait.SETS_WATCH) && !inMulti) {
+            watching = command.argumentCount() > 1; // UNWATCH names no key.
+        }
+    }
+
+    private static boolean discards(ServerError error) {
+        return error == ServerError.EXECABORT
+                || error == ServerError.CROSSSLOT
+                || error.means(ServerError.Meaning.REDIRECT);
+    }
+
+    boolean isInMulti() {
+        return inMulti;
+    }
+
+    /** For any thread. */
+    boolean hasOpenTransaction() {
+        return inMulti || watching;
+    }
+}
