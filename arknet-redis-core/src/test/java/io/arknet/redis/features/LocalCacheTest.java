@@ -60,6 +60,21 @@ class LocalCacheTest {
     }
 
     @Test
+    void aRefusalToTrackIsRemembered() {
+        var untracked = clients.connect(server.url().replace("//", "//untracked:pw@"))
+                .cached()
+                .sync();
+        untracked.get("k");
+        server.command("CONFIG", "RESETSTAT");
+
+        assertThat(untracked.get("k")).isEqualTo("1");
+        assertThat(untracked.get("other")).isNull();
+
+        assertThat((String) server.command("INFO", "errorstats")).doesNotContain("NOPERM");
+        assertThat(calls("pttl")).isZero();
+    }
+
+    @Test
     void aRepeatedReadIsServedFromMemoryAndSoIsAMissingKey() {
         for (int i = 0; i < 5; i++) {
             assertThat(redis.get("k")).isEqualTo("1");

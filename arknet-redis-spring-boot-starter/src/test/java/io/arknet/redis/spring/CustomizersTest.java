@@ -1,5 +1,6 @@
 package io.arknet.redis.spring;
 
+import java.time.Instant;
 import static io.arknet.redis.spring.Applications.assertClientAndPoolWork;
 import static io.arknet.redis.spring.Applications.refusal;
 import static io.arknet.redis.spring.Applications.runner;
@@ -113,8 +114,22 @@ class CustomizersTest {
                 });
     }
 
-    @ParameterizedTest
-    @CsvSource({"password, s3cret", "username, app", "url, redis://:s3cret@127.0.0.1:PORT"})
+    @Test
+    void anOpenConnectionFollowsASuppliedLoginThatExpires() {
+        redis.command("ACL", "SETUSER", "next", "on", ">second", "~*", "+@all");
+        AtomicReference<Credentials> vault = new AtomicReference<>(new Credentials("app", "first", Instant.now()));
+        runner(redis).withBean(RedisCredentialsSupplier.class, () -> vault::get).run(context -> {
+            RedisClient client = context.getBean(RedisClient.class);
+            long id = client.call("CLIENT", "ID").asLong();
+
+            vault.set(new Credentials("next", "second", Instant.now().plusSeconds(900)));
+
+            await().until(() -> client.call("ACL", "WHOAMI").asString().equals("next"));
+            assertThat(client.call("CLIENT", "ID").asLong()).isEqualTo(id);
+        });
+    }
+
+    @ParameterizedTest @CsvSource({"password, s3cret", "username, app", "url, redis://:s3cret@127.0.0.1:PORT"})
     void aSupplierBesideAFixedLoginStopsStartUpByName(String option, String value) {
         String setting = "arknet.redis." + option + "=" + value.replace("PORT", "" + redis.port());
 

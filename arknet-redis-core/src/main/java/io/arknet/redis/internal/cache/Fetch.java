@@ -21,10 +21,15 @@ final class Fetch extends Request<Fetch.Result> implements PreparedRead {
     /**
      * @param refused whether the server turned the read away for now
      * @param trackingError why the server will not report changes, if it will not
+     * @param trackingRefused whether that will be so for any key
      * @param millisToLive as {@code PTTL} gives it, or 0 if the reply must not be kept
      */
     record Result(
-            ReplyReader reply, boolean refused, @Nullable String trackingError, long millisToLive) {}
+            ReplyReader reply,
+            boolean refused,
+            @Nullable String trackingError,
+            boolean trackingRefused,
+            long millisToLive) {}
 
     private static final CommandSpec<?> TRACKING = CommandSpec.raw("CLIENT", "TRACKING", "ON", "OPTIN");
     private static final CommandSpec<?> CACHING = CommandSpec.raw("CLIENT", "CACHING", "YES");
@@ -36,6 +41,7 @@ final class Fetch extends Request<Fetch.Result> implements PreparedRead {
     private volatile @Nullable ReplyReader reply;
     private @Nullable String trackingError;
     private long millisToLive;
+    private boolean trackingRefused;
     private boolean untracked;
 
     Fetch(CommandSpec<?> read, String endpoint) {
@@ -77,6 +83,7 @@ final class Fetch extends Request<Fetch.Result> implements PreparedRead {
     public void accept(int index, ReplyReader in) {
         if (index == 0) {
             trackingError = null; // From an attempt that was refused.
+            trackingRefused = false;
         }
         if (index == READ) {
             reply = in.copy();
@@ -84,6 +91,7 @@ final class Fetch extends Request<Fetch.Result> implements PreparedRead {
             millisToLive = index > READ ? in.integer() : 0;
         } else if (trackingError == null && !ServerErrors.isRedirect(in.share().text())) {
             trackingError = in.text();
+            trackingRefused = index < READ && !ServerErrors.isTemporary(trackingError);
         }
     }
 
@@ -95,7 +103,7 @@ final class Fetch extends Request<Fetch.Result> implements PreparedRead {
     @Override
     public void finish() {
         if (reply != null) {
-            succeed(new Result(reply, refusal() != null, trackingError, untracked ? 0 : millisToLive));
+            succeed(new Result(reply, refusal() != null, trackingError, trackingRefused, untracked ? 0 : millisToLive));
         }
     }
 

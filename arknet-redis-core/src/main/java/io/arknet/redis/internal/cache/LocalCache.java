@@ -53,6 +53,7 @@ public final class LocalCache implements RequestSink, Recoverable {
     private static final Failure BROKEN = new Failure(
             ErrorCode.DISCONNECTED, "the JVM ran out of stack or heap during the request that it shares; read again");
     private static final long DEADLINE_SLACK = TimeUnit.MILLISECONDS.toNanos(1);
+    private static final long REFUSAL_MEMORY = TimeUnit.MINUTES.toNanos(10);
     private static final long NO_SUCH_KEY = -2;
     private static final long OVERHEAD_PER_ENTRY = 200;
     private static final int OVERHEAD_PER_ARGUMENT = 80;
@@ -75,6 +76,9 @@ public final class LocalCache implements RequestSink, Recoverable {
     private final LongAdder misses = new LongAdder();
     private final LongAdder invalidations = new LongAdder();
     private final AtomicInteger asyncWaiting = new AtomicInteger();
+    /** Until then reads go to the server untracked, because it has refused to track them. */
+    private volatile long refusedUntil;
+
     private final AtomicBoolean refusalLogged = new AtomicBoolean();
     private final Map<Entry, Flight> underWay = new ConcurrentHashMap<>();
     private volatile boolean anyBroken;
@@ -131,6 +135,10 @@ public final class LocalCache implements RequestSink, Recoverable {
 
     /** False if the read must go to the server by itself. */
     private boolean serve(SingleRequest<?> read) {
+        if (client.loop().now() < refusedUntil) {
+            misses.increment();
+            return false;
+        }
         ThreadCalls thread = threads.get();
         if (thread.isBehindPipeline()) {
             misses.increment();
@@ -278,6 +286,9 @@ public final class LocalCache implements RequestSink, Recoverable {
                     .warn(
                             "Nothing is cached unless the server allows CLIENT TRACKING, CLIENT CACHING and PTTL: {}",
                             ServerErrors.withoutArguments(result.trackingError()));
+        }
+        if (result.trackingRefused()) {
+            refusedUntil = client.loop().now() + REFUSAL_MEMORY;
         }
         long life = options.maxAge().toNanos();
         if (result.millisToLive() >= 0) {

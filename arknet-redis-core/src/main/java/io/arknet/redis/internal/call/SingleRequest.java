@@ -1,6 +1,7 @@
 package io.arknet.redis.internal.call;
 
 import io.arknet.redis.RedisException;
+import io.arknet.redis.internal.command.BlockTime;
 import io.arknet.redis.internal.command.CommandSpec;
 import io.arknet.redis.internal.command.ServerError;
 import io.arknet.redis.internal.command.Trait;
@@ -8,6 +9,8 @@ import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.connection.Request;
 import io.arknet.redis.internal.connection.RetryPolicy;
 import io.arknet.redis.internal.resp.ReplyReader;
+import io.arknet.redis.internal.resp.RespWriter;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One command. */
@@ -17,6 +20,7 @@ public class SingleRequest<T extends @Nullable Object> extends Request<T> {
     private @Nullable T value;
     private @Nullable RedisException error;
     private @Nullable ServerError refusal;
+    private long blockedSince;
 
     public SingleRequest(CommandSpec<T> command, String endpoint) {
         super(command.encodedSize());
@@ -37,6 +41,17 @@ public class SingleRequest<T extends @Nullable Object> extends Request<T> {
     @Override
     public long blockTime() {
         return command.blockTime();
+    }
+
+    /** A blocking command that goes again gets only what is left of its time. */
+    @Override
+    public void writeTo(RespWriter writer, Set<String> scriptsSent) {
+        if (blockedSince == 0) {
+            blockedSince = blocks() ? System.nanoTime() : 0;
+            command.writeTo(writer);
+        } else {
+            BlockTime.shorten(command, System.nanoTime() - blockedSince).writeTo(writer);
+        }
     }
 
     @Override

@@ -49,6 +49,11 @@ public interface Connection extends Wire {
             return false;
         }
 
+        /** For a subscribed RESP2 connection, which takes no {@code AUTH}: whether it will get a new one instead. */
+        default boolean replacesToLogIn() {
+            return false;
+        }
+
         /** Called once, after everything pending has failed. */
         default void onClosed(Failure failure) {}
     }
@@ -100,6 +105,9 @@ public interface Connection extends Wire {
     long clientId();
 
     void noteClientId(long id);
+
+    /** A handshake has logged it in until then, on the loop's clock. It logs in again by itself before that. */
+    default void noteLoginExpiry(long expiry) {}
 
     /** From now on abandoned requests hold no budget, and it closes as soon as only they are left. */
     void stopDraining();

@@ -56,7 +56,7 @@ record Diagnosis(ConnectOptions options, boolean tls) {
             case AUTH -> definite(Reason.LOGIN, said + "check username and password", cause);
             case SELECT -> definite(Reason.DATABASE, said + "check database and the user's rights", cause);
             // The round trip is all that PING is for, and hosted services may refuse CLIENT.
-            case PING, SETNAME, SETINFO -> null;
+            case PING, SETNAME, SETINFO, ID -> null;
         };
         boolean passes = refusal != null && kind.means(ServerError.Meaning.TEMPORARY);
         return passes ? passing(said + "try again shortly", cause) : refusal;

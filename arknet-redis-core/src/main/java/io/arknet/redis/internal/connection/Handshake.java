@@ -5,6 +5,7 @@ import io.arknet.redis.Protocol;
 import io.arknet.redis.RedisException;
 import io.arknet.redis.Reply;
 import io.arknet.redis.internal.command.CommandSpec;
+import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.loop.Log;
 import io.arknet.redis.internal.resp.ReplyReader;
 import java.util.ArrayList;
@@ -33,10 +34,11 @@ final class Handshake extends Request<ServerInfo> {
         AUTH("OK"),
         SETNAME("OK"),
         SETINFO("OK"),
+        ID(null),
         SELECT("OK"),
         PING("PONG");
 
-        /** The status that confirms it, or null if a map does. */
+        /** The status that confirms it, or null if it has another kind of reply. */
         private final @Nullable String confirmation;
 
         Step(@Nullable String confirmation) {
@@ -64,7 +66,7 @@ final class Handshake extends Request<ServerInfo> {
             add(Step.RESET, "RESET");
         }
         if (!leavesLogin) {
-            addSetUp(login, purpose == Purpose.CONNECT); // RESET keeps the library's name.
+            addSetUp(login, purpose);
         }
     }
 
@@ -73,20 +75,25 @@ final class Handshake extends Request<ServerInfo> {
         return leavesLogin;
     }
 
-    /** 0 under RESP2, which does not say. */
+    /** 0 if the server has not said. */
     long clientId() {
         return clientId;
     }
 
-    private void addSetUp(Login login, boolean namesLibrary) {
+    private void addSetUp(Login login, Purpose purpose) {
         ConnectOptions options = login.options();
         if (options.protocol() == Protocol.RESP3) {
             addHello(options);
         } else {
             addLoginAndName(login);
         }
-        if (namesLibrary) {
-            addLibrary();
+        if (purpose == Purpose.CONNECT) {
+            addLibrary(); // RESET keeps it.
+        }
+        if (options.protocol() == Protocol.RESP2
+                && login.expiry() != Deadlines.NEVER
+                && purpose != Purpose.CONNECT_UNNAMED) {
+            add(Step.ID, "CLIENT", "ID"); // To interrupt a blocking command for the next login.
         }
         if (options.database() != 0) {
             add(Step.SELECT, "SELECT", Integer.toString(options.database()));
@@ -169,7 +176,11 @@ final class Handshake extends Request<ServerInfo> {
             clientId = value(reply, "id") instanceof Reply.Int id ? id.asLong() : 0;
             return reply instanceof Reply.Map;
         }
+        if (step == Step.ID && reply instanceof Reply.Int id) {
+            clientId = id.asLong();
+        }
         return step == Step.SETINFO
+                || step == Step.ID
                 || (reply instanceof Reply.SimpleString status && status.value().equals(step.confirmation));
     }
 

@@ -63,6 +63,8 @@ final class ReplyQueue {
     private boolean draining = true;
     /** Set once blocking commands are to be ended, as at shutdown. */
     private @Nullable Failure blocksEnd;
+    /** Whether the first request is being unblocked only to make way for a login. */
+    private boolean interrupted;
 
     ReplyQueue(Loop loop, Duration drainTimeout, Owner owner) {
         this.loop = loop;
@@ -88,6 +90,13 @@ final class ReplyQueue {
     boolean needsUnblocking() {
         Request<?> first = pending.peek();
         return first != null && first.blocks() && (first.isSettled() || isBeingEnded(first));
+    }
+
+    /** False unless the blocked request is one command: the others of a pipeline would run, or have run. */
+    boolean resendWhenUnblocked() {
+        Request<?> first = pending.peek();
+        interrupted = first != null && first.size() == 1;
+        return interrupted;
     }
 
     private boolean isBeingEnded(Request<?> request) {
@@ -150,6 +159,10 @@ final class ReplyQueue {
         if (error == ServerError.UNBLOCKED && blocksEnd != null && request.size() == 1) {
             request.markUnwritten();
             request.fail(blocksEnd);
+        } else if (error == ServerError.UNBLOCKED && interrupted && request.markUnwritten()) {
+            interrupted = false;
+            requireNonNull(pending.poll()).returnToFrontOfSendQueue();
+            return;
         } else if (error == null && request.goesAlone() && reply.text().equals("QUEUED")) {
             // If it failed in EXEC, the results would be one short.
             throw new RespException(ErrorCode.UNSUPPORTED_COMMAND, "AUTH cannot be part of a transaction");
@@ -300,6 +313,7 @@ final class ReplyQueue {
             return;
         }
         answered = 0;
+        interrupted = false;
         var unused = pending.poll();
         try {
             if (!resend(request)) {

@@ -10,12 +10,15 @@ import org.jspecify.annotations.Nullable;
 final class SessionState {
     private volatile boolean inMulti;
     private volatile boolean watching;
+    private boolean otherLogin;
 
     /** @param error null if the command succeeded */
     void note(CommandSpec<?> command, @Nullable ServerError error) {
         if (command.scope() == Scope.SHARED) {
             return;
         }
+        boolean resets = command.is(Trait.ENDS_TRANSACTION) && command.is(Trait.SWITCHES_SESSION);
+        otherLogin |= error == null && (resets || command.is(Trait.LOGS_IN));
         if (command.is(Trait.ENDS_TRANSACTION) && (error == null || discards(error))) {
             inMulti = watching = false;
         } else if (error == null && command.is(Trait.BEGINS_TRANSACTION)) {
@@ -31,8 +34,14 @@ final class SessionState {
                 || error.means(ServerError.Meaning.REDIRECT);
     }
 
-    boolean isInMulti() {
-        return inMulti;
+    /** The latest login was the client's own, not a borrower's. */
+    void noteOwnLogin() {
+        otherLogin = false;
+    }
+
+    /** Whether an {@code AUTH} would run at once, and undo nothing that a borrower has done. */
+    boolean allowsLogin() {
+        return !inMulti && !otherLogin;
     }
 
     /** For any thread. */

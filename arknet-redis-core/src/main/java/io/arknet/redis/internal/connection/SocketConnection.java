@@ -56,6 +56,7 @@ final class SocketConnection extends ChannelInboundHandlerAdapter
     private final ReplyQueue replies;
     private final Watchdog watchdog;
     private final Unblocker unblocker;
+    private final LoginRenewal renewal;
     private final Alarm lastAcknowledgement;
     private final Duration commandTimeout;
     private Connection.Listener listener = NOBODY;
@@ -70,7 +71,12 @@ final class SocketConnection extends ChannelInboundHandlerAdapter
     private long unsentBytes;
     private volatile long heardAt;
 
-    SocketConnection(Loop loop, Channel channel, ClientOptions options, Supplier<ControlConnection> control) {
+    SocketConnection(
+            Loop loop,
+            Channel channel,
+            ClientOptions options,
+            Supplier<ControlConnection> control,
+            LoginSource logins) {
         this.loop = loop;
         this.channel = channel;
         this.parser = new RespParser(options.responseLimits(), this);
@@ -78,6 +84,7 @@ final class SocketConnection extends ChannelInboundHandlerAdapter
         this.watchdog = new Watchdog(loop, options, this);
         this.commandTimeout = options.commandTimeout();
         this.unblocker = new Unblocker(loop, this, control);
+        this.renewal = new LoginRenewal(loop, this, replies, logins, control, commandTimeout);
         this.lastAcknowledgement = new Alarm(loop, this::withholdAcknowledgements);
         loop.track(this);
     }
@@ -164,6 +171,11 @@ final class SocketConnection extends ChannelInboundHandlerAdapter
     }
 
     @Override
+    public void noteLoginExpiry(long expiry) {
+        renewal.restart(expiry);
+    }
+
+    @Override
     public boolean holdsWrites() {
         return writesHeld;
     }
@@ -230,7 +242,7 @@ final class SocketConnection extends ChannelInboundHandlerAdapter
         if (open && !channel.isWritable()) {
             flush();
         }
-        return open && channel.isWritable() && replies.takesMore() && !unblocker.isBusy();
+        return open && channel.isWritable() && replies.takesMore() && !unblocker.isBusy() && !renewal.holdsRequests();
     }
 
     @Override
@@ -254,7 +266,7 @@ final class SocketConnection extends ChannelInboundHandlerAdapter
     @Override
     public void flush() {
         try {
-            if (open) {
+            if (open && !renewal.isLoggingIn()) {
                 writer.flush();
                 channel.flush();
             }
@@ -352,6 +364,7 @@ final class SocketConnection extends ChannelInboundHandlerAdapter
             closedBy = replies.reasonFor(failure);
             watchdog.stop();
             unblocker.stop();
+            renewal.restart(Deadlines.NEVER);
             lastAcknowledgement.cancel();
             if (!replies.isEmpty() && failure.code() != ErrorCode.CLOSED && channel.isActive()) {
                 // The kernel must not deliver a failed write later, behind its caller's writes on a new connection.
@@ -404,7 +417,7 @@ final class SocketConnection extends ChannelInboundHandlerAdapter
             if (open) {
                 watchdog.onHeard();
                 replies.onProgress(heardAt);
-                listener.onProgress();
+                reportProgress();
             }
         } catch (Throwable thrown) {
             closeAfter(thrown);
@@ -420,7 +433,12 @@ final class SocketConnection extends ChannelInboundHandlerAdapter
 
     /** In a task of its own, because the cause can come in the middle of a flush. */
     private void reportProgressLater() {
-        loop.executeUnlessStopped(() -> listener.onProgress());
+        loop.executeUnlessStopped(this::reportProgress);
+    }
+
+    private void reportProgress() {
+        renewal.proceed();
+        listener.onProgress();
     }
 
     @Override

@@ -60,6 +60,7 @@ public final class SocketDialer implements Dialer {
     private final Diagnosis diagnosis;
     private final boolean clusterNode;
     private final Map<SocketAddress, ControlConnection> controls = new HashMap<>();
+    private final LoginSource logins;
 
     /** @param clusterNode whether its owner can follow a cluster's redirects; if not, a cluster node is refused */
     public SocketDialer(
@@ -78,6 +79,7 @@ public final class SocketDialer implements Dialer {
         this.options = options;
         this.tls = tls;
         this.resolver = resolver;
+        this.logins = new LoginSource(io, target, options.connectTimeout());
         this.diagnosis = new Diagnosis(target, tls != null);
     }
 
@@ -165,6 +167,7 @@ public final class SocketDialer implements Dialer {
                 greet(connection, login, Purpose.AFTER_RESET, outcome);
             } else {
                 connection.noteClientId(handshake.clientId());
+                connection.noteLoginExpiry(login.expiry());
                 outcome.accept(server, (RedisException) failure);
             }
         })));
@@ -216,7 +219,7 @@ public final class SocketDialer implements Dialer {
 
     /** Makes a connection of a connected socket. With TLS, nothing written leaves before the peer is verified. */
     Connection open(Channel socket, SocketAddress peer, @Nullable TlsContext context) {
-        SocketConnection connection = new SocketConnection(io, socket, options, () -> controlFor(peer));
+        SocketConnection connection = new SocketConnection(io, socket, options, () -> controlFor(peer), logins);
         if (options.reconnect() && options.maxDirectSockets() > 0) {
             connection.dialDirectSocketsWith(new DirectDialer(io, this, options, peer));
         }

@@ -57,6 +57,11 @@ public final class ReconnectingConnection implements Dialer.Outcome, Recoverable
         /** As {@link Connection.Listener#onLate}. */
         default void onLate(boolean late) {}
 
+        /** As {@link Connection.Listener#replacesToLogIn}. */
+        default boolean replacesToLogIn() {
+            return false;
+        }
+
         /** The server has turned a request away for now, and it will be tried again. */
         default void onRefused(ServerError refusal) {}
 
@@ -188,7 +193,7 @@ public final class ReconnectingConnection implements Dialer.Outcome, Recoverable
     }
 
     /** Takes this connection into use, once the present one has finished what it has. */
-    private void use(Connection ready, ServerInfo server) {
+    public void use(Connection ready, ServerInfo server) {
         if (termination != null) {
             ready.close(Failure.CANCELLED);
             return;
@@ -301,6 +306,11 @@ public final class ReconnectingConnection implements Dialer.Outcome, Recoverable
         @Override
         public boolean wantsCloseWatch() {
             return observer.wantsCloseWatch();
+        }
+
+        @Override
+        public boolean replacesToLogIn() {
+            return this == current && observer.replacesToLogIn();
         }
 
         @Override

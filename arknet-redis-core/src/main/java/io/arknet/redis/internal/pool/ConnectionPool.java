@@ -126,10 +126,11 @@ public final class ConnectionPool implements Shutdown.Target, TopologyListener, 
 
     /** Never on a cluster, whose node must first be asked about the key. */
     private boolean lendAtOnce(Acquisition<?> borrower) {
-        if (isClustered() || hasWaiters()) {
+        TopologySnapshot snapshot = topology.snapshot(); // First, since an address can turn out to be a cluster's.
+        if (isClustered() || hasWaiters() || !snapshot.isKnown()) {
             return false;
         }
-        LeasePool pool = pools.get(topology.snapshot().primaryFor(borrower.slot));
+        LeasePool pool = pools.get(snapshot.primaryFor(borrower.slot));
         return pool != null && pool.lendAtOnce(borrower);
     }
 

@@ -3,10 +3,10 @@ package io.arknet.redis.internal.pubsub;
 import io.arknet.redis.ClientOptions;
 import io.arknet.redis.Codec;
 import io.arknet.redis.ErrorCode;
-import io.arknet.redis.Message;
 import io.arknet.redis.RedisException;
 import io.arknet.redis.internal.command.CommandSpec;
 import io.arknet.redis.internal.connection.Connection;
+import io.arknet.redis.internal.connection.Dialer;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.connection.SendQueue;
 import io.arknet.redis.internal.connection.ServerInfo;
@@ -26,13 +26,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The connection to one node that a client's subscribers share, and who gets which topic's messages from it.
  *
  * <p>Each change to that table is written to the connection in the same step. So the server sees the changes in the
- * table's order, and one subscriber's leaving cannot undo another's arrival. A new socket starts with an empty table.
+ * table's order, and one subscriber's leaving cannot undo another's arrival. A new socket starts with an empty table,
+ * unless a {@link Handover} has prepared it.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // The callbacks here act on every outcome.
 final class SubscriberConnection implements ReconnectingConnection.Observer {
@@ -42,9 +44,15 @@ final class SubscriberConnection implements ReconnectingConnection.Observer {
     private final Loop loop;
     private final ClientOptions options;
     private final String endpoint;
+    private final Dialer dialer;
     private final ReconnectingConnection reconnecting;
     private final Map<Topic, Set<Registration>> byTopic = new HashMap<>();
     private @Nullable Connection connection;
+    private @Nullable Handover handover;
+    /** How many of the next messages the previous socket has delivered already. */
+    private int duplicates;
+
+    private boolean moving;
     private boolean started;
 
     SubscriberConnection(Subscriptions owner, Loop loop, Node node, ClientOptions options) {
@@ -52,18 +60,18 @@ final class SubscriberConnection implements ReconnectingConnection.Observer {
         this.loop = loop;
         this.options = options;
         this.endpoint = node.endpoint();
-        this.reconnecting =
-                new ReconnectingConnection(loop, node.dialer(), new SendQueue(loop, options), endpoint, this);
+        this.dialer = node.dialer();
+        this.reconnecting = new ReconnectingConnection(loop, dialer, new SendQueue(loop, options), endpoint, this);
     }
 
-    /** Returns nothing while there is no socket. The subscribers are asked to reconcile once there is. */
+    /** Returns nothing while no socket can take it. The subscribers are asked to reconcile once one can. */
     List<Registration> subscribe(Subscriber subscriber, List<Topic> topics) {
         if (!started) {
             reconnecting.dial(loop.now());
             started = true;
         }
         Connection open = connection;
-        if (open == null || !open.isOpen()) {
+        if (open == null || !open.isOpen() || (handover != null && handover.isComparing())) {
             return List.of();
         }
         List<Registration> batch = topics.stream()
@@ -85,9 +93,16 @@ final class SubscriberConnection implements ReconnectingConnection.Observer {
 
     /** The future completes when no more messages can come for them, or the server has not answered in time. */
     CompletableFuture<?> unsubscribe(List<Registration> batch, boolean drain) {
+        batch.forEach(leaving -> leaving.state = drain && leaving.state == State.ACTIVE ? State.DRAINING : State.LOST);
+        if (handover != null && handover.isComparing()) {
+            return handover.ended.thenCompose(ended -> sendUnsubscribe(batch, drain));
+        }
+        return sendUnsubscribe(batch, drain);
+    }
+
+    private CompletableFuture<Boolean> sendUnsubscribe(List<Registration> batch, boolean drain) {
         List<Topic> unwanted = new ArrayList<>();
         for (Registration leaving : batch) {
-            leaving.state = drain && leaving.state == State.ACTIVE ? State.DRAINING : State.LOST;
             Set<Registration> all = registrationsOf(leaving.topic);
             if (all.contains(leaving) && all.stream().noneMatch(Registration::isWanted)) {
                 unwanted.add(leaving.topic);
@@ -122,7 +137,7 @@ final class SubscriberConnection implements ReconnectingConnection.Observer {
     }
 
     /** The RESP type does not tell: RESP2 sends replies and messages as arrays, and RESP3 sends both as pushes. */
-    private static boolean isReply(ReplyReader frame, @Nullable CommandSpec<?> due) {
+    static boolean isReply(ReplyReader frame, @Nullable CommandSpec<?> due) {
         if (!frame.isAggregate()) {
             return true;
         }
@@ -139,39 +154,73 @@ final class SubscriberConnection implements ReconnectingConnection.Observer {
 
     @Override
     public void onPush(ReplyReader push) {
-        if (push.count() < 3) {
-            return;
-        }
-        switch (push.text()) {
-            case "message" -> deliver(Topic.Kind.CHANNEL, push);
-            case "pmessage" -> deliver(Topic.Kind.PATTERN, push);
-            case "smessage" -> deliver(Topic.Kind.SHARD, push);
+        Delivery delivery = Delivery.in(push);
+        if (delivery != null) {
+            deliver(delivery);
+        } else if (push.rewind().count() >= 3 && push.text().equals("sunsubscribe")) {
             // Unasked, when the channel's slot has moved to another server.
-            case "sunsubscribe" ->
-                registrationsOf(new Topic(Topic.Kind.SHARD, push.bulk(Codec.bytes()))).stream()
-                        .filter(Registration::isConfirmed)
-                        .forEach(dropped -> dropped.subscriber.onFailed(List.of(dropped), dropped, null));
-            default -> {}
+            registrationsOf(new Topic(Topic.Kind.SHARD, push.bulk(Codec.bytes()))).stream()
+                    .filter(Registration::isConfirmed)
+                    .forEach(dropped -> dropped.subscriber.onFailed(List.of(dropped), dropped, null));
         }
     }
 
-    private void deliver(Topic.Kind kind, ReplyReader push) {
-        byte[] name = push.bulk(Codec.bytes());
-        boolean byPattern = kind == Topic.Kind.PATTERN;
-        byte[] channel = byPattern ? push.bulk(Codec.bytes()) : name;
-        if (push.isAggregate() || push.skipNull()) {
-            return; // A RESP2 cache invalidation, which is not a published message.
+    private void deliver(Delivery delivery) {
+        if (handover != null && handover.isComparing()) {
+            handover.noteOnOld(delivery);
         }
-        var message = new Message<>(channel, push.bulk(Codec.bytes()), byPattern ? name : null);
-        for (Registration registration : registrationsOf(new Topic(kind, name))) {
+        if (duplicates > 0) {
+            duplicates--;
+            return;
+        }
+        for (Registration registration : registrationsOf(delivery.topic())) {
             if (registration.getsMessages()) {
-                registration.subscriber.mailbox.offer(message);
+                registration.subscriber.mailbox.offer(delivery.message());
             }
         }
     }
 
     @Override
+    public boolean replacesToLogIn() {
+        if (handover == null && connection != null) {
+            handover = new Handover(this, connection, () -> Deadlines.after(loop.now(), options.commandTimeout()));
+            handover.ended.whenComplete(Callbacks.internal((ended, never) -> {
+                handover = null;
+                if (connection != null) {
+                    owner.onSubscriberConnected();
+                }
+            }));
+            dialer.dial(loop.now(), handover);
+        }
+        return true;
+    }
+
+    /** Those whose messages somebody gets. */
+    Set<Topic> topics() {
+        return byTopic.values().stream()
+                .flatMap(Set::stream)
+                .filter(registration -> registration.state != State.LOST)
+                .map(registration -> registration.topic)
+                .collect(Collectors.toSet());
+    }
+
+    /** Goes on with a socket that has the same topics, and has got these messages, the first few of them duplicates. */
+    void moveTo(Connection fresh, ServerInfo server, List<Delivery> received, int alreadyDelivered) {
+        moving = true;
+        try {
+            reconnecting.use(fresh, server);
+        } finally {
+            moving = false;
+        }
+        duplicates += alreadyDelivered;
+        received.forEach(this::deliver);
+    }
+
+    @Override
     public void onLost(RedisException why) {
+        if (moving) {
+            return;
+        }
         if (!byTopic.isEmpty()) {
             Log.warn(Subscriptions.LOG, "Subscriptions paused. " + why.getMessage(), null);
         }
@@ -189,8 +238,12 @@ final class SubscriberConnection implements ReconnectingConnection.Observer {
     void close(Failure why) {
         Connection old = connection;
         connection = null;
+        duplicates = 0;
         byTopic.values().forEach(all -> all.forEach(registration -> registration.state = State.LOST));
         byTopic.clear();
+        if (handover != null) {
+            handover.giveUp();
+        }
         if (old != null) {
             old.close(why);
         }

@@ -1,0 +1,160 @@
+package io.arknet.redis.internal.connection;
+
+import io.arknet.redis.ErrorCode;
+import io.arknet.redis.Protocol;
+import io.arknet.redis.internal.command.CommandSpec;
+import io.arknet.redis.internal.loop.Alarm;
+import io.arknet.redis.internal.loop.Callbacks;
+import io.arknet.redis.internal.loop.Deadlines;
+import io.arknet.redis.internal.loop.Loop;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Logs one connection in again before its login expires.
+ *
+ * <p>Each time half of the remaining time has passed, it asks for a login that lasts longer. With one in hand it stops
+ * new writes, and sends {@code AUTH} once the connection is owed nothing and is outside {@code MULTI}. Nothing follows
+ * until the answer is in, because newer servers leave a failed login unanswered while they have other output pending,
+ * and the next reply would be taken for its own. A command that is still blocked at the next halving is unblocked, and
+ * goes back to its send queue.
+ */
+final class LoginRenewal {
+    static final long SHORTEST_PAUSE = TimeUnit.MILLISECONDS.toNanos(20);
+    private static final long PAUSE_ONCE_EXPIRED = TimeUnit.SECONDS.toNanos(1);
+
+    private final Loop loop;
+    private final Connection connection;
+    private final ReplyQueue replies;
+    private final LoginSource source;
+    private final Supplier<ControlConnection> control;
+    private final Duration commandTimeout;
+    private final Alarm alarm;
+    private long expiry = Deadlines.NEVER;
+    private @Nullable Login next;
+    private boolean unblocking;
+    private boolean loggingIn;
+
+    LoginRenewal(
+            Loop loop,
+            Connection connection,
+            ReplyQueue replies,
+            LoginSource source,
+            Supplier<ControlConnection> control,
+            Duration commandTimeout) {
+        this.loop = loop;
+        this.connection = connection;
+        this.replies = replies;
+        this.source = source;
+        this.control = control;
+        this.commandTimeout = commandTimeout;
+        this.alarm = new Alarm(loop, this::attempt);
+    }
+
+    /** The connection has just logged in, or with {@link Deadlines#NEVER} has closed. */
+    void restart(long newExpiry) {
+        expiry = newExpiry;
+        next = null;
+        replies.session.noteOwnLogin();
+        source.forget(this);
+        alarm.cancel();
+        if (expiry != Deadlines.NEVER && connection.isOpen()) {
+            scheduleAttempt();
+        }
+    }
+
+    /** Whether requests must stay in their send queue. */
+    boolean holdsRequests() {
+        return loggingIn || unblocking || isDue();
+    }
+
+    /** Whether not even the client's own requests may reach the server. */
+    boolean isLoggingIn() {
+        return loggingIn;
+    }
+
+    private boolean isDue() {
+        return next != null && replies.session.allowsLogin();
+    }
+
+    private void scheduleAttempt() {
+        long left = expiry - loop.now();
+        alarm.ringBy(loop.now() + (left > 0 ? Math.max(left / 2, SHORTEST_PAUSE) : PAUSE_ONCE_EXPIRED));
+    }
+
+    private void attempt() {
+        scheduleAttempt();
+        source.fetchFor(this);
+        if (isDue() && !unblocking && replies.isBlocked()) {
+            unblock();
+        }
+    }
+
+    /** A supplier that caches may give the present login again. */
+    void offer(Login login) {
+        boolean lastsLonger = login.expiry() - SHORTEST_PAUSE > expiry;
+        if (!lastsLonger || !connection.isOpen()) {
+            return;
+        }
+        if (login.options().protocol() == Protocol.RESP3
+                || !connection.listener().replacesToLogIn()) {
+            next = login;
+            proceed();
+        }
+    }
+
+    /** Sends the login if the connection is ready for it. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The callback takes every outcome.
+    void proceed() {
+        Login login = next;
+        if (login == null || !isDue() || loggingIn || !connection.isIdle()) {
+            return;
+        }
+        InternalRequest auth = new InternalRequest(Objects.requireNonNullElse(login.auth(), CommandSpec.raw("PING")));
+        auth.sendOn(connection, Deadlines.after(loop.now(), commandTimeout));
+        loggingIn = true;
+        auth.whenComplete(Callbacks.internal((done, lost) -> {
+            if (lost == null) {
+                onAnswer(login, auth.error());
+            } else {
+                Failure unanswered = new Failure(ErrorCode.DISCONNECTED, "the server did not answer a new login");
+                loop.executeUnlessStopped(() -> connection.close(unanswered));
+            }
+        }));
+    }
+
+    private void onAnswer(Login login, @Nullable String error) {
+        loggingIn = false;
+        next = null;
+        if (error == null) {
+            source.noteSuccess();
+            restart(login.expiry());
+        } else {
+            // The connection keeps its old login. The error's first word only, since a proxy may quote the new one.
+            source.noteFailure("the server answered AUTH with " + error.split(" ", 2)[0]);
+        }
+        connection.flush();
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The callback takes every outcome.
+    private void unblock() {
+        if (connection.clientId() == 0 || !replies.resendWhenUnblocked()) {
+            source.noteFailure("a blocking command cannot be interrupted for it");
+            return;
+        }
+        unblocking = true;
+        InternalRequest unblock =
+                new InternalRequest("CLIENT", "UNBLOCK", Long.toString(connection.clientId()), "ERROR");
+        unblock.whenComplete(Callbacks.internal((done, lost) -> {
+            unblocking = false;
+            if (lost != null || unblock.error() != null) {
+                source.noteFailure("CLIENT UNBLOCK, which interrupts a blocking command for it, did not succeed");
+            }
+            loop.executeUnlessStopped(() -> connection.listener().onProgress());
+        }));
+        control.get().send(unblock);
+    }
+}

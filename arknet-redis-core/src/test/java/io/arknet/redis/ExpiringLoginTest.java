@@ -1,0 +1,293 @@
+package io.arknet.redis;
+
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.arknet.redis.support.ClientLog;
+import io.arknet.redis.testkit.Flavor;
+import io.arknet.redis.testkit.RedisCluster;
+import io.arknet.redis.testkit.RedisServer;
+import io.arknet.redis.testkit.ScriptedServer;
+import io.arknet.redis.testkit.SentinelGroup;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Each token is a user of its own, which is deleted when it expires. That closes the connections that still hold it. */
+class ExpiringLoginTest extends FaultScenario {
+    private static final Duration LIFE = ofSeconds(3);
+
+    @RegisterExtension
+    final ClientLog log = new ClientLog();
+
+    private final class TokenService implements Supplier<Credentials>, AutoCloseable {
+        private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
+        private final AtomicInteger issued = new AtomicInteger();
+        private final AtomicInteger expired = new AtomicInteger();
+        private final List<RedisServer> servers;
+        private volatile Credentials latest;
+
+        @SuppressWarnings("FutureReturnValueIgnored") // A test fails if tokens stop expiring.
+        TokenService(List<RedisServer> servers) {
+            this.servers = servers;
+            issue();
+            timer.scheduleAtFixedRate(this::issue, 500, 500, TimeUnit.MILLISECONDS);
+            own(this);
+        }
+
+        @SuppressWarnings("FutureReturnValueIgnored")
+        private void issue() {
+            String user = "token-" + issued.incrementAndGet();
+            servers.forEach(server -> server.command("ACL", "SETUSER", user, "on", ">secret", "~*", "&*", "+@all"));
+            latest = new Credentials(user, "secret", Instant.now().plus(LIFE));
+            Runnable expire = () -> {
+                servers.forEach(server -> server.command("ACL", "DELUSER", user));
+                expired.incrementAndGet();
+            };
+            timer.schedule(expire, LIFE.toMillis(), TimeUnit.MILLISECONDS);
+        }
+
+        @Override
+        public Credentials get() {
+            return latest;
+        }
+
+        /** Holds once every token that has been issued so far has expired. */
+        Callable<Boolean> allExpired() {
+            int newest = issued.get();
+            return () -> expired.get() >= newest;
+        }
+
+        @Override
+        public void close() throws InterruptedException {
+            timer.shutdownNow();
+            timer.awaitTermination(10, TimeUnit.SECONDS);
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"REDIS, RESP2", "VALKEY, RESP3"})
+    void everyKindOfConnectionOutlivesItsTokenUnderLoad(Flavor flavor, Protocol protocol) throws Exception {
+        server(s -> s.flavor(flavor).password("not for the application"));
+
+        survives(target().protocol(protocol), List.of(server()));
+    }
+
+    @Test
+    void soDoThoseToAClustersNodes() throws Exception {
+        RedisCluster cluster = own(RedisCluster.builder().replicasPerPrimary(0).start());
+
+        survives(
+                ConnectOptions.builder()
+                        .cluster(ClusterOptions.builder().nodes(cluster.nodes()).build()),
+                cluster.servers());
+    }
+
+    @Test
+    void soDoThoseToAPrimaryAndAReplicaBehindSentinels() throws Exception {
+        SentinelGroup group = own(SentinelGroup.builder().replicas(1).start());
+        SentinelOptions sentinels = SentinelOptions.builder()
+                .master(group.masterName())
+                .nodes(group.sentinelAddresses())
+                .build();
+
+        survives(
+                ConnectOptions.builder().sentinel(sentinels).readFrom(ReadFrom.REPLICA_PREFERRED),
+                List.of(group.primary(), group.replica()));
+    }
+
+    private void survives(ConnectOptions.Builder target, List<RedisServer> servers) throws Exception {
+        TokenService tokens = new TokenService(servers);
+        RedisClient client = connect(target.credentials(tokens), patient());
+        CachedClient cache = target.build().protocol() == Protocol.RESP3 ? client.cached() : null;
+        CommandRunner reader = cache == null ? client : cache;
+        client.sync().set("cached", "v");
+        reader.sync().get("cached");
+        List<Object> heard = subscribe(client, "news");
+        var pop = client.async().blpop(Duration.ZERO, "jobs");
+        var timedPop = client.async().blpop(LIFE, "never");
+        Lease watching = clients.track(client.pool().acquire("watched"));
+        watching.sync().watch("watched");
+        Lease blocked = clients.track(client.pool().acquire("watched"));
+        var leasedPop = blocked.async().blpop(Duration.ZERO, "{watched}jobs");
+        long idle;
+        try (Lease lease = client.pool().acquire("watched")) {
+            idle = connectionId(lease);
+        }
+
+        List<Object> published = new ArrayList<>();
+        Callable<Boolean> done = tokens.allExpired();
+        while (!done.call()) {
+            List<RedisFuture<Long>> calls = new ArrayList<>();
+            for (int i = 0; i < 20; i++) {
+                published.add("message " + published.size());
+                calls.add(client.async().publish("news", "message " + (published.size() - 1)));
+                calls.add(client.async().incr("n"));
+            }
+            calls.forEach(RedisFuture::join);
+            client.sync().get("n");
+        }
+
+        assertThat(client.sync().incr("n")).isEqualTo(published.size() + 1);
+        await().until(() -> heard.size() >= published.size());
+        assertThat(heard.equals(published)).as("each message once, and no gap").isTrue();
+        client.sync().rpush("jobs", "job");
+        client.sync().rpush("{watched}jobs", "job");
+        assertThat(pop.join().value()).isEqualTo("job");
+        assertThat(leasedPop.join().value()).isEqualTo("job");
+        assertThat(timedPop).succeedsWithin(ofSeconds(1)).isNull();
+        client.sync().set("watched", "changed");
+        var transaction = watching.transaction();
+        transaction.set("watched", "mine");
+        assertThat(transaction.execute().aborted()).isTrue();
+        assertThat(connectionId(clients.track(client.pool().acquire("watched"))))
+                .isEqualTo(idle);
+        if (cache != null) {
+            assertThat(cache.stats().bytes()).isPositive();
+        }
+        assertThat(log.lines()).noneMatch(line -> line.startsWith("WARN") || line.startsWith("ERROR"));
+    }
+
+    @Test
+    void equalMessagesAreNeitherLostNorRepeatedWhenAResp2SubscriptionMoves() {
+        RedisClient client = connect(supplied(() -> token("app", ofMillis(100))).protocol(Protocol.RESP2), patient());
+        List<Object> heard = subscribe(client, "news");
+        int wanted = figure("stats", "total_connections_received:") + 10;
+        int published = 0;
+
+        for (; figure("stats", "total_connections_received:") < wanted; published++) {
+            server().command("PUBLISH", "news", "same");
+            client.pubSub().subscribe(message -> {}, "other").unsubscribe();
+            server().command("PUBLISH", "news", "same");
+        }
+        server().command("PUBLISH", "news", "end");
+
+        await().until(() -> heard.contains("end"));
+        assertThat(heard).hasSize(2 * published + 1).containsOnly("same", "end");
+    }
+
+    @Test
+    void aLoginWaitsForTheEndOfMultiAndThenGoesAheadOfTheNextCall() {
+        AtomicInteger asked = new AtomicInteger();
+        Lease lease = lease(() -> token(asked.getAndIncrement() == 0 ? "app" : "next", ofSeconds(400)));
+        lease.call("MULTI");
+        lease.call("INCR", "n");
+
+        io.skip(ofSeconds(201));
+        await().until(() -> asked.get() == 2);
+        lease.call("INCR", "n");
+
+        assertThat(lease.call("EXEC").asList()).hasSize(2);
+        await().until(() -> user(lease).equals("next"));
+    }
+
+    @Test
+    void aBorrowersOwnLoginIsLeftAlone() {
+        AtomicInteger asked = new AtomicInteger();
+        Lease lease = lease(() -> token("app", ofSeconds(400L * asked.incrementAndGet())));
+        lease.call("AUTH", "next", "secret");
+
+        io.skip(ofSeconds(201));
+        await().until(() -> asked.get() == 2);
+        io.skip(ofSeconds(100));
+        await().until(() -> asked.get() == 3);
+
+        assertThat(user(lease)).isEqualTo("next");
+    }
+
+    enum Fault {
+        THROWS,
+        HANGS,
+        IS_REFUSED
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aSupplierThatFailsIsLoggedOnceAndAskedAgain(Fault fault) {
+        server(s -> s.flavor(Flavor.VALKEY));
+        AtomicInteger asked = new AtomicInteger();
+        Supplier<Credentials> supplier = () -> switch (asked.getAndIncrement()) {
+            case 0 -> token("app", ofSeconds(2));
+            case 1, 2 -> fail(fault);
+            default -> token("next", ofSeconds(400));
+        };
+        RedisClient client = connect(supplied(supplier), patient());
+        long id = connectionId(client);
+
+        for (long count = 1; !user(client).equals("next"); count++) {
+            assertThat(client.async().incr("n").join()).isEqualTo(count);
+        }
+
+        assertThat(connectionId(client)).isEqualTo(id);
+        assertThat(log.lines())
+                .filteredOn(line -> line.startsWith("WARN"))
+                .singleElement()
+                .asString()
+                .contains("Renewing the login")
+                .doesNotContain("hunter2");
+    }
+
+    private static Credentials fail(Fault fault) {
+        while (fault == Fault.HANGS && !Thread.currentThread().isInterrupted()) {
+            LockSupport.park();
+        }
+        if (fault == Fault.THROWS) {
+            throw new IllegalStateException("hunter2");
+        }
+        return new Credentials("app", "hunter2", Instant.now().plusSeconds(400));
+    }
+
+    @Test
+    void nothingIsSentBehindALoginThatGetsNoAnswerAndItsConnectionIsReplaced() {
+        ScriptedServer fake = answering();
+        RedisClient client = connect(
+                target(fake.url()).credentials(() -> token("app", ofSeconds(400))),
+                patient().commandTimeout(ofSeconds(60)));
+        io.skip(ofSeconds(201));
+        await().until(() -> fake.received().size() == 2);
+        var call = client.async().withTimeout(LONG_WAIT).incr("n");
+
+        io.skip(ofSeconds(30));
+        assertThat(call.mayHaveRun()).isFalse();
+        io.skip(ofSeconds(31));
+
+        await().until(() -> fake.received().size() == 4);
+        assertThat(fake.received())
+                .extracting(command -> command.get(0))
+                .containsExactly("HELLO", "AUTH", "HELLO", "INCR");
+    }
+
+    private ConnectOptions.Builder supplied(Supplier<Credentials> supplier) {
+        for (String user : List.of("app", "next")) {
+            server().command("ACL", "SETUSER", user, "on", ">secret", "~*", "&*", "+@all");
+        }
+        return target().credentials(supplier);
+    }
+
+    private Lease lease(Supplier<Credentials> supplier) {
+        return clients.acquire(pool(supplied(supplier), poolOptions()));
+    }
+
+    private static Credentials token(String user, Duration life) {
+        return new Credentials(user, "secret", Instant.now().plus(life));
+    }
+
+    private static String user(CommandRunner runner) {
+        return runner.call("ACL", "WHOAMI").asString();
+    }
+}
