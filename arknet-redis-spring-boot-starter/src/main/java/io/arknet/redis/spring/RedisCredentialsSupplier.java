@@ -9,8 +9,9 @@ import io.arknet.redis.Credentials;
 @FunctionalInterface
 public interface RedisCredentialsSupplier {
     /**
-     * The present login. It is asked for at every handshake, which includes each reset of a pooled connection, so it
-     * should cache. It may block, and is interrupted after {@code connect_timeout}.
+     * The present login. If it has an {@linkplain Credentials#expiresAt() expiry}, open connections log in again before
+     * that. It is asked for then and at every handshake, which includes each reset of a pooled connection, so it should
+     * cache. It may block, and is interrupted after {@code connect_timeout}.
      */
     Credentials get();
 }

@@ -1,6 +1,5 @@
 package io.arknet.redis.spring;
 
-import java.time.Instant;
 import static io.arknet.redis.spring.Applications.assertClientAndPoolWork;
 import static io.arknet.redis.spring.Applications.refusal;
 import static io.arknet.redis.spring.Applications.runner;
@@ -12,6 +11,7 @@ import io.arknet.redis.Lease;
 import io.arknet.redis.RedisClient;
 import io.arknet.redis.RedisPool;
 import io.arknet.redis.testkit.RedisServer;
+import java.time.Instant;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -129,7 +129,8 @@ class CustomizersTest {
         });
     }
 
-    @ParameterizedTest @CsvSource({"password, s3cret", "username, app", "url, redis://:s3cret@127.0.0.1:PORT"})
+    @ParameterizedTest
+    @CsvSource({"password, s3cret", "username, app", "url, redis://:s3cret@127.0.0.1:PORT"})
     void aSupplierBesideAFixedLoginStopsStartUpByName(String option, String value) {
         String setting = "arknet.redis." + option + "=" + value.replace("PORT", "" + redis.port());
 

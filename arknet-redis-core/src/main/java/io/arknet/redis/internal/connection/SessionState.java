@@ -17,8 +17,9 @@ final class SessionState {
         if (command.scope() == Scope.SHARED) {
             return;
         }
-        boolean resets = command.is(Trait.ENDS_TRANSACTION) && command.is(Trait.SWITCHES_SESSION);
-        otherLogin |= error == null && (resets || command.is(Trait.LOGS_IN));
+        if (error == null && command.is(Trait.SWITCHES_SESSION)) {
+            otherLogin |= command.is(Trait.LOGS_IN) || command.is(Trait.ENDS_TRANSACTION); // AUTH or RESET.
+        }
         if (command.is(Trait.ENDS_TRANSACTION) && (error == null || discards(error))) {
             inMulti = watching = false;
         } else if (error == null && command.is(Trait.BEGINS_TRANSACTION)) {

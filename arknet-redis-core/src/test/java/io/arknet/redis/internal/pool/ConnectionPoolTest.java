@@ -14,6 +14,7 @@ import io.arknet.redis.ErrorCode;
 import io.arknet.redis.PoolDiagnostics;
 import io.arknet.redis.PoolOptions;
 import io.arknet.redis.ResetPolicy;
+import io.arknet.redis.internal.loop.DeadlineKeeper;
 import io.arknet.redis.internal.loop.Loop;
 import io.arknet.redis.internal.node.DialerFactory;
 import io.arknet.redis.internal.pool.FakeDialer.FakeConnection;
@@ -271,6 +272,11 @@ class ConnectionPoolTest {
     void anAcquisitionThatAStoppingLoopTakesButNeverRunsFailsWithClosed() {
         create(1, 8);
         Loop stopping = new Loop() {
+            @Override
+            public DeadlineKeeper keeper() {
+                return loop.keeper();
+            }
+
             @Override
             public long now() {
                 return 0;
