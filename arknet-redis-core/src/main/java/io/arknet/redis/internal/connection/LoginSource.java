@@ -1,41 +1,45 @@
 package io.arknet.redis.internal.connection;
 
-import io.arknet.redis.ConnectOptions;
-import io.arknet.redis.internal.loop.Deadlines;
-import io.arknet.redis.internal.loop.IoThread;
 import io.arknet.redis.internal.loop.Log;
-import java.time.Duration;
+import io.arknet.redis.internal.loop.Loop;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** Asks the credentials supplier for the open connections to one server, once for all that ask together. */
 final class LoginSource {
-    private final IoThread io;
-    private final ConnectOptions target;
-    private final Duration timeout;
+    /** Gets a login off the IO thread and reports on it, unless that takes too long. */
+    interface Fetcher {
+        void fetch(BiConsumer<@Nullable Login, @Nullable Throwable> outcome);
+    }
+
+    private final Loop loop;
+    private final String endpoint;
+    private final Fetcher fetcher;
     private final Set<LoginRenewal> waiting = new LinkedHashSet<>();
     private long askedAt;
     private boolean failing;
 
-    LoginSource(IoThread io, ConnectOptions target, Duration timeout) {
-        this.io = io;
-        this.target = target;
-        this.timeout = timeout;
+    LoginSource(Loop loop, String endpoint, Fetcher fetcher) {
+        this.loop = loop;
+        this.endpoint = endpoint;
+        this.fetcher = fetcher;
     }
 
     /** Offers it the supplier's next answer. A renewal that is still waiting from last time has the supplier asked again. */
     void fetchFor(LoginRenewal renewal) {
         if (!waiting.add(renewal)) {
-            if (io.now() - askedAt < LoginRenewal.SHORTEST_PAUSE) {
+            if (loop.now() - askedAt < LoginRenewal.SHORTEST_PAUSE) {
                 return;
             }
             noteFailure("the credentials supplier is slow to answer");
         } else if (waiting.size() > 1) {
             return;
         }
-        askedAt = io.now();
-        io.offload(() -> Login.of(target, io), Deadlines.after(askedAt, timeout), (login, thrown) -> {
+        askedAt = loop.now();
+        fetcher.fetch((login, thrown) -> {
             List<LoginRenewal> served = List.copyOf(waiting);
             waiting.clear();
             if (login != null) {
@@ -57,9 +61,7 @@ final class LoginSource {
         if (!failing) {
             failing = true;
             Log.warn(
-                    Log.CLIENT,
-                    "Renewing the login to " + target.endpoint() + " failed: " + why + ". It is tried again.",
-                    null);
+                    Log.CLIENT, "Renewing the login to " + endpoint + " failed: " + why + ". It is tried again.", null);
         }
     }
 

@@ -79,7 +79,7 @@ public final class SocketDialer implements Dialer {
         this.options = options;
         this.tls = tls;
         this.resolver = resolver;
-        this.logins = new LoginSource(io, target, options.connectTimeout());
+        this.logins = new LoginSource(io, target.endpoint(), this::fetchLogin);
         this.diagnosis = new Diagnosis(target, tls != null);
     }
 
@@ -128,6 +128,10 @@ public final class SocketDialer implements Dialer {
                         .toList();
     }
 
+    private void fetchLogin(BiConsumer<@Nullable Login, @Nullable Throwable> outcome) {
+        io.offload(this::login, Deadlines.after(io.now(), options.connectTimeout()), outcome);
+    }
+
     private Login login() {
         return Login.of(target, io);
     }
@@ -145,7 +149,7 @@ public final class SocketDialer implements Dialer {
             greet(connection, login(), Purpose.RESET, outcome);
             return;
         }
-        io.offload(this::login, Deadlines.after(io.now(), options.connectTimeout()), (login, thrown) -> {
+        fetchLogin((login, thrown) -> {
             if (login == null) {
                 outcome.accept(null, diagnosis.unreachable(Objects.requireNonNull(thrown)));
             } else {

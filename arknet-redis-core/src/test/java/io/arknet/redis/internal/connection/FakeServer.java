@@ -102,7 +102,11 @@ public final class FakeServer implements Dialer {
             }
             EmbeddedChannel channel = new EmbeddedChannel();
             Connection connection = new SocketConnection(
-                    loop, channel, options, () -> new ControlConnection(loop, this, null, options.commandTimeout()));
+                    loop,
+                    channel,
+                    options,
+                    () -> new ControlConnection(loop, this, null, options.commandTimeout()),
+                    new LoginSource(loop, "fake", never -> {}));
             channel.pipeline().addLast(new Session(channel), (ChannelHandler) connection);
             channels.add(channel);
             outcome.onReady(connection, new ServerInfo("fake", "8.0.0", role));
