@@ -4,6 +4,7 @@ import static org.springframework.data.redis.connection.ExpirationOptions.Condit
 
 import io.arknet.redis.Command;
 import io.arknet.redis.Reply;
+import io.arknet.redis.args.SetOptions;
 import io.arknet.redis.result.KeyValue;
 import java.time.Duration;
 import java.time.Instant;
@@ -179,14 +180,12 @@ final class HashGroup extends CommandGroup implements RedisHashCommands {
 
     @Override
     public @Nullable List<byte @Nullable []> hGetDel(byte[] key, byte[]... fields) {
-        return call(() -> naming(Command.builder("HGETDEL").key(key), fields).build(Replies::values));
+        return call(() -> COMMANDS.hgetdel(key, fields));
     }
 
     @Override
     public @Nullable List<byte @Nullable []> hGetEx(byte[] key, @Nullable Expiration expiration, byte[]... fields) {
-        Expiration expiry = expiration == null ? Expiration.keepTtl() : expiration;
-        return call(() -> naming(Clauses.expiryOfRead(Command.builder("HGETEX").key(key), expiry), fields)
-                .build(Replies::values));
+        return call(() -> getting(key, expiration, Arrays.asList(fields)));
     }
 
     @Override
@@ -194,16 +193,10 @@ final class HashGroup extends CommandGroup implements RedisHashCommands {
             byte[] key, Map<byte[], byte[]> entries, HashFieldSetOption condition, @Nullable Expiration expiration) {
         Assert.notNull(condition, "The condition is null");
         Expiration expiry = expiration == null ? Expiration.persistent() : expiration;
-        return call(() -> {
-            Command.Builder command = Clauses.expiryOfWrite(
-                            Command.builder("HSETEX").key(key), expiry)
-                    .flag("FNX", condition == HashFieldSetOption.IF_NONE_EXIST)
-                    .flag("FXX", condition == HashFieldSetOption.IF_ALL_EXIST)
-                    .arg("FIELDS")
-                    .arg(entries.size());
-            entries.forEach((field, value) -> command.arg(field).arg(value));
-            return command.build(Replies::isOne);
-        });
+        SetOptions options = condition == HashFieldSetOption.IF_NONE_EXIST
+                ? SetOptions.ifAbsent()
+                : condition == HashFieldSetOption.IF_ALL_EXIST ? SetOptions.ifPresent() : SetOptions.always();
+        return call(() -> COMMANDS.hsetex(key, entries, WriteOptions.expiring(options, expiry)));
     }
 
     /** Spring wants the server's own number for each field. */
@@ -215,10 +208,17 @@ final class HashGroup extends CommandGroup implements RedisHashCommands {
         return each(reply.asList(), Reply::asLong);
     }
 
-    private static Command.Builder naming(Command.Builder command, byte[][] fields) {
-        command.arg("FIELDS").arg(fields.length);
-        Arrays.stream(fields).forEach(command::arg);
-        return command;
+    private static Command<List<byte @Nullable []>> getting(
+            byte[] key, @Nullable Expiration expiration, List<byte[]> fields) {
+        if (expiration == null || expiration.isKeepTtl()) {
+            return COMMANDS.hgetex(key, fields);
+        } else if (expiration.isPersistent()) {
+            return COMMANDS.hgetexPersist(key, fields);
+        }
+        long millis = expiration.getExpirationTimeInMilliseconds();
+        return expiration.isUnixTimestamp()
+                ? COMMANDS.hgetex(key, Instant.ofEpochMilli(millis), fields)
+                : COMMANDS.hgetex(key, Duration.ofMillis(millis), fields);
     }
 
     private static Map.Entry<byte[], byte[]> entry(KeyValue<byte[], byte[]> pair) {

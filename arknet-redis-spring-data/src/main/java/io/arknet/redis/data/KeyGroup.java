@@ -2,7 +2,6 @@ package io.arknet.redis.data;
 
 import static org.springframework.data.redis.connection.ExpirationOptions.Condition.ALWAYS;
 
-import io.arknet.redis.Command;
 import io.arknet.redis.args.CopyOptions;
 import io.arknet.redis.args.ExpireCondition;
 import io.arknet.redis.args.RestoreOptions;
@@ -46,7 +45,7 @@ final class KeyGroup extends CommandGroup implements RedisKeyCommands {
 
     @Override
     public @Nullable String digest(byte[] key) {
-        return call(() -> Command.builder("DIGEST").readOnly().key(key).build(Replies::text));
+        return call(() -> COMMANDS.digest(key));
     }
 
     @Override
@@ -66,8 +65,7 @@ final class KeyGroup extends CommandGroup implements RedisKeyCommands {
 
     @Override
     public @Nullable Boolean delex(byte[] key, CompareCondition condition) {
-        return call(() ->
-                Clauses.condition(Command.builder("DELEX").key(key), condition).build(Replies::isOne));
+        return call(() -> COMMANDS.delex(key, WriteOptions.comparing(condition)));
     }
 
     @Override

@@ -15,10 +15,6 @@ final class Replies {
         return reply.isNull() ? null : reply.asBytes();
     }
 
-    static @Nullable String text(Reply reply) {
-        return reply.isNull() ? null : reply.asString();
-    }
-
     static @Nullable Long integer(Reply reply) {
         return reply.isNull() ? null : reply.asLong();
     }

@@ -6,11 +6,11 @@ import io.arknet.redis.Command;
 import io.arknet.redis.args.DeletionPolicy;
 import io.arknet.redis.args.StreamTrim;
 import io.arknet.redis.args.XReadOptions;
+import io.arknet.redis.result.EntryDeletion;
 import io.arknet.redis.result.PendingEntry;
 import io.arknet.redis.result.StreamId;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -73,13 +73,17 @@ final class StreamGroup extends CommandGroup implements RedisStreamCommands {
 
     @Override
     public @Nullable List<StreamEntryDeletionResult> xDelEx(byte[] key, XDelOptions options, RecordId... ids) {
-        return call(() -> deleting(Command.builder("XDELEX").key(key), options, ids));
+        return call(
+                () -> COMMANDS.xdelex(key, policy(options.getDeletionPolicy()), parse(List.of(ids))),
+                StreamGroup::deletions);
     }
 
     @Override
     public @Nullable List<StreamEntryDeletionResult> xAckDel(
             byte[] key, String group, XDelOptions options, RecordId... ids) {
-        return call(() -> deleting(Command.builder("XACKDEL").key(key).arg(group), options, ids));
+        return call(
+                () -> COMMANDS.xackdel(key, group, policy(options.getDeletionPolicy()), parse(List.of(ids))),
+                StreamGroup::deletions);
     }
 
     @Override
@@ -301,11 +305,15 @@ final class StreamGroup extends CommandGroup implements RedisStreamCommands {
         return policy == null ? trim : trim.withPolicy(policy(policy));
     }
 
-    private static Command<List<StreamEntryDeletionResult>> deleting(
-            Command.Builder command, XDelOptions options, RecordId[] ids) {
-        command.arg(policy(options.getDeletionPolicy()).name()).arg("IDS").arg(ids.length);
-        Arrays.stream(ids).forEach(id -> command.arg(id.getValue()));
-        return command.build(codes -> each(codes.asList(), code -> StreamEntryDeletionResult.fromCode(code.asLong())));
+    private static List<StreamEntryDeletionResult> deletions(List<EntryDeletion> outcomes) {
+        return each(
+                outcomes,
+                outcome -> StreamEntryDeletionResult.fromCode(
+                        switch (outcome) {
+                            case MISSING -> -1;
+                            case DELETED -> 1;
+                            case STILL_REFERENCED -> 2;
+                        }));
     }
 
     private static DeletionPolicy policy(StreamDeletionPolicy policy) {

@@ -1,5 +1,8 @@
 package io.arknet.redis.data;
 
+import static io.arknet.redis.data.WriteOptions.comparing;
+import static io.arknet.redis.data.WriteOptions.expiring;
+
 import io.arknet.redis.Command;
 import io.arknet.redis.args.BitField;
 import io.arknet.redis.args.BitOperator;
@@ -59,24 +62,36 @@ final class StringGroup extends CommandGroup implements RedisStringCommands {
 
     @Override
     public @Nullable Boolean set(byte[] key, byte[] value, SetCondition condition, Expiration expiration) {
-        return call(() -> hasTypedForm(condition, expiration)
-                ? COMMANDS.set(key, value, options(condition, expiration))
-                : untypedSet(key, value, condition, expiration).build(reply -> !reply.isNull()));
+        return call(() -> {
+            if (isInvalid(expiration)) {
+                return invalidSet(key, value, expiration).build(reply -> !reply.isNull());
+            }
+            CompareCondition comparison = condition.getCompareCondition();
+            return comparison == null
+                    ? COMMANDS.set(key, value, options(condition, expiration))
+                    : COMMANDS.setIf(key, value, comparing(comparison), options(condition, expiration));
+        });
     }
 
     @Override
     public byte @Nullable [] setGet(byte[] key, byte[] value, SetCondition condition, Expiration expiration) {
-        return call(() -> hasTypedForm(condition, expiration)
-                ? COMMANDS.setGet(key, value, options(condition, expiration))
-                : untypedSet(key, value, condition, expiration).arg("GET").build(Replies::bytes));
+        return call(() -> {
+            if (isInvalid(expiration)) {
+                return invalidSet(key, value, expiration).build(Replies::bytes);
+            }
+            CompareCondition comparison = condition.getCompareCondition();
+            return comparison == null
+                    ? COMMANDS.setGet(key, value, options(condition, expiration))
+                    : COMMANDS.setGetIf(key, value, comparing(comparison), options(condition, expiration));
+        });
     }
+
     /** Spring Data Redis 4.0 has only this form, and no {@link SetCondition} to turn it into. */
     @Override
     @SuppressWarnings("deprecation")
     public @Nullable Boolean set(byte[] key, byte[] value, Expiration expiration, @Nullable SetOption option) {
         return call(() -> isInvalid(expiration)
-                ? Clauses.expiryOfWrite(Command.builder("SET").key(key).arg(value), expiration)
-                        .build(reply -> !reply.isNull())
+                ? invalidSet(key, value, expiration).build(reply -> !reply.isNull())
                 : COMMANDS.set(key, value, expiring(condition(option), expiration)));
     }
 
@@ -84,8 +99,7 @@ final class StringGroup extends CommandGroup implements RedisStringCommands {
     @SuppressWarnings("deprecation")
     public byte @Nullable [] setGet(byte[] key, byte[] value, Expiration expiration, @Nullable SetOption option) {
         return call(() -> isInvalid(expiration)
-                ? Clauses.expiryOfWrite(Command.builder("SET").key(key).arg(value), expiration)
-                        .build(Replies::bytes)
+                ? invalidSet(key, value, expiration).build(Replies::bytes)
                 : COMMANDS.setGet(key, value, expiring(condition(option), expiration)));
     }
 
@@ -211,8 +225,7 @@ final class StringGroup extends CommandGroup implements RedisStringCommands {
         } else if (expiration.isKeepTtl()) {
             return COMMANDS.get(key).onPrimary();
         } else if (isInvalid(expiration)) {
-            return Clauses.expiryOfRead(Command.builder("GETEX").key(key), expiration)
-                    .build(Replies::bytes);
+            return withInvalid(expiration, Command.builder("GETEX").key(key)).build(Replies::bytes);
         }
         long millis = expiration.getExpirationTimeInMilliseconds();
         return expiration.isUnixTimestamp()
@@ -237,22 +250,6 @@ final class StringGroup extends CommandGroup implements RedisStringCommands {
         return option == SetOption.SET_IF_PRESENT ? SetOptions.ifPresent() : SetOptions.always();
     }
 
-    private static SetOptions expiring(SetOptions options, Expiration expiration) {
-        if (expiration.isPersistent()) {
-            return options;
-        } else if (expiration.isKeepTtl()) {
-            return options.keepTtl();
-        }
-        long millis = expiration.getExpirationTimeInMilliseconds();
-        return expiration.isUnixTimestamp()
-                ? options.expireAt(Instant.ofEpochMilli(millis))
-                : options.expireAfter(Duration.ofMillis(millis));
-    }
-
-    private static boolean hasTypedForm(SetCondition condition, Expiration expiration) {
-        return condition.getCompareCondition() == null && !isInvalid(expiration);
-    }
-
     /** Such an expiry is left for the server to refuse, so that the rest of its pipeline still runs. */
     private static boolean isInvalid(Expiration expiration) {
         return !expiration.isPersistent()
@@ -260,13 +257,12 @@ final class StringGroup extends CommandGroup implements RedisStringCommands {
                 && expiration.getExpirationTimeInMilliseconds() <= 0;
     }
 
-    private static Command.Builder untypedSet(byte[] key, byte[] value, SetCondition condition, Expiration expiration) {
-        Command.Builder command = Clauses.expiryOfWrite(
-                        Command.builder("SET").key(key).arg(value), expiration)
-                .flag("NX", condition.getKeyCondition() == SetCondition.KeyCondition.IF_ABSENT)
-                .flag("XX", condition.getKeyCondition() == SetCondition.KeyCondition.IF_PRESENT);
-        CompareCondition comparison = condition.getCompareCondition();
-        return comparison == null ? command : Clauses.condition(command, comparison);
+    private static Command.Builder invalidSet(byte[] key, byte[] value, Expiration expiration) {
+        return withInvalid(expiration, Command.builder("SET").key(key).arg(value));
+    }
+
+    private static Command.Builder withInvalid(Expiration expiration, Command.Builder command) {
+        return command.arg("PX").arg(expiration.getExpirationTimeInMilliseconds());
     }
 
     /** As on the server, a way to overflow holds for every later write too. */

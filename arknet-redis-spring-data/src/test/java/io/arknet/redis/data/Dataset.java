@@ -84,13 +84,27 @@ final class Dataset {
               set = function(key) return r('SORT', key, 'ALPHA') end,
               zset = function(key) return r('ZRANGE', key, 0, -1, 'WITHSCORES') end,
               stream = stream}
+            -- Some builds of Redis 6.0 have no cjson.
+            local function show(value)
+              if type(value) ~= 'table' then return string.format('%q', tostring(value)) end
+              local parts = {}
+              for i, part in ipairs(value) do parts[i] = show(part) end
+              return '[' .. table.concat(parts, ',') .. ']'
+            end
+            local function expiryOf(key)
+              local exact = redis.pcall('PEXPIRETIME', key)
+              if type(exact) == 'number' then return exact end
+              -- Redis 6 tells only the time left.
+              local left = r('TTL', key)
+              return left < 0 and left or math.floor((r('TIME')[1] + left + 30) / 100) * 100000
+            end
             local lines = {}
             for database = 0, 1 do
               r('SELECT', database)
               for _, key in ipairs(r('KEYS', '*')) do
-                local expiry = r('PEXPIRETIME', key)
+                local expiry = expiryOf(key)
                 if expiry > 0 and expiry < 4e12 then expiry = math.floor((r('TTL', key) + 50) / 100) * 100 end
-                local value = cjson.encode(read[r('TYPE', key).ok](key))
+                local value = show(read[r('TYPE', key).ok](key))
                 table.insert(lines, database .. ' ' .. key .. ' ' .. expiry .. ' ' .. value)
               end
             end

@@ -112,13 +112,15 @@ class DifferentialTest {
     }
 
     @TestFactory
-    Stream<DynamicTest> newerCommandsFailAlikeAndWorkOnANewerServer() {
+    Stream<DynamicTest> newerCommandsBehaveAlikeHereAndOnANewerServer() {
         NewerServer newer = new NewerServer();
         Drivers onNewer = new Drivers(newer.socket.host(), newer.socket.port(), resources);
         return tests(new NewerCases().list(), call -> {
                     for (Mode mode : Mode.values()) {
-                        assertThat(drivers.onOurs(call, mode)).as("%s", mode).isEqualTo(drivers.onLettuce(call, mode));
-
+                        Case real = NewerCases.onDataset(call);
+                        assertThat(outcome(real, () -> drivers.onOurs(real, mode)))
+                                .as("%s", mode)
+                                .isEqualTo(outcome(real, () -> drivers.onLettuce(real, mode)));
                         newer.willAnswer(call.options.reply);
                         String ours = onNewer.onOurs(call, mode) + " from " + sameOrder(newer.received());
                         assertThat(newer.received()).isEqualTo(call.options.wire);
@@ -167,8 +169,10 @@ class DifferentialTest {
                         .as("%s", mode)
                         .isEqualTo(shutDown(call, mode, both -> both.lettuce));
             }
-            // The server refuses it there, and lives.
-            assertThat(drivers.onOurs(call, Mode.IN_MULTI)).isEqualTo(drivers.onLettuce(call, Mode.IN_MULTI));
+            // From Redis 7 the server refuses it there, and lives.
+            if (SERVER.version().isAtLeast("Redis 7.0")) {
+                assertThat(drivers.onOurs(call, Mode.IN_MULTI)).isEqualTo(drivers.onLettuce(call, Mode.IN_MULTI));
+            }
         });
     }
 
@@ -242,6 +246,9 @@ class DifferentialTest {
     }
 
     private static void compareOnServer(Case original) {
+        if (original.toString().matches("x(Rev)?Range.*[()].*")) {
+            SERVER.version().assume("Redis 6.2", "Lettuce's way to exclude a stream ID");
+        }
         for (Case call : original.variants()) {
             // On other keys only the reply is different, so one kind of batch is enough.
             for (Mode mode : call.equals(original) ? List.of(Mode.values()) : List.of(Mode.PLAIN, Mode.PIPELINED)) {
@@ -329,10 +336,12 @@ class DifferentialTest {
             victim.getOutputStream().write(b("CLIENT ID\r\n"));
             var replies = new BufferedReader(new InputStreamReader(victim.getInputStream(), ISO_8859_1));
             // The server may see another address than the socket's own, in a container for one.
-            String address = admin.call(
-                            "CLIENT", "LIST", "ID", replies.readLine().substring(1))
-                    .asString()
-                    .replaceAll("(?s).*? addr=(\\S+).*", "$1");
+            String id = replies.readLine().substring(1);
+            String address = admin.sync().clientList().stream()
+                    .filter(client -> id.equals(client.get("id")))
+                    .findFirst()
+                    .orElseThrow()
+                    .get("addr");
             int colon = address.lastIndexOf(':');
             Cases cases = new Cases() {};
             cases.call().killClient(address.substring(0, colon), Integer.parseInt(address.substring(colon + 1)));

@@ -1,6 +1,7 @@
 package io.arknet.redis.data;
 
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.springframework.data.redis.connection.CompareCondition;
@@ -37,6 +38,17 @@ final class NewerCases extends Cases {
         json();
     }
 
+    /** The call on a key of the dataset that suits it, for a real server that may have its command. */
+    static Case onDataset(Case call) {
+        byte[] key = switch (call.options.wire.charAt(0)) {
+            case 'H' -> Dataset.HASH;
+            case 'X' -> Dataset.STREAM;
+            default -> Dataset.TEXT;
+        };
+        int position = Arrays.asList(call.arguments).indexOf(K);
+        return position < 0 ? call : call.with(position, key);
+    }
+
     private RedisCommands sends(String wire, String reply) {
         return sends(onThisKeyOnly(), wire, reply);
     }
@@ -51,8 +63,8 @@ final class NewerCases extends Cases {
         sends("DIGEST k", "$4|abcd|").digest(K);
         sends("DIGEST k", "_|").digest(K);
         sends("DELEX k IFEQ v", ":1|").delex(K, CompareCondition.ifEquals(b("v")));
-        sends("DELEX k IFDNE abcd", ":0|").delex(K, CompareCondition.ifDigestNotEquals("abcd"));
-        sends("SET k v EX 5 IFNE w", "_|").set(K, b("v"), SetCondition.ifNotEquals(b("w")), Expiration.seconds(5));
+        sends("DELEX k IFDNE 0123456789abcdef", ":0|").delex(K, CompareCondition.ifDigestNotEquals("0123456789abcdef"));
+        sends("SET k v PX 5000 IFNE w", "_|").set(K, b("v"), SetCondition.ifNotEquals(b("w")), Expiration.seconds(5));
         sends("SET k v IFDEQ 0123456789abcdef GET", "$1|w|")
                 .setGet(K, b("v"), SetCondition.ifDigestEquals("0123456789abcdef"), Expiration.persistent());
         for (BitOperation operation :
@@ -67,18 +79,18 @@ final class NewerCases extends Cases {
         sends("HEXPIRE k 5" + both, CODES).hExpire(K, 5, fields);
         sends("HEXPIRE k 5" + both, CODES).hExpire(K, Duration.ofSeconds(5), fields);
         sends("HEXPIRE k 5 NX" + both, CODES).hExpire(K, 5, Condition.NX, fields);
-        sends("HPEXPIRE k 5" + both, CODES).hpExpire(K, 5, fields);
-        sends("HPEXPIRE k 5" + both, CODES).hpExpire(K, Duration.ofMillis(5), fields);
-        sends("HPEXPIRE k 5 XX" + both, CODES).hpExpire(K, 5, Condition.XX, fields);
+        sends("HPEXPIRE k 90000" + both, CODES).hpExpire(K, 90_000, fields);
+        sends("HPEXPIRE k 90000" + both, CODES).hpExpire(K, Duration.ofMillis(90_000), fields);
+        sends("HPEXPIRE k 90000 XX" + both, CODES).hpExpire(K, 90_000, Condition.XX, fields);
         sends("HEXPIREAT k 5" + both, CODES).hExpireAt(K, 5, fields);
         sends("HEXPIREAT k 5 GT" + both, CODES).hExpireAt(K, 5, Condition.GT, fields);
         sends("HPEXPIREAT k 5" + both, CODES).hpExpireAt(K, 5, fields);
         sends("HPEXPIREAT k 5 LT" + both, CODES).hpExpireAt(K, 5, Condition.LT, fields);
         sends("HEXPIRE k 5" + both, CODES).applyHashFieldExpiration(K, Expiration.seconds(5), fields);
-        sends("HPEXPIRE k 5 NX" + both, CODES)
+        sends("HPEXPIRE k 90000 NX" + both, CODES)
                 .applyHashFieldExpiration(
                         K,
-                        Expiration.milliseconds(5),
+                        Expiration.milliseconds(90_000),
                         ExpirationOptions.builder().nx().build(),
                         fields);
         sends("HPERSIST k" + both, "*2|:1|:-1|").hPersist(K, fields);
@@ -90,9 +102,9 @@ final class NewerCases extends Cases {
         sends("HGETEX k PERSIST" + both, VALUES).hGetEx(K, Expiration.persistent(), fields);
         sends("HGETEX k PXAT 5" + both, VALUES).hGetEx(K, Expiration.unixTimestamp(5, TimeUnit.MILLISECONDS), fields);
         sends("HSETEX k FIELDS 1 a 1", ":1|").hSetEx(K, map("a", "1"), HashFieldSetOption.UPSERT, null);
-        sends("HSETEX k EX 5 FNX FIELDS 1 a 1", ":0|")
+        sends("HSETEX k FNX PX 5000 FIELDS 1 a 1", ":0|")
                 .hSetEx(K, map("a", "1"), HashFieldSetOption.IF_NONE_EXIST, Expiration.seconds(5));
-        sends("HSETEX k KEEPTTL FXX FIELDS 1 a 1", ":1|")
+        sends("HSETEX k FXX KEEPTTL FIELDS 1 a 1", ":1|")
                 .hSetEx(K, map("a", "1"), HashFieldSetOption.IF_ALL_EXIST, Expiration.keepTtl());
         sends("HSETEX k FIELDS 1 a 1", ":1|").execute("HSETEX", K, b("FIELDS"), b("1"), b("a"), b("1"));
     }
@@ -102,11 +114,11 @@ final class NewerCases extends Cases {
         TrimOptions trim = TrimOptions.maxLen(5).deletionPolicy(StreamDeletionPolicy.DELETE_REFERENCES);
         sends("XDELEX k KEEPREF IDS 2 1-1 2-1", "*2|:1|:-1|").xDelEx(K, XDelOptions.defaults(), "1-1", "2-1");
         sends("XDELEX k ACKED IDS 1 1-1", "*1|:2|").xDelEx(K, acknowledged, RecordId.of(1, 1));
-        sends("XACKDEL k g KEEPREF IDS 1 1-1", "*1|:1|").xAckDel(K, "g", XDelOptions.defaults(), "1-1");
-        sends("XACKDEL k g ACKED IDS 1 1-1", "*1|:2|").xAckDel(K, "g", acknowledged, RecordId.of(1, 1));
+        sends("XACKDEL k group KEEPREF IDS 1 1-1", "*1|:1|").xAckDel(K, "group", XDelOptions.defaults(), "1-1");
+        sends("XACKDEL k group ACKED IDS 1 1-1", "*1|:2|").xAckDel(K, "group", acknowledged, RecordId.of(1, 1));
         sends("XTRIM k MAXLEN 5 DELREF", ":2|").xTrim(K, XTrimOptions.of(trim));
-        sends("XADD k MAXLEN 5 DELREF * f v", "$3|1-1|")
-                .xAdd(StreamRecords.newRecord().in(K).ofMap(map("f", "v")), XAddOptions.trim(trim));
+        sends("XADD k MAXLEN 5 DELREF 9-1 f v", "$3|9-1|")
+                .xAdd(StreamRecords.newRecord().in(K).withId("9-1").ofMap(map("f", "v")), XAddOptions.trim(trim));
     }
 
     private void json() {

@@ -5,7 +5,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Stands in for a server newer than any that the tests can start: it answers one command with given bytes. */
+/** Stands in for a newer server, or one with modules: it answers one command with given bytes. */
 final class NewerServer implements AutoCloseable {
     final ScriptedServer socket = ScriptedServer.start(this::serve);
     private volatile String reply = "";
@@ -48,10 +48,15 @@ final class NewerServer implements AutoCloseable {
             case "CLIENT" -> "+OK\r\n";
             case "PING" -> "+PONG\r\n";
             default -> {
-                received = String.join(" ", command);
+                received = inMilliseconds(String.join(" ", command));
                 yield reply;
             }
         };
+    }
+
+    /** Drivers differ in the unit that they give an expiry. */
+    private static String inMilliseconds(String command) {
+        return command.replaceAll(" EX(AT)? (\\d+)", " PX$1 $2000");
     }
 
     @Override

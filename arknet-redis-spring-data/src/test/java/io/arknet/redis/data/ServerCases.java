@@ -27,9 +27,9 @@ final class ServerCases extends Cases {
     }
 
     private void persistence() {
-        affecting(admin -> finished(admin, "rdb_saves")).bgSave();
-        affecting(admin -> finished(admin, "aof_rewrites")).bgReWriteAof();
-        affecting(admin -> taken(admin, "rdb_saves")).save();
+        affecting(ServerCases::savedInBackground).bgSave();
+        affecting(ServerCases::savedInBackground).bgReWriteAof();
+        affecting(ServerCases::saved).save();
         call().lastSave();
         call().flushDb();
         call().flushDb(FlushOption.ASYNC);
@@ -97,18 +97,18 @@ final class ServerCases extends Cases {
     }
 
     /** Waits for a background job, which starts only after the transaction that asked for it. */
-    private static Object finished(RedisClient admin, String counter) {
+    private static Object savedInBackground(RedisClient admin) {
         await().pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(2)).until(() -> {
-            var info = admin.sync().info("persistence");
-            return info.getLong(counter) > 0
+            var info = admin.sync().info();
+            return info.getLong("latest_fork_usec") > 0
                     && info.getLong("rdb_bgsave_in_progress") + info.getLong("aof_rewrite_in_progress") == 0;
         });
-        return taken(admin, counter);
+        return saved(admin);
     }
 
-    private static Object taken(RedisClient admin, String counter) {
-        Long count = admin.sync().info("persistence").getLong(counter);
+    /** Whether there is a snapshot of the dataset, which rewriting the append-only file does not make. */
+    private static Object saved(RedisClient admin) {
         admin.sync().configResetstat();
-        return count;
+        return admin.sync().info("persistence").getLong("rdb_changes_since_last_save") == 0;
     }
 }
