@@ -172,7 +172,7 @@ final class Handshake extends Request<ServerInfo> {
 
     private boolean confirms(Step step, Reply reply) {
         if (step == Step.HELLO) {
-            server = new ServerInfo(field(reply, "server"), field(reply, "version"), roleIn(reply));
+            server = new ServerInfo(field(reply, "server"), field(reply, "version"), Role.named(field(reply, "role")));
             clientId = value(reply, "id") instanceof Reply.Int id ? id.asLong() : 0;
             return reply instanceof Reply.Map;
         }
@@ -182,11 +182,6 @@ final class Handshake extends Request<ServerInfo> {
         return step == Step.SETINFO
                 || step == Step.ID
                 || (reply instanceof Reply.SimpleString status && status.value().equals(step.confirmation));
-    }
-
-    private static Role roleIn(Reply hello) {
-        String role = field(hello, "role");
-        return role == null ? Role.UNKNOWN : role.equals("master") ? Role.PRIMARY : Role.REPLICA;
     }
 
     private static @Nullable String field(Reply hello, String name) {

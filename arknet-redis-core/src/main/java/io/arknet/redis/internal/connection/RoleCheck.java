@@ -8,47 +8,38 @@ import io.arknet.redis.internal.loop.Loop;
 import java.time.Duration;
 
 /**
- * A dialer that hands a connection over only if the server itself confirms the role that others have given it. A demoted
- * primary would refuse writes, and a replica that has restarted as a primary may be empty.
+ * Hands a new connection over only if the server itself confirms the role that others have given it. A demoted primary
+ * would refuse writes, and a replica that has restarted as a primary may be empty.
  */
-public record RoleCheck(Loop loop, Dialer dialer, Role required, Protocol protocol, Duration connectTimeout)
-        implements Dialer {
-    @Override
-    public void dial(long since, Outcome outcome) {
-        dialer.dial(since, new Outcome() {
-            @Override
-            public void onReady(Connection connection, ServerInfo server) {
-                if (server.role() == Role.UNKNOWN) {
-                    HelloQuery.askRole(
-                            loop,
-                            connection,
-                            protocol,
-                            Deadlines.after(since, connectTimeout),
-                            role -> confirm(connection, server.as(role), outcome));
-                } else {
-                    confirm(connection, server, outcome);
-                }
-            }
-
-            @Override
-            public void onFailed(RedisException failure) {
-                outcome.onFailed(failure);
-            }
-        });
+public record RoleCheck(Loop loop, Role required, Protocol protocol, long deadline, Dialer.Outcome outcome)
+        implements Dialer.Outcome {
+    /** A dialer whose every connection is checked. */
+    public static Dialer around(Loop loop, Dialer dialer, Role required, Protocol protocol, Duration connectTimeout) {
+        return dialer.dialling((outcome, since) -> dialer.dial(
+                since, new RoleCheck(loop, required, protocol, Deadlines.after(since, connectTimeout), outcome)));
     }
 
-    private void confirm(Connection connection, ServerInfo server, Outcome outcome) {
+    @Override
+    public void onReady(Connection connection, ServerInfo server) {
+        if (server.role() == Role.UNKNOWN) {
+            HelloQuery.askRole(loop, connection, protocol, deadline, role -> confirm(connection, server.as(role)));
+        } else {
+            confirm(connection, server);
+        }
+    }
+
+    private void confirm(Connection connection, ServerInfo server) {
         if (server.role() == required && connection.isOpen()) {
             outcome.onReady(connection, server);
         } else {
             connection.close(Failure.CANCELLED);
             String message = "It did not confirm that it is one; a failover may be under way.";
-            outcome.onFailed(new RedisException(ErrorCode.CONNECTION_FAILED, false, message, null));
+            onFailed(new RedisException(ErrorCode.CONNECTION_FAILED, false, message, null));
         }
     }
 
     @Override
-    public void reset(Connection connection, Runnable whenClean) {
-        dialer.reset(connection, whenClean);
+    public void onFailed(RedisException failure) {
+        outcome.onFailed(failure);
     }
 }

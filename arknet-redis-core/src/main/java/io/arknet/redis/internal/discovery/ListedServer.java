@@ -7,25 +7,21 @@ import io.arknet.redis.RedisException;
 import io.arknet.redis.internal.command.ServerErrors;
 import io.arknet.redis.internal.connection.Address;
 import io.arknet.redis.internal.connection.Connection;
-import io.arknet.redis.internal.connection.Dialer;
-import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.connection.HelloQuery;
 import io.arknet.redis.internal.connection.InternalRequest;
 import io.arknet.redis.internal.connection.Role;
-import io.arknet.redis.internal.connection.SendQueue;
 import io.arknet.redis.internal.connection.ServerInfo;
-import io.arknet.redis.internal.loop.Alarm;
 import io.arknet.redis.internal.loop.Callbacks;
 import io.arknet.redis.internal.loop.Loop;
-import io.arknet.redis.internal.node.ReconnectingConnection;
+import io.arknet.redis.internal.node.DialerFactory;
 import io.arknet.redis.internal.resp.ReplyReader;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps the latest word of one of the {@code servers} on its own part in replication, on a connection of its own. */
-final class ListedServer implements ReconnectingConnection.Observer {
+/** Keeps the latest word of one of the {@code servers} on its own part in replication. */
+final class ListedServer extends Monitor {
     /**
      * What it has said. A server that refuses {@code INFO} tells only its role.
      *
@@ -61,25 +57,24 @@ final class ListedServer implements ReconnectingConnection.Observer {
     /** After this silence it counts as down, which is soon enough for its reads to go elsewhere within their deadlines. */
     private static final long PATIENCE = TimeUnit.SECONDS.toNanos(2);
 
-    final Address address;
-    private final Loop loop;
     private final Protocol protocol;
     private final Runnable onNews;
-    private final ReconnectingConnection link;
-    private final Alarm poll;
-    private @Nullable Connection connection;
+
     private @Nullable Report report;
-    private @Nullable RedisException failure;
+
     private boolean asking;
     private boolean refusesInfo;
 
-    ListedServer(Loop loop, Address address, Dialer dialer, Protocol protocol, ClientOptions options, Runnable onNews) {
-        this.loop = loop;
-        this.address = address;
+    ListedServer(
+            Loop loop,
+            Address address,
+            DialerFactory dialers,
+            Protocol protocol,
+            ClientOptions options,
+            Runnable onNews) {
+        super(loop, address, dialers, options);
         this.protocol = protocol;
         this.onNews = onNews;
-        this.link = new ReconnectingConnection(loop, dialer, new SendQueue(loop, options), address.toString(), this);
-        this.poll = new Alarm(loop, this::refresh);
     }
 
     /** Null while it is down, or has not been heard from yet. */
@@ -88,31 +83,13 @@ final class ListedServer implements ReconnectingConnection.Observer {
         return report;
     }
 
-    /** Why it is down, if it is. */
-    @Nullable
-    RedisException failure() {
-        return failure;
-    }
-
-    /** Its connection has been closed, perhaps without {@link #onLost} running to its end. */
-    void recover() {
-        connection = null;
-        asking = false;
-        poll.cancel();
-    }
-
-    /** Gets a new report or a new failure, without waiting for the next poll or the next attempt to connect. */
-    void refresh() {
-        if (connection == null) {
-            link.dial(loop.now());
-        } else if (!asking) {
-            asking = true;
-            ask(connection);
-        }
-    }
-
+    @Override
     @SuppressWarnings("FutureReturnValueIgnored") // The callback takes every outcome.
-    private void ask(Connection asked) {
+    void ask(Connection asked) {
+        if (asking) {
+            return;
+        }
+        asking = true;
         long deadline = loop.now() + PATIENCE;
         if (refusesInfo) {
             HelloQuery.askRole(loop, asked, protocol, deadline, role -> take(asked, Report.of(role)));
@@ -133,6 +110,7 @@ final class ListedServer implements ReconnectingConnection.Observer {
         };
         info.whenComplete(Callbacks.internal((done, lost) -> loop.executeUnlessStopped(() -> {
             if (refusesInfo && asked.equals(connection)) {
+                asking = false;
                 ask(asked);
             } else {
                 take(asked, info.said);
@@ -161,17 +139,7 @@ final class ListedServer implements ReconnectingConnection.Observer {
     public void onConnected(Connection fresh, ServerInfo server) {
         connection = fresh;
         asking = refusesInfo = false;
-        refresh();
-    }
-
-    @Override
-    public void onLost(RedisException why) {
-        Connection lost = connection;
-        recover();
-        if (lost != null) {
-            lost.close(new Failure(ErrorCode.DISCONNECTED, "it went silent"));
-        }
-        onDialFailed(why);
+        ask(fresh);
     }
 
     @Override

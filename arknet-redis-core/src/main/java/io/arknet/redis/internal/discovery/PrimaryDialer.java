@@ -195,8 +195,7 @@ public final class PrimaryDialer implements ShardSource.Observer, Recoverable {
                 unanswered.cancel();
                 current = new Try(address);
                 try {
-                    new RoleCheck(loop, dialers.to(address), Role.PRIMARY, protocol, connectTimeout)
-                            .dial(since, current);
+                    dialers.to(address).dial(since, new RoleCheck(loop, Role.PRIMARY, protocol, deadline, current));
                 } catch (IllegalArgumentException e) {
                     fail(passing("The " + source.name() + " name a primary that is not an address.", e));
                 }

@@ -1,23 +1,18 @@
 package io.arknet.redis.internal.discovery;
 
 import io.arknet.redis.ClientOptions;
-import io.arknet.redis.ErrorCode;
 import io.arknet.redis.HandshakeException;
 import io.arknet.redis.RedisException;
 import io.arknet.redis.Reply;
 import io.arknet.redis.internal.command.ServerErrors;
 import io.arknet.redis.internal.connection.Address;
 import io.arknet.redis.internal.connection.Connection;
-import io.arknet.redis.internal.connection.Dialer;
-import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.connection.InternalRequest;
-import io.arknet.redis.internal.connection.SendQueue;
 import io.arknet.redis.internal.connection.ServerInfo;
-import io.arknet.redis.internal.loop.Alarm;
 import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.loop.Log;
 import io.arknet.redis.internal.loop.Loop;
-import io.arknet.redis.internal.node.ReconnectingConnection;
+import io.arknet.redis.internal.node.DialerFactory;
 import io.arknet.redis.internal.resp.ReplyReader;
 import java.util.HashMap;
 import java.util.List;
@@ -29,10 +24,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps one sentinel's latest word on where the primary is, and on whether it is about to replace it. It asks whenever
- * the sentinel announces something, and every second in case an announcement is lost. Each has its own connection, so
- * one that is frozen delays no other.
+ * the sentinel announces something, and every second in case an announcement is lost.
  */
-final class Sentinel implements ReconnectingConnection.Observer {
+final class Sentinel extends Monitor {
     /**
      * @param epoch grows with each failover, so that of two opinions the newer can be told
      * @param replicas empty unless they are watched
@@ -52,15 +46,12 @@ final class Sentinel implements ReconnectingConnection.Observer {
 
     private static final long PEERS_INTERVAL = TimeUnit.SECONDS.toNanos(10);
 
-    private final Loop loop;
     private final SentinelGroup group;
-    private final String endpoint;
+
     private final String master;
-    private final ReconnectingConnection link;
-    private final Alarm poll;
-    private @Nullable Connection connection;
+
     private @Nullable Opinion opinion;
-    private @Nullable RedisException failure;
+
     private @Nullable String replicasRefusal;
     private @Nullable String runId;
     private Map<Address, String> peers = Map.of();
@@ -72,36 +63,22 @@ final class Sentinel implements ReconnectingConnection.Observer {
     /** Counts the signs of a failover, so that an answer from before the latest does not end the hold. */
     private int failoverSigns;
 
-    Sentinel(Loop loop, Dialer dialer, ClientOptions options, String endpoint, SentinelGroup group) {
-        this.loop = loop;
+    Sentinel(Loop loop, Address address, DialerFactory dialers, ClientOptions options, SentinelGroup group) {
+        super(loop, address, dialers, options);
         this.group = group;
-        this.endpoint = endpoint;
         this.master = group.master();
-        this.link = new ReconnectingConnection(loop, dialer, new SendQueue(loop, options), endpoint, this);
-        this.poll = new Alarm(loop, this::ask);
     }
 
-    /** Gets a new answer or a new failure, without waiting for the next poll or the next attempt to connect. */
+    @Override
     void refresh() {
         awaited = true;
-        if (connection == null) {
-            link.dial(loop.now());
-        } else {
-            ask();
-        }
+        super.refresh();
     }
 
-    /** Its connection has been closed, perhaps without {@link #onLost} running to its end. */
+    @Override
     void recover() {
-        connection = null;
+        super.recover();
         opinion = null;
-        poll.cancel();
-    }
-
-    void stop() {
-        connection = null;
-        poll.cancel();
-        link.terminate(Failure.CANCELLED);
     }
 
     /** Whether it has neither answered nor failed since {@link #refresh}. */
@@ -125,12 +102,6 @@ final class Sentinel implements ReconnectingConnection.Observer {
         return opinion;
     }
 
-    /** Why it has no opinion; null if it has one, or has not been heard from yet. */
-    @Nullable
-    RedisException failure() {
-        return failure;
-    }
-
     /** Set if it will not list the replicas, which does not keep it from naming the primary. */
     @Nullable
     String replicasRefusal() {
@@ -152,7 +123,7 @@ final class Sentinel implements ReconnectingConnection.Observer {
         }
         send(fresh, id -> runId = id.asString(), refusal -> {}, "SENTINEL", "MYID");
         peersDueAt = loop.now();
-        ask();
+        ask(fresh);
     }
 
     private void subscribeToFailovers(Connection fresh) {
@@ -160,7 +131,7 @@ final class Sentinel implements ReconnectingConnection.Observer {
             if (!subscriptionRefused) {
                 Log.warn(
                         Log.CLIENT,
-                        "The sentinel " + endpoint + " refuses SUBSCRIBE " + FAILOVER_BEGUN + ", so it is polled every "
+                        "The sentinel " + address + " refuses SUBSCRIBE " + FAILOVER_BEGUN + ", so it is polled every "
                                 + TimeUnit.NANOSECONDS.toMillis(FAST_POLL_INTERVAL)
                                 + " ms to hold writes in a failover; give its user the rights +subscribe &"
                                 + FAILOVER_BEGUN,
@@ -172,11 +143,8 @@ final class Sentinel implements ReconnectingConnection.Observer {
     }
 
     /** The epoch and the failover's state first: an address read afterwards cannot be older than they are. */
-    private void ask() {
-        Connection asked = connection;
-        if (asked == null) {
-            return;
-        }
+    @Override
+    void ask(Connection asked) {
         if (loop.now() >= peersDueAt) {
             peersDueAt = loop.now() + PEERS_INTERVAL;
             send(asked, this::notePeers, refusal -> {}, "SENTINEL", "SENTINELS", master);
@@ -202,8 +170,8 @@ final class Sentinel implements ReconnectingConnection.Observer {
             noteFailover();
         }
         int signs = failoverSigns;
-        query(asked, "GET-MASTER-ADDR-BY-NAME", address -> {
-            List<Reply> parts = address.asList();
+        query(asked, "GET-MASTER-ADDR-BY-NAME", named -> {
+            List<Reply> parts = named.asList();
             int port = Integer.parseInt(parts.get(1).asString());
             if (!beforePromotion && signs == failoverSigns) {
                 failingOver = false;
@@ -278,7 +246,7 @@ final class Sentinel implements ReconnectingConnection.Observer {
     }
 
     private RedisException refused(String command, Reply.ErrorReply error) {
-        String message = endpoint + " answered " + command + " with \""
+        String message = address + " answered " + command + " with \""
                 + ServerErrors.withoutArguments(error.message())
                 + "\"; check sentinel.master, that this is a sentinel's port, and the user's rights.";
         return new HandshakeException(HandshakeException.Reason.SENTINEL, message, null);
@@ -302,18 +270,13 @@ final class Sentinel implements ReconnectingConnection.Observer {
             group.hold().onBegun(this);
             noteFailover();
         }
-        ask();
+        askIfConnected();
     }
 
     @Override
     public void onLost(RedisException why) {
-        Connection lost = connection;
-        connection = null;
         group.hold().onDisconnected(this);
-        if (lost != null) {
-            lost.close(new Failure(ErrorCode.DISCONNECTED, "it went silent"));
-        }
-        report(null, why);
+        super.onLost(why);
     }
 
     @Override

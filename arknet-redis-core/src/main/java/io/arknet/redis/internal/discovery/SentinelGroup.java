@@ -133,7 +133,7 @@ final class SentinelGroup implements ShardSource {
     }
 
     private Sentinel sentinelAt(Address address) {
-        return new Sentinel(loop, dialers.to(address), options, address.toString(), this);
+        return new Sentinel(loop, address, dialers, options, this);
     }
 
     private Stream<Sentinel> sentinels() {
@@ -174,14 +174,16 @@ final class SentinelGroup implements ShardSource {
 
     @Override
     public boolean haveAllFailed() {
-        return sentinels().allMatch(sentinel -> sentinel.failure() != null);
+        return sentinels().allMatch(sentinel -> sentinel.failure != null);
     }
 
     /** It is definite if any sentinel has refused, even while others are down. */
     @Override
     public RedisException failure() {
-        List<RedisException> failures =
-                listed.stream().map(Sentinel::failure).filter(Objects::nonNull).toList();
+        List<RedisException> failures = listed.stream()
+                .map(sentinel -> sentinel.failure)
+                .filter(Objects::nonNull)
+                .toList();
         String message =
                 "No sentinel said where the primary " + master + " is; they are reached with the options under "
                         + "sentinel, not the primary's login. "
@@ -246,7 +248,7 @@ final class SentinelGroup implements ShardSource {
                 .map(Map.Entry::getKey)
                 .collect(Collectors.toSet());
         Map.copyOf(discovered).forEach((address, sentinel) -> {
-            if (listedIds.contains(sentinel.runId()) || (sentinel.failure() != null && !unlisted.contains(address))) {
+            if (listedIds.contains(sentinel.runId()) || (sentinel.failure != null && !unlisted.contains(address))) {
                 discovered.remove(address);
                 sentinel.stop();
             }

@@ -43,7 +43,7 @@ final class ServerList implements ShardSource {
         this.loop = loop;
         this.observer = observer;
         this.servers = addresses.stream()
-                .map(address -> new ListedServer(loop, address, dialers.to(address), protocol, options, this::review))
+                .map(address -> new ListedServer(loop, address, dialers, protocol, options, this::review))
                 .toList();
         this.patience = new Alarm(loop, this::decide);
     }
@@ -100,7 +100,7 @@ final class ServerList implements ShardSource {
     }
 
     private boolean haveAllBeenHeard() {
-        return servers.stream().allMatch(server -> server.report() != null || server.failure() != null);
+        return servers.stream().allMatch(server -> server.report() != null || server.failure != null);
     }
 
     /** It is definite if any server has refused, even while others are down. */
@@ -110,7 +110,7 @@ final class ServerList implements ShardSource {
                 .map(ServerList::describe)
                 .collect(Collectors.joining(" ", "None of the listed servers says that it is the primary. ", ""));
         for (ListedServer server : servers) {
-            if (server.failure() instanceof HandshakeException refusal) {
+            if (server.failure instanceof HandshakeException refusal) {
                 return new HandshakeException(refusal.reason(), message, refusal);
             }
         }
@@ -119,7 +119,7 @@ final class ServerList implements ShardSource {
     }
 
     private static String describe(ListedServer server) {
-        RedisException failure = server.failure();
+        RedisException failure = server.failure;
         return failure != null
                 ? String.valueOf(failure.getMessage())
                 : server.address + (server.report() == null ? " has not answered." : " is a replica.");

@@ -227,7 +227,7 @@ public class IoThread implements Loop {
         return Transport.BEST.newUnixSocket();
     }
 
-    /** @param address in the JDK's form, also for a Unix socket */
+    /** Takes the address in the JDK's form, also for a Unix socket. */
     public ChannelFuture connect(Channel socket, SocketAddress address) {
         return socket.connect(Transport.BEST.ownFormOf(address));
     }

@@ -18,19 +18,11 @@ public final class OpenConnections {
 
     /** A dialer whose dials and connections are recorded here. */
     Dialer tracking(Dialer direct) {
-        return new Dialer() {
-            @Override
-            public void dial(long since, Outcome outcome) {
-                Outcome dial = new TrackedDial(outcome);
-                direct.dial(since, dial);
-                dials.add(dial);
-            }
-
-            @Override
-            public void reset(Connection connection, Runnable whenClean) {
-                direct.reset(connection, whenClean);
-            }
-        };
+        return direct.dialling((outcome, since) -> {
+            Dialer.Outcome dial = new TrackedDial(outcome);
+            direct.dial(since, dial);
+            dials.add(dial);
+        });
     }
 
     public void add(Connection connection) {

@@ -8,9 +8,11 @@ import io.arknet.redis.RedisException;
 import io.arknet.redis.internal.connection.Connection;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.connection.HelloQuery;
+import io.arknet.redis.internal.connection.InternalRequest;
 import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.loop.Loop;
 import io.arknet.redis.internal.node.Node;
+import io.arknet.redis.internal.resp.ReplyReader;
 import io.arknet.redis.internal.topology.Shard;
 import io.arknet.redis.internal.topology.Topology;
 import io.arknet.redis.internal.topology.TopologyListener;
@@ -122,11 +124,28 @@ public final class ReplicaSelector implements TopologyListener {
         local.remove(node);
         if (zone != null && connection != null) {
             HelloQuery.ask(loop, connection, target.protocol(), "availability_zone", Deadlines.NEVER, theirs -> {
-                if (zone.equals(theirs)) {
+                if (theirs == null) {
+                    lookInInfo(node, connection, zone);
+                } else if (zone.equals(theirs)) {
                     local.add(node);
                 }
             });
         }
+    }
+
+    /** Before 8.1, Valkey tells its zone only there. */
+    private void lookInInfo(Node node, Connection connection, String zone) {
+        if (!connection.isOpen()) {
+            return;
+        }
+        new InternalRequest("INFO", "server") {
+            @Override
+            public void accept(int index, ReplyReader reply) {
+                if (reply.text().lines().anyMatch(("availability_zone:" + zone)::equals)) {
+                    local.add(node);
+                }
+            }
+        }.sendOn(connection, Deadlines.NEVER);
     }
 
     @Override

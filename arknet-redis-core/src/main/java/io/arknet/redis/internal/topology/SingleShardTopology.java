@@ -66,31 +66,21 @@ public final class SingleShardTopology extends Topology {
     /** Any dial may be the one that finds a cluster: a pool without a client has no shared connection. */
     private Dialer toFixedAddress(DialerFactory dialers) {
         Dialer direct = dialers.to(new Address(target().host(), target().port()));
-        return new Dialer() {
+        return direct.dialling((outcome, since) -> direct.dial(since, new Dialer.Outcome() {
             @Override
-            public void dial(long since, Outcome outcome) {
-                direct.dial(since, new Outcome() {
-                    @Override
-                    public void onReady(Connection connection, ServerInfo server) {
-                        outcome.onReady(connection, server);
-                    }
-
-                    @Override
-                    public void onFailed(RedisException failure) {
-                        if (failure instanceof HandshakeException refusal
-                                && refusal.reason() == HandshakeException.Reason.CLUSTER) {
-                            becomeCluster();
-                        }
-                        outcome.onFailed(failure);
-                    }
-                });
+            public void onReady(Connection connection, ServerInfo server) {
+                outcome.onReady(connection, server);
             }
 
             @Override
-            public void reset(Connection connection, Runnable whenClean) {
-                direct.reset(connection, whenClean);
+            public void onFailed(RedisException failure) {
+                if (failure instanceof HandshakeException refusal
+                        && refusal.reason() == HandshakeException.Reason.CLUSTER) {
+                    becomeCluster();
+                }
+                outcome.onFailed(failure);
             }
-        };
+        }));
     }
 
     private void becomeCluster() {
@@ -153,7 +143,7 @@ public final class SingleShardTopology extends Topology {
     @Override
     Node newNode(Address address) {
         DialerFactory checked = same ->
-                new RoleCheck(loop, dialers().to(same), Role.REPLICA, target().protocol(), options.connectTimeout());
+                RoleCheck.around(loop, dialers().to(same), Role.REPLICA, target().protocol(), options.connectTimeout());
         Node replica = new Node(nodeSetup(checked, true), address);
         replica.sendQueue().allowReordering();
         return replica;
