@@ -48,11 +48,7 @@ enum Contender {
     /** A switch, because linking a lambda for each would count towards the time to the first reply. */
     Client connect(URI server, Style style) {
         if (style.usesSpring()) {
-            return switch (this) {
-                case ARKNET -> SpringClient.onArknet(server, style);
-                case LETTUCE -> SpringClient.onLettuce(server);
-                default -> throw new IllegalArgumentException(title + " is not measured under Spring");
-            };
+            return SpringClient.connect(this, server, style);
         }
         boolean leased = style == Style.LEASED;
         return switch (this) {

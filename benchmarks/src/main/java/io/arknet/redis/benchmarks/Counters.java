@@ -2,21 +2,32 @@ package io.arknet.redis.benchmarks;
 
 import com.sun.management.OperatingSystemMXBean;
 import java.lang.management.ManagementFactory;
+import java.util.Arrays;
 import javax.management.JMException;
 import javax.management.ObjectName;
 
 /** Running totals for this whole JVM at one moment. They include threads that have ended. */
 record Counters(long nanos, long operations, long cpuNanos, long allocatedBytes, long compileMillis) {
 
-    static Counters read(Load load) {
-        // First, because its first use is slow and the rest must be read together.
-        long allocatedBytes = totalAllocatedBytes();
+    static Counters read(long operations) {
+        // The clock comes first, to match the operations that the caller has just counted.
         return new Counters(
                 System.nanoTime(),
-                load.operations(),
+                operations,
                 ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getProcessCpuTime(),
-                allocatedBytes,
+                totalAllocatedBytes(),
                 ManagementFactory.getCompilationMXBean().getTotalCompilationTime());
+    }
+
+    /** Another JVM's counters, beside the operations that this one has counted. */
+    static Counters decode(String line, long operations) {
+        long[] totals =
+                Arrays.stream(line.split(" ")).mapToLong(Long::parseLong).toArray();
+        return new Counters(totals[0], operations, totals[1], totals[2], totals[3]);
+    }
+
+    String encode() {
+        return nanos + " " + cpuNanos + " " + allocatedBytes + " " + compileMillis;
     }
 
     /** Read by name, because the getter came in an update and newer compilers leave it out of release 17. */

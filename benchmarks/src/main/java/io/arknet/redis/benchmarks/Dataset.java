@@ -36,14 +36,20 @@ record Dataset(int valueBytes) {
         return range(0, COLLECTIONS, i -> new Call<>(key("h", i), hash(i), 1));
     }
 
-    /** Pipelines of consecutive calls. */
+    /** At least two pipelines of consecutive calls. Long ones go round the calls again. */
     static List<Call<List<String>>> pipelines(List<Call<String>> calls, int length) {
         return range(
                 0,
-                calls.size() / length,
+                Math.max(2, calls.size() / length),
                 n -> new Call<>(
-                        range(n * length, length, i -> calls.get(i).request()),
-                        range(n * length, length, i -> calls.get(i).expected()),
+                        range(
+                                n * length,
+                                length,
+                                i -> calls.get(i % calls.size()).request()),
+                        range(
+                                n * length,
+                                length,
+                                i -> calls.get(i % calls.size()).expected()),
                         length));
     }
 

@@ -46,9 +46,16 @@ final class Facts {
                 "Set-up: default options, except that Lettuce pipelines with auto-flush off, Vert.x holds one"
                         + " connection on one event loop, and Jedis uses a pool only where the row says so. On Linux,"
                         + " Lettuce and Vert.x use a native transport. The peers' pools do not reset a connection.",
-                "Spring: the same application runs on each driver's connection factory, with one shared connection."
-                        + " `@Cacheable` uses Java serialization, Boot's default, and an op is one call. Our hits come"
-                        + " from the local cache, which is off by default; Lettuce's come from the server.",
+                "Spring: the same Boot application runs on each driver, as auto-configuration sets it up."
+                        + " `@Cacheable` uses Java serialization, Boot's default, and an op is one call. In its own row our"
+                        + " hits come from the local cache, which is off by default; Lettuce's come from the server.",
+                ("Boot over HTTP: Tomcat, Spring Session and `@Cacheable`, with our local cache off. Each user has one"
+                                + " connection and one session. Each request reads and saves the session and has one cache hit. The"
+                                + " warm-up is %d times as long. The load comes from another JVM on the same machine; CPU and heap"
+                                + " are the application's alone.")
+                        .formatted(Warmup.TIMES_LONGER_FOR_WEB),
+                "Taking turns: a thread that has made a call passes its turn to the one that has waited longest. That"
+                        + " hand-over counts towards every client's time and CPU, and not towards its latency.",
                 "Reference: redis-benchmark repeats one command on one connection, in pipelines as deep as the"
                         + " workload. It waits for each whole pipeline, so a client that overlaps them can pass it.");
     }

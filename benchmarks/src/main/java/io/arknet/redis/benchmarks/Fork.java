@@ -66,13 +66,14 @@ final class Fork implements Runner {
         try (Client client = Contender.valueOf(args[1]).connect(URI.create(args[2]), traffic.style())) {
             Supplier<Load> loads = traffic.on(client);
             // Reading the counters loads classes the first time, which must not happen as a window opens.
-            Counters.read(new Load(1, Load::startDaemon));
+            Counters.read(0);
             new Warmup(Duration.parse(args[3]), Duration.parse(args[4])).run(loads);
             System.out.println(Child.ANSWER + "warm");
             BufferedReader input = new BufferedReader(new InputStreamReader(System.in, UTF_8));
             while (input.readLine() != null) {
-                System.out.println(Child.ANSWER
-                        + measureWindow(loads.get(), Duration.parse(args[5])).encode());
+                Measurement measurement = Measurement.take(loads.get(), Duration.parse(args[5]), Counters::read);
+                Warmup.awaitIdleCompiler();
+                System.out.println(Child.ANSWER + measurement.encode());
             }
         } catch (Throwable failure) {
             failure.printStackTrace();
@@ -80,18 +81,5 @@ final class Fork implements Runner {
         }
         // Netty keeps a thread for a second after its last task, which a whole run would wait for many times.
         System.exit(0);
-    }
-
-    private static Measurement measureWindow(Load load, Duration window) throws InterruptedException {
-        // A lead-in, for threads to start and caches to fill after the others' turns.
-        load.runFor(window.dividedBy(8));
-        load.takeLatencies();
-        Counters start = Counters.read(load);
-        load.runFor(window);
-        Counters end = Counters.read(load);
-        var latencies = load.takeLatencies();
-        load.stop();
-        Warmup.awaitIdleCompiler();
-        return Measurement.between(start, end, latencies);
     }
 }

@@ -12,6 +12,7 @@ import java.util.concurrent.Phaser;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.HdrHistogram.Histogram;
 import org.HdrHistogram.Recorder;
@@ -51,6 +52,26 @@ final class Load {
 
     /** Starts threads that each make one blocking call after another. */
     <Q> void threads(int count, List<Call<Q>> calls, Function<Q, ? extends @Nullable Object> send) {
+        startThreads(count, calls, lane -> lane.finish(send.apply(lane.begin())));
+    }
+
+    /**
+     * Starts threads of which only a few call at once. Each then passes its turn to the one that has waited longest, as
+     * a web server's pool does with requests. The wait for a turn is no part of a call's latency.
+     */
+    <Q> void takingTurns(int count, int atOnce, List<Call<Q>> calls, Function<Q, ? extends @Nullable Object> send) {
+        Semaphore turns = new Semaphore(atOnce, true);
+        startThreads(count, calls, lane -> {
+            turns.acquireUninterruptibly();
+            try {
+                lane.finish(send.apply(lane.begin()));
+            } finally {
+                turns.release();
+            }
+        });
+    }
+
+    private <Q> void startThreads(int count, List<Call<Q>> calls, Consumer<Lane<Q>> call) {
         // Threads that were already calling would slow the start of the rest.
         Phaser gate = new Phaser(1);
         for (int i = 0; i < count; i++) {
@@ -58,7 +79,7 @@ final class Load {
             startedLanes++;
             newThreads.execute(() -> {
                 gate.awaitAdvance(0);
-                runBlocking(lane, send);
+                runBlocking(lane, call);
             });
         }
         gate.arrive();
@@ -78,6 +99,14 @@ final class Load {
         Throwable failure = firstFailure.poll(time.toNanos(), NANOSECONDS);
         if (failure != null) {
             throw new IllegalStateException("A call failed: " + failure, failure);
+        }
+    }
+
+    /** Returns within about a millisecond of the next right reply. */
+    void runToNextReply() throws InterruptedException {
+        long before = operations();
+        while (operations() == before) {
+            runFor(Duration.ofMillis(1));
         }
     }
 
@@ -101,10 +130,10 @@ final class Load {
         return latencies.getIntervalHistogram();
     }
 
-    private <Q> void runBlocking(Lane<Q> lane, Function<Q, ? extends @Nullable Object> send) {
+    private <Q> void runBlocking(Lane<Q> lane, Consumer<Lane<Q>> call) {
         try {
             while (running) {
-                lane.finish(send.apply(lane.begin()));
+                call.accept(lane);
             }
             endedLanes.release();
         } catch (Throwable failure) {

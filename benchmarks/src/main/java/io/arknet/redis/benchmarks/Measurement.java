@@ -1,6 +1,8 @@
 package io.arknet.redis.benchmarks;
 
+import java.time.Duration;
 import java.util.Arrays;
+import java.util.function.LongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.DoubleStream;
 import org.HdrHistogram.Histogram;
@@ -17,6 +19,21 @@ record Measurement(
         double cpuMicrosPerOp,
         double bytesPerOp,
         double compilingShare) {
+
+    /** Measures a load and stops it. The window opens and closes on a reply, so that slow calls are counted whole. */
+    static Measurement take(Load load, Duration window, LongFunction<Counters> counters) throws InterruptedException {
+        // A lead-in, for threads to start and caches to fill after the others' turns.
+        load.runFor(window.dividedBy(8));
+        load.runToNextReply();
+        load.takeLatencies();
+        Counters start = counters.apply(load.operations());
+        load.runFor(window);
+        load.runToNextReply();
+        Counters end = counters.apply(load.operations());
+        Histogram latencies = load.takeLatencies();
+        load.stop();
+        return between(start, end, latencies);
+    }
 
     static Measurement between(Counters start, Counters end, Histogram latencyNanos) {
         double operations = (double) (end.operations() - start.operations());

@@ -31,7 +31,7 @@ record Options(
     static String usage() {
         return """
                 Usage: ./dev bench [options]
-                  --group NAME     targets (the default): 5 rounds of 1.5 s; or others: 3 rounds of 1 s
+                  --group NAME     targets (the default): 3 rounds of 1.5 s; or others: 3 rounds of 1 s
                   --workloads A,B  in place of the group's
                                    targets: %s
                                    others: %s
@@ -39,7 +39,7 @@ record Options(
                   --rounds N       measurements of each client on each workload
                   --seconds S      seconds that each measurement lasts
                   --warmup S       seconds of load before a client's first round (default: until the JIT is quiet,
-                                   from 2 to 7 s for targets and from 2 to 4 s for others)
+                                   from 2 to 7 s for targets and from 2 to 4 s for others); %d times as long for Boot over HTTP
                   --jdk HOME       a JDK %d or later, for virtual threads (default: $%s, else
                                    this JDK, else the newest in the usual folders)
                   --jvm-flag FLAG  one more flag for the measured JVMs; can be repeated. %s in it becomes
@@ -51,6 +51,7 @@ record Options(
                         namesOf(Workloads.TARGETS, Workload::name),
                         namesOf(Workloads.OTHERS, Workload::name),
                         namesOf(List.of(Contender.values()), Contender::option),
+                        Warmup.TIMES_LONGER_FOR_WEB,
                         Jdk.VIRTUAL_THREADS,
                         Jdk.VARIABLE,
                         NAME_PLACEHOLDER);
@@ -61,7 +62,7 @@ record Options(
         boolean targets = true;
         List<Workload> workloads = null;
         List<Contender> contenders = List.of(Contender.values());
-        Integer rounds = null;
+        int rounds = 3;
         Warmup warmup = null;
         Duration window = null;
         Jdk jdk = null;
@@ -91,7 +92,7 @@ record Options(
         Options options = new Options(
                 requireNonNullElse(workloads, targets ? Workloads.TARGETS : Workloads.OTHERS),
                 contenders,
-                requireNonNullElse(rounds, targets ? 5 : 3),
+                rounds,
                 requireNonNullElse(warmup, new Warmup(Duration.ofSeconds(2), Duration.ofSeconds(targets ? 7 : 4))),
                 requireNonNullElse(window, Duration.ofMillis(targets ? 1500 : 1000)),
                 jdk != null ? jdk : defaultVirtualJdk(),

@@ -51,7 +51,7 @@ final class Progress {
         if (trial.contender() == Contender.REDIS_BENCHMARK) {
             return 0.2;
         }
-        Warmup warmup = options.warmup();
+        Warmup warmup = options.warmup().of(trial.workload().traffic().style());
         return JVM_START_SECONDS
                 + (isColdStart(trial)
                         ? 0

@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 record Report(Results results) {
     private static final String NOTES = """
             Figures are medians over the rounds, with the slowest and fastest round in brackets. Differences under 10% are noise.
-            An op is one command. Values are strings of 32 bytes unless stated, and every Java client's replies were checked.
+            An op is one command, or one HTTP request. Values are strings of 32 bytes unless stated, and every Java client's replies were checked.
             A ratio is our speed divided by the other's: below 1, we lose. The best peer is the fastest of those listed for the workload.
             Latency is that of a whole call or pipeline, sampled, in a closed loop at the client's own top speed.
             CPU and heap cover the client's whole JVM, with the harness's small share, and not the server.
@@ -78,7 +78,7 @@ record Report(Results results) {
     private String targetRow(Workload workload, Target target) {
         Optional<Double> reached = results.reached(workload, target);
         return row(
-                workload.title(),
+                new Trial(workload, target.ours()).title(),
                 target.describe(),
                 reached.map(Report::times).orElse(""),
                 reached.map(target::verdict).orElse("not run"));

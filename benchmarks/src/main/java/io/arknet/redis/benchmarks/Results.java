@@ -1,5 +1,7 @@
 package io.arknet.redis.benchmarks;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.arknet.redis.benchmarks.Contender.Role;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -19,8 +21,7 @@ final class Results {
     /** One of ours beside the fastest peer that ran. */
     record Comparison(Trial trial, Rounds ours, Contender peer, Rounds theirs) {
         String title() {
-            // Says what sets a variant of ours apart.
-            return trial.workload().title() + trial.contender().title().replace(Contender.ARKNET.title(), "");
+            return trial.title();
         }
 
         double ratio() {
@@ -74,9 +75,10 @@ final class Results {
                 inRole(workload, Role.PEER).allMatch(peer -> of(workload, peer).isPresent());
         Optional<Rounds> theirs = Optional.ofNullable(target.peer())
                 .or(() -> allPeersRan ? bestPeer(workload) : Optional.empty())
-                .flatMap(peer -> of(workload, peer));
+                .flatMap(peer -> of(requireNonNullElse(target.peersWorkload(), workload), peer));
         ToDoubleFunction<Measurement> figure = target.figure()::of;
-        return ours(workload).flatMap(ours -> theirs.map(peer -> ours.median(figure) / peer.median(figure)));
+        return of(workload, target.ours())
+                .flatMap(ours -> theirs.map(peer -> ours.median(figure) / peer.median(figure)));
     }
 
     /** The first of ours that the workload lists. */

@@ -2,75 +2,71 @@ package io.arknet.redis.benchmarks;
 
 import static java.util.Objects.requireNonNull;
 
-import io.arknet.redis.CacheOptions;
-import io.arknet.redis.ClientOptions;
-import io.arknet.redis.ConnectOptions;
-import io.arknet.redis.PoolOptions;
-import io.arknet.redis.RedisClient;
-import io.arknet.redis.RedisPool;
 import io.arknet.redis.data.ArknetConnectionFactory;
-import io.arknet.redis.data.cache.ArknetCacheWriter;
-import io.arknet.redis.data.cache.CacheManagerPostProcessor;
 import java.net.URI;
 import org.jspecify.annotations.Nullable;
+import org.springframework.boot.WebApplicationType;
+import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.cache.CacheManager;
 import org.springframework.cache.annotation.Cacheable;
 import org.springframework.cache.annotation.EnableCaching;
-import org.springframework.context.annotation.AnnotationConfigApplicationContext;
+import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
-import org.springframework.data.redis.cache.RedisCacheManager;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
+import org.springframework.data.redis.core.ReactiveStringRedisTemplate;
+import org.springframework.data.redis.core.ReactiveValueOperations;
 import org.springframework.data.redis.core.StringRedisTemplate;
 
-/** One Spring application, on our driver or on Lettuce's. */
+/** One Boot application, on our driver or on Lettuce's. Auto-configuration makes its Redis beans, as it does a user's. */
 final class SpringClient implements Client {
     private static final String CACHE = "values";
 
-    private final AnnotationConfigApplicationContext context;
+    private final ConfigurableApplicationContext context;
     private final StringRedisTemplate template;
     private final Lookup lookup;
 
-    private SpringClient(AnnotationConfigApplicationContext context) {
+    SpringClient(ConfigurableApplicationContext context) {
         this.context = context;
-        context.register(Application.class);
-        context.refresh();
         template = context.getBean(StringRedisTemplate.class);
         lookup = context.getBean(Lookup.class);
     }
 
-    /** With the beans that the auto-configuration makes, and for {@code @Cacheable} with the local cache on. */
-    static Client onArknet(URI server, Style style) {
-        var context = new AnnotationConfigApplicationContext();
-        context.registerBean(
-                RedisClient.class,
-                () -> RedisClient.connect(server.toString()),
-                bean -> bean.setDestroyMethodName("closeAndWait"));
-        context.registerBean(
-                RedisPool.class,
-                () -> RedisPool.create(
-                        ConnectOptions.fromUrl(server.toString()), ClientOptions.defaults(), PoolOptions.defaults()),
-                bean -> bean.setDestroyMethodName("closeAndWait"));
-        context.registerBean(ArknetConnectionFactory.class);
-        context.registerBean(
-                ArknetCacheWriter.class,
-                () -> new ArknetCacheWriter(
-                        context.getBean(ArknetConnectionFactory.class),
-                        style == Style.CACHEABLE ? CacheOptions.defaults() : null));
-        context.registerBean(
-                CacheManagerPostProcessor.class,
-                () -> new CacheManagerPostProcessor(() -> context.getBean(ArknetCacheWriter.class)));
-        return new SpringClient(context);
+    static Client connect(Contender driver, URI server, Style style) {
+        ConfigurableApplicationContext context = start(
+                driver,
+                server,
+                new SpringApplicationBuilder()
+                        .web(WebApplicationType.NONE)
+                        .properties("arknet.redis.cache.local.enabled=" + (style == Style.CACHEABLE)));
+        return style == Style.REACTIVE ? new Reactive(context) : new SpringClient(context);
     }
 
-    /** On the factory's defaults, so with one shared connection, and with Spring's own cache writer. */
-    static Client onLettuce(URI server) {
-        LettuceClient.requireNativeTransport();
-        var context = new AnnotationConfigApplicationContext();
-        context.registerBean(
-                LettuceConnectionFactory.class, () -> new LettuceConnectionFactory(server.getHost(), server.getPort()));
-        return new SpringClient(context);
+    /** Both drivers are on the class path, so this makes sure that Boot has chosen the one to be measured. */
+    static ConfigurableApplicationContext start(Contender driver, URI server, SpringApplicationBuilder application) {
+        Class<?> factory = switch (driver) {
+            case ARKNET -> ArknetConnectionFactory.class;
+            case LETTUCE -> {
+                LettuceClient.requireNativeTransport();
+                yield LettuceConnectionFactory.class;
+            }
+            default -> throw new IllegalArgumentException(driver.title() + " is not measured under Spring");
+        };
+        ConfigurableApplicationContext context = application
+                .sources(Application.class)
+                .registerShutdownHook(false)
+                .properties("spring.main.banner-mode=off", "logging.level.root=warn", "spring.cache.type=redis")
+                // Boot would pool Lettuce's connections only because another workload needs commons-pool2.
+                .properties("spring.data.redis.lettuce.pool.enabled=false")
+                .run("--arknet.redis.enabled=" + (driver == Contender.ARKNET), "--spring.data.redis.url=" + server);
+        RedisConnectionFactory chosen = context.getBean(RedisConnectionFactory.class);
+        if (!factory.isInstance(chosen)) {
+            context.close();
+            throw new IllegalStateException("Boot chose " + chosen.getClass() + " for " + driver.title());
+        }
+        return context;
     }
 
     @Override
@@ -94,20 +90,32 @@ final class SpringClient implements Client {
         context.close();
     }
 
+    private static final class Reactive implements Client {
+        private final ConfigurableApplicationContext context;
+        private final ReactiveValueOperations<String, String> values;
+
+        Reactive(ConfigurableApplicationContext context) {
+            this.context = context;
+            values = context.getBean(ReactiveStringRedisTemplate.class).opsForValue();
+        }
+
+        /** Through a future, so that an empty reply reaches the callback too, and fails its check. */
+        @Override
+        @SuppressWarnings("FutureReturnValueIgnored") // The callback hears of a failure.
+        public void getAsync(String key, Load.Callback callback) {
+            values.get(key).toFuture().whenComplete(callback);
+        }
+
+        @Override
+        public void close() {
+            context.close();
+        }
+    }
+
     @Configuration(proxyBeanMethods = false)
+    @EnableAutoConfiguration
     @EnableCaching
     static class Application {
-        @Bean
-        StringRedisTemplate template(RedisConnectionFactory factory) {
-            return new StringRedisTemplate(factory);
-        }
-
-        /** As Boot builds it when nothing is set: Java serialization and no time to live. */
-        @Bean
-        RedisCacheManager cacheManager(RedisConnectionFactory factory) {
-            return RedisCacheManager.builder(factory).build();
-        }
-
         @Bean
         Lookup lookup() {
             return new Lookup();

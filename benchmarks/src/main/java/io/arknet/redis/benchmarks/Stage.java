@@ -44,9 +44,9 @@ final class Stage implements AutoCloseable {
         workload.withTenth().forEach(part -> part.traffic().storeIn(server));
         if (workload.link() == Link.TLS) {
             trust(server.certificates().certificateAuthority());
-        } else if (workload.link() == Link.DELAYED) {
+        } else if (!workload.link().delayEachWay().isZero()) {
             relay = FaultRelay.to(server);
-            relay.delay(Duration.ofMillis(1));
+            relay.delay(workload.link().delayEachWay());
         }
     }
 
@@ -76,9 +76,11 @@ final class Stage implements AutoCloseable {
         java.addAll(trustFlags);
         options.jvmFlags().forEach(flag -> java.add(flag.replace(Options.NAME_PLACEHOLDER, trial.name())));
         return Optional.of(
-                traffic.style() == Style.FIRST_REPLY
-                        ? new FirstReply(trial, url(), java)
-                        : new Fork(trial, url(), java, options));
+                switch (traffic.style()) {
+                    case FIRST_REPLY -> new FirstReply(trial, url(), java);
+                    case WEB -> new WebRunner(trial, url(), java, options);
+                    default -> new Fork(trial, url(), java, options);
+                });
     }
 
     /** Through the JVM's default trust store, so that every client needs only the URL. */

@@ -10,6 +10,8 @@ enum Style {
     SHARED(7),
     /** The same from virtual threads. */
     VIRTUAL(7),
+    /** Blocking calls from {@link Traffic#THREADS_TAKING_TURNS} threads, of which only a few call at once. */
+    TURNS(3),
     /** Blocking calls from one thread. */
     ALONE(3),
     /** Blocking pipelines from one thread. */
@@ -18,6 +20,10 @@ enum Style {
     LEASED(3),
     /** Blocking calls from several threads that share a Spring template. */
     TEMPLATE(7),
+    /** Many calls in flight through a reactive Spring template. */
+    REACTIVE(31),
+    /** HTTP requests to a {@link WebApplication}, each of which uses its session and the cache. */
+    WEB(1),
     /** One thread calls a {@code @Cacheable} method, and every call is a hit. */
     CACHEABLE(31),
     /** A new JVM connects and makes one call. */
@@ -30,7 +36,7 @@ enum Style {
     }
 
     boolean usesSpring() {
-        return this == TEMPLATE || this == CACHEABLE;
+        return this == TEMPLATE || this == REACTIVE || this == WEB || this == CACHEABLE;
     }
 
     /**

@@ -4,11 +4,18 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A bound on our figure divided by a peer's.
+ * A bound on our figure divided by another contender's, which may be one of ours too.
  *
+ * @param ours whose figure it bounds
  * @param peer null for the fastest peer on the workload
+ * @param peersWorkload where the other's figure is from, or null for the same workload
  */
-record Target(Figure figure, double bound, @Nullable Contender peer) {
+record Target(
+        Figure figure,
+        double bound,
+        Contender ours,
+        @Nullable Contender peer,
+        @Nullable Workload peersWorkload) {
     static final double NOISE = 0.1;
 
     enum Figure {
@@ -33,6 +40,14 @@ record Target(Figure figure, double bound, @Nullable Contender peer) {
         }
     }
 
+    Target(Figure figure, double bound, @Nullable Contender peer) {
+        this(figure, bound, Contender.ARKNET, peer, null);
+    }
+
+    static Target timesOurOwn(double bound, Workload other) {
+        return new Target(Figure.SPEED, bound, Contender.ARKNET, Contender.ARKNET, other);
+    }
+
     static Target timesTheBestPeer(double bound) {
         return new Target(Figure.SPEED, bound, null);
     }
@@ -41,14 +56,19 @@ record Target(Figure figure, double bound, @Nullable Contender peer) {
         return new Target(Figure.SPEED, bound, peer);
     }
 
+    Target forVariant(Contender variant) {
+        return new Target(figure, bound, variant, peer, peersWorkload);
+    }
+
     String describe() {
         return String.format(
                 Locale.ROOT,
-                "%s at %s %.2fx %s",
+                "%s at %s %.2fx %s%s",
                 figure.title,
                 figure == Figure.SPEED ? "least" : "most",
                 bound,
-                peer == null ? "the best peer" : peer.title());
+                peer == null ? "the best peer" : peer.title(),
+                peersWorkload == null ? "" : " in \"" + peersWorkload.title() + "\"");
     }
 
     String verdict(double ratio) {

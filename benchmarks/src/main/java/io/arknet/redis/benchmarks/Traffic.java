@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  * @param depth how many commands are unanswered at once: the calls in flight, the threads, or a pipeline's length
  */
 record Traffic(Style style, int depth, Verb verb, int valueBytes) {
+    static final int THREADS_TAKING_TURNS = 200;
+
     enum Verb {
         GET,
         ECHO,
@@ -53,8 +55,10 @@ record Traffic(Style style, int depth, Verb verb, int valueBytes) {
         Consumer<Load> starter = switch (verb) {
             case GET ->
                 switch (style) {
-                    case ASYNC, CLUSTER -> inFlight(data().gets(), client::getAsync);
+                    case ASYNC, CLUSTER, REACTIVE -> inFlight(data().gets(), client::getAsync);
                     case PIPELINED -> pipelines(data().gets(), client::getPipelined);
+                    case TURNS -> turns(data().gets(), client::get);
+                    case WEB -> throw new IllegalStateException("Its requests go over HTTP, not through a client");
                     case LEASED -> threads(data().gets(), client::getLeased);
                     case CACHEABLE -> cacheHits(data().gets(), client);
                     case SHARED, VIRTUAL, ALONE, TEMPLATE, FIRST_REPLY -> threads(data().gets(), client::get);
@@ -80,6 +84,10 @@ record Traffic(Style style, int depth, Verb verb, int valueBytes) {
 
     private Consumer<Load> threads(List<Call<String>> calls, Function<String, ? extends @Nullable Object> send) {
         return load -> load.threads(depth, calls, send);
+    }
+
+    private Consumer<Load> turns(List<Call<String>> calls, Function<String, ? extends @Nullable Object> send) {
+        return load -> load.takingTurns(THREADS_TAKING_TURNS, depth, calls, send);
     }
 
     /** The client stores the entries, because their keys and encoding are Spring's. */

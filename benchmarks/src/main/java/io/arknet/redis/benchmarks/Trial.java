@@ -23,6 +23,11 @@ record Trial(Workload workload, Contender contender) {
         return order;
     }
 
+    /** The workload's title, and what sets a variant of ours apart. */
+    String title() {
+        return workload.title() + contender.title().replace(Contender.ARKNET.title(), "");
+    }
+
     /** A name that is fit for a file. */
     String name() {
         return workload.name() + "_" + contender.option();

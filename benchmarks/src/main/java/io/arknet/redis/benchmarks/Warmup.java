@@ -16,8 +16,16 @@ record Warmup(Duration least, Duration most) {
     private static final Duration LONGEST_BACKLOG = Duration.ofSeconds(5);
     private static final long QUIET_MILLIS_PER_STEP = 30;
 
+    /** A web application has far more code to compile than a client, and makes fewer calls a second. */
+    static final int TIMES_LONGER_FOR_WEB = 5;
+
     interface Step {
         void runFor(Duration time) throws InterruptedException;
+    }
+
+    Warmup of(Style style) {
+        int times = style == Style.WEB ? TIMES_LONGER_FOR_WEB : 1;
+        return new Warmup(least.multipliedBy(times), most.multipliedBy(times));
     }
 
     /** Each step starts and stops a load, as a round does, so that doing so later throws away no compiled code. */
@@ -58,7 +66,8 @@ record Warmup(Duration least, Duration most) {
                 : Options.inSeconds(least) + " to " + Options.inSeconds(most) + " s, until the JIT is quiet";
     }
 
-    private static final class JitWatch implements BooleanSupplier {
+    /** Whether this JVM's compiler has been quiet since it was last asked. */
+    static final class JitWatch implements BooleanSupplier {
         private long compileMillis;
 
         @Override

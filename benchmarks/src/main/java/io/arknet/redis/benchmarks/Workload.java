@@ -1,5 +1,6 @@
 package io.arknet.redis.benchmarks;
 
+import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -21,9 +22,20 @@ record Workload(
 
     /** How clients reach the server. */
     enum Link {
-        PLAIN,
-        TLS,
-        DELAYED
+        PLAIN(0),
+        TLS(0),
+        DELAYED(1),
+        DISTANT(15);
+
+        private final int millisEachWay;
+
+        Link(int millisEachWay) {
+            this.millisEachWay = millisEachWay;
+        }
+
+        Duration delayEachWay() {
+            return Duration.ofMillis(millisEachWay);
+        }
     }
 
     Workload(String name, String title, Traffic traffic, List<Contender> contenders, Target... targets) {

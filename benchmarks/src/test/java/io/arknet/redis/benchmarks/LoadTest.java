@@ -2,13 +2,18 @@ package io.arknet.redis.benchmarks;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -93,6 +98,36 @@ class LoadTest {
         assertThat(load.operations()).isEqualTo(100);
         assertThat(load.takeLatencies().getTotalCount()).isEqualTo(20);
         assertThat(load.takeLatencies().getTotalCount()).isZero();
+    }
+
+    @Test
+    void threadsTakeTurnsAndOnlyAFewCallAtOnce() throws InterruptedException {
+        List<Call<Integer>> calls = Stream.iterate(0, i -> i + 1)
+                .limit(40)
+                .map(i -> new Call<>(i, i, 1))
+                .toList();
+        Set<Thread> callers = ConcurrentHashMap.newKeySet();
+        AtomicInteger inFlight = new AtomicInteger();
+        AtomicInteger most = new AtomicInteger();
+        load.takingTurns(20, 2, calls, request -> {
+            most.accumulateAndGet(inFlight.incrementAndGet(), Math::max);
+            callers.add(Thread.currentThread());
+            LockSupport.parkNanos(1_000_000);
+            inFlight.decrementAndGet();
+            return request;
+        });
+
+        await().until(() -> callers.size() == 20 && most.get() >= 2);
+        load.stop();
+        assertThat(most).hasValue(2);
+    }
+
+    @Test
+    void pipelinesLongerThanTheDataStillDiffer() {
+        assertThat(Dataset.pipelines(data.gets(), 5000))
+                .hasSize(2)
+                .doesNotHaveDuplicates()
+                .allMatch(pipeline -> pipeline.request().size() == 5000);
     }
 
     private void assertFailsWith(String message) {

@@ -1,8 +1,13 @@
 package io.arknet.redis.benchmarks;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
 import org.HdrHistogram.Histogram;
 import org.junit.jupiter.api.Test;
@@ -28,22 +33,40 @@ class MeasurementTest {
     }
 
     @Test
+    void callsThatOutlastTheWindowAreCountedWhole() throws InterruptedException {
+        Call<Integer> pipeline = new Call<>(0, "reply", 1000);
+        Load load = new Load(1, Load::startDaemon);
+        load.inFlight(
+                1,
+                List.of(pipeline, pipeline),
+                (request, callback) -> CompletableFuture.delayedExecutor(50, MILLISECONDS)
+                        .execute(() -> callback.accept("reply", null)));
+        List<Long> counted = new ArrayList<>();
+
+        Measurement.take(load, Duration.ofMillis(1), operations -> {
+            counted.add(operations);
+            return Counters.read(operations);
+        });
+
+        assertThat(counted.get(0)).isPositive().isLessThan(counted.get(1));
+    }
+
+    @Test
     void figuresCrossBetweenJvmsUnchanged() {
         Measurement measurement = new Measurement(12_345_678.9, 0.1, 2, 3, 4, 5e-7);
 
         assertThat(Measurement.decode(measurement.encode())).isEqualTo(measurement);
+        assertThat(Counters.decode(START.encode(), START.operations())).isEqualTo(START);
     }
 
     @Test
     void whatAThreadAllocatedStillCountsAfterItEnds() throws InterruptedException {
-        Load idle = new Load(1, Load::startDaemon);
         AtomicReference<byte[]> kept = new AtomicReference<>();
-        Counters before = Counters.read(idle);
+        Counters before = Counters.read(0);
         Thread thread = new Thread(() -> kept.set(new byte[32 << 20]));
         thread.start();
         thread.join();
 
-        assertThat(Counters.read(idle).allocatedBytes() - before.allocatedBytes())
-                .isGreaterThan(kept.get().length);
+        assertThat(Counters.read(0).allocatedBytes() - before.allocatedBytes()).isGreaterThan(kept.get().length);
     }
 }

@@ -17,7 +17,7 @@ class OptionsTest {
                 "--workloads",
                 "one-thread, Async-Get",
                 "--clients=jedis",
-                "--rounds=3",
+                "--rounds=4",
                 "--seconds",
                 "0.25",
                 "--warmup",
@@ -28,7 +28,7 @@ class OptionsTest {
 
         assertThat(options.workloads()).containsExactly(Workloads.named("one-thread"), Workloads.named("async-get"));
         assertThat(options.contenders()).containsExactly(Contender.JEDIS);
-        assertThat(options.rounds()).isEqualTo(3);
+        assertThat(options.rounds()).isEqualTo(4);
         assertThat(options.window()).isEqualTo(Duration.ofMillis(250));
         assertThat(options.warmup()).isEqualTo(new Warmup(Duration.ofSeconds(10), Duration.ofSeconds(10)));
         assertThat(options.jvmFlags()).endsWith("-Da=b,c", "-Dd=e f");
@@ -60,7 +60,7 @@ class OptionsTest {
         assertThat(others.rounds()).isEqualTo(3);
         assertThat(others.window()).isEqualTo(Duration.ofSeconds(2));
         assertThat(others.outputName()).isEqualTo("others");
-        assertThat(Options.parse().rounds()).isEqualTo(5);
+        assertThat(Options.parse().window()).isEqualTo(Duration.ofMillis(1500));
         assertThat(Options.parse().outputName()).isEqualTo("targets");
         assertThat(Options.parse("--clients=arknet").outputName()).isEqualTo("partial");
     }

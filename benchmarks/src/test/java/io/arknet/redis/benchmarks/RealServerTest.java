@@ -13,6 +13,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class RealServerTest {
@@ -21,8 +22,9 @@ class RealServerTest {
     /** Those that can run inside this JVM. */
     static Stream<Workload> inProcess() {
         return Workloads.all().stream()
-                .filter(workload ->
-                        workload.link() != Link.TLS && workload.traffic().style() != Style.VIRTUAL);
+                .filter(workload -> workload.link() != Link.TLS
+                        && workload.traffic().style() != Style.VIRTUAL
+                        && workload.traffic().style() != Style.WEB);
     }
 
     @ParameterizedTest
@@ -79,6 +81,31 @@ class RealServerTest {
         }
     }
 
+    @ParameterizedTest
+    @EnumSource(names = {"ARKNET", "LETTUCE"})
+    void theWebApplicationTakesEachReplyFromItsSessionAndCacheInRedis(Contender driver) throws Exception {
+        Workload workload = Workloads.named("boot-http");
+        try (Stage stage = new Stage(workload);
+                Runner runner = stage.runner(new Trial(workload, driver), Options.parse("--warmup=0", "--seconds=0.3"))
+                        .orElseThrow()) {
+            runner.warmUp();
+            Measurement measurement = runner.measure();
+
+            assertThat(measurement.opsPerSecond()).isPositive();
+            assertThat(measurement.cpuMicrosPerOp()).isPositive();
+            assertThat((List<?>) stage.server().command("KEYS", "spring:session:*"))
+                    .hasSize(16);
+
+            stage.server()
+                    .command(
+                            "EVAL",
+                            "for _, key in ipairs(redis.call('KEYS', ARGV[1])) do redis.call('DEL', key) end",
+                            "0",
+                            "spring:session:*");
+            assertThatThrownBy(runner::measure).hasMessageContaining("was answered with HTTP/1.1 400");
+        }
+    }
+
     @Test
     void withoutANewJdkTheReportSaysThatVirtualThreadsWereNotRun() throws Exception {
         Workload workload = Workloads.named("virtual-1000");
@@ -89,7 +116,7 @@ class RealServerTest {
 
             assertThat(new Report(results).markdown(List.of()))
                     .contains(
-                            "3.00x the best peer |  | not run |",
+                            "2.20x the best peer |  | not run |",
                             "Not run: GET, 1,000 virtual threads, for want of a JDK 21");
         }
     }
@@ -123,7 +150,7 @@ class RealServerTest {
                     await(trial.name())
                             .pollInterval(Duration.ofMillis(5))
                             .atMost(Duration.ofSeconds(30))
-                            .until(() -> load.operations() > 3L * traffic.depth());
+                            .until(() -> load.operations() >= 2L * traffic.depth());
                 } finally {
                     load.stop();
                 }

@@ -40,18 +40,44 @@ class ReportTest {
                 .contains(
                         "| GET, one thread | 2.0k ops/s (1.0k-9.0k) | Jedis | 4.0k ops/s (3.0k-5.0k) | 0.50x (0.20-3.00) | 700k ops/s |",
                         "| GET, one thread | ops/s at least 2.00x Lettuce | 2.50x | met |",
-                        "| GET, one thread | ops/s at least 0.90x Jedis | 0.50x | **missed** |");
+                        "| GET, one thread | ops/s at least 1.05x Jedis | 0.50x | **missed** |");
     }
 
     @Test
     void aTargetAgainstTheBestPeerIsJudgedOnlyWhenAllHaveRun() {
-        add("async-get", ARKNET, 4800);
+        add("async-get", ARKNET, 3600);
         add("async-get", LETTUCE, 100);
         add("async-get", VERTX, 200);
-        assertThat(report()).contains("| Async GET, 512 in flight | ops/s at least 5.00x the best peer |  | not run |");
+        assertThat(report()).contains("| Async GET, 512 in flight | ops/s at least 3.75x the best peer |  | not run |");
 
         add("async-get", LETTUCE_MANUAL_FLUSH, 1000);
-        assertThat(report()).contains("5.00x the best peer | 4.80x | **missed**, within noise |");
+        assertThat(report()).contains("3.75x the best peer | 3.60x | **missed**, within noise |");
+    }
+
+    @Test
+    void aTargetCanBoundAVariantOrCompareTwoOfOurOwnRows() {
+        add("cluster", ARKNET, 500);
+        assertThat(report()).contains("0.70x arknet-redis in \"Async GET, 512 in flight\" |  | not run |");
+
+        add("async-get", ARKNET, 1000);
+        add("async-get", Contender.ARKNET_WITH_METRICS, 990);
+        add("lease", ARKNET, 100);
+        add("lease", ARKNET_WHEN_DIRTY, 900);
+        add("lease", JEDIS_POOL_8, 1000);
+        assertThat(report())
+                .contains(
+                        "0.70x arknet-redis in \"Async GET, 512 in flight\" | 0.50x | **missed** |",
+                        "| Async GET, 512 in flight, with metrics | ops/s at least 0.85x arknet-redis | 0.99x | met |",
+                        "reset when dirty | ops/s at least 0.80x Jedis, pool of 8 | 0.90x | met |");
+    }
+
+    @Test
+    void everyTargetNamesContendersThatRun() {
+        for (Workload workload : Workloads.TARGETS) {
+            workload.contenders().forEach(contender -> add(workload.name(), contender, 1000));
+        }
+
+        assertThat(report()).contains("## Targets").doesNotContain("not run");
     }
 
     @Test
