@@ -28,6 +28,9 @@ public interface RedisListener {
         /** How many commands the caller gave. */
         int commands();
 
+        /** The time since the call was made. Asked when its outcome is told, it is the call's duration. */
+        long elapsedNanos();
+
         /** Looks a key up in a reactive subscriber's context; null for every key in other calls. */
         Function<Object, @Nullable Object> context();
     }

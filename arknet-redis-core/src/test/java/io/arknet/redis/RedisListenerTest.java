@@ -83,6 +83,31 @@ class RedisListenerTest extends FaultScenario {
     }
 
     @Test
+    void everyListenerHearsHowLongACallTookWhateverAnotherThrows() {
+        RedisClient client = connect();
+        List<Long> durations = new CopyOnWriteArrayList<>();
+        RedisListener timer = new RedisListener() {
+            @Override
+            public Consumer<Outcome> onCall(Call call) {
+                return outcome -> {
+                    durations.add(call.elapsedNanos());
+                    throw new IllegalStateException("expected by the test");
+                };
+            }
+        };
+        client.addListener(timer);
+        client.addListener(timer);
+
+        long start = System.nanoTime();
+        client.sync().blpop(ofMillis(50), "jobs");
+        client.async().blpop(ofMillis(50), "jobs").join();
+        long total = System.nanoTime() - start;
+
+        assertThat(durations).hasSize(4).allMatch(nanos -> nanos >= ofMillis(40).toNanos());
+        assertThat(durations.get(1) + durations.get(3)).isLessThanOrEqualTo(total);
+    }
+
+    @Test
     void eachViewReportsItsCall() {
         RedisClient client = listenedTo(connect());
 

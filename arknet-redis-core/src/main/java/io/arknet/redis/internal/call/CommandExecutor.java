@@ -99,12 +99,13 @@ public record CommandExecutor(
     /** The user's codec runs on this thread, which is idle anyway, while the IO thread is everybody's. */
     private <T extends @Nullable Object> @Nullable T runAndDecode(CommandSpec<T> spec) {
         Request<ReplyReader> request = requestFor(spec.undecoded());
-        Failure refusal = prepareToWait(request, CommandValidator.checkAlone(spec, mode()));
+        prepareToWait(request);
+        Failure refusal = refusalToWait(request, CommandValidator.checkAlone(spec, mode()));
         boolean interrupted = isInterruptIgnored(request);
         if (refusal == null && sink.answerLocally(request)) {
             return spec.decode(request.await(loop, interrupted), endpoint);
         }
-        return telemetry.<@Nullable T>around(request, () -> {
+        return telemetry.<@Nullable T>around(request, loop, () -> {
             submitUnlessRefused(request, refusal);
             return spec.decode(request.await(loop, interrupted), endpoint);
         });
@@ -169,8 +170,7 @@ public record CommandExecutor(
 
     private <T extends @Nullable Object> RedisFuture<T> submit(
             Request<T> request, @Nullable Failure refusal, Function<Object, @Nullable Object> context) {
-        prepare(request, null);
-        hand(request, refusal, context);
+        hand(request, refusal, context, prepare(request, null));
         return relayed(request);
     }
 
@@ -181,7 +181,8 @@ public record CommandExecutor(
 
     private <T extends @Nullable Object> T run(Request<T> request, @Nullable Failure refusal) {
         boolean interrupted = isInterruptIgnored(request);
-        hand(request, prepareToWait(request, refusal), Telemetry.NO_CONTEXT);
+        long now = prepareToWait(request);
+        hand(request, refusalToWait(request, refusal), Telemetry.NO_CONTEXT, now);
         return request.await(loop, interrupted);
     }
 
@@ -190,19 +191,22 @@ public record CommandExecutor(
         return Thread.currentThread().isInterrupted() && !request.blocks();
     }
 
-    /** Returns the reason not to submit it, if there is one. */
-    private @Nullable Failure prepareToWait(Request<?> request, @Nullable Failure refusal) {
+    private long prepareToWait(Request<?> request) {
         Callbacks.requireMayBlock();
-        Thread caller = Thread.currentThread();
-        prepare(request, caller);
-        return request.blocks() && caller.isInterrupted() ? Failure.INTERRUPTED : refusal;
+        return prepare(request, Thread.currentThread());
     }
 
-    private void hand(Request<?> request, @Nullable Failure refusal, Function<Object, @Nullable Object> context) {
+    /** Returns the reason not to submit it, if there is one. */
+    private static @Nullable Failure refusalToWait(Request<?> request, @Nullable Failure refusal) {
+        return request.blocks() && Thread.currentThread().isInterrupted() ? Failure.INTERRUPTED : refusal;
+    }
+
+    private void hand(
+            Request<?> request, @Nullable Failure refusal, Function<Object, @Nullable Object> context, long now) {
         if (refusal == null && sink.answerLocally(request)) {
             return;
         }
-        telemetry.observe(request, context);
+        telemetry.observe(request, context, loop, now);
         submitUnlessRefused(request, refusal);
     }
 
@@ -215,7 +219,8 @@ public record CommandExecutor(
         }
     }
 
-    private void prepare(Request<?> request, @Nullable Thread waiter) {
+    /** Returns the time that it has read, which saves the listeners a reading. */
+    private long prepare(Request<?> request, @Nullable Thread waiter) {
         long now = loop.now();
         if (ownTimeout > 0) {
             request.prepare(Deadlines.after(now, ownTimeout), waiter);
@@ -224,5 +229,6 @@ public record CommandExecutor(
             request.prepare(Deadlines.after(Deadlines.after(now, timeout), request.blockTime()), waiter);
             request.allowRenewal(timeout);
         }
+        return now;
     }
 }

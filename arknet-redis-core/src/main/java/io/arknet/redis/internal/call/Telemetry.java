@@ -12,12 +12,14 @@ import io.arknet.redis.ServerException;
 import io.arknet.redis.internal.command.ServerError;
 import io.arknet.redis.internal.connection.Request;
 import io.arknet.redis.internal.loop.Callbacks;
+import io.arknet.redis.internal.loop.Loop;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -45,48 +47,44 @@ public final class Telemetry {
     }
 
     /** Reports a request that is about to be submitted, and its outcome in due course. */
-    void observe(Request<?> request, Function<Object, @Nullable Object> context) {
-        Consumer<Outcome> end = begin(request, context);
-        if (end != null) {
-            request.beforeCompletion((value, thrown) ->
-                    end.accept(request.hasFailed() ? ofFailure(thrown, request.mayHaveRun()) : ofResult(value)));
+    void observe(Request<?> request, Function<Object, @Nullable Object> context, Loop clock, long now) {
+        ObservedCall call = begin(request, context, clock, now);
+        if (call != null) {
+            request.beforeCompletion(call);
         }
     }
 
     /** Reports a blocking call that has more to it than this one request. */
-    <T extends @Nullable Object> T around(Request<?> request, Supplier<T> call) {
-        Consumer<Outcome> end = begin(request, NO_CONTEXT);
-        if (end == null) {
-            return call.get();
+    <T extends @Nullable Object> T around(Request<?> request, Loop clock, Supplier<T> whole) {
+        ObservedCall call = isOn() ? begin(request, NO_CONTEXT, clock, clock.now()) : null;
+        if (call == null) {
+            return whole.get();
         }
         try {
-            T value = call.get();
-            end.accept(ofResult(value));
+            T value = whole.get();
+            call.end(ofResult(value));
             return value;
         } catch (RuntimeException | Error thrown) {
-            end.accept(ofFailure(thrown, true));
+            call.end(ofFailure(thrown, true));
             throw thrown;
         }
     }
 
-    /** Reports the start of a call, and returns what takes its outcome if anyone wants that. */
-    private @Nullable Consumer<Outcome> begin(Request<?> request, Function<Object, @Nullable Object> context) {
+    /** Reports the start of a call. Null if nobody wants its outcome. */
+    private @Nullable ObservedCall begin(
+            Request<?> request, Function<Object, @Nullable Object> context, Loop clock, long now) {
         if (!isOn()) {
             return null;
         }
-        ObservedCall call = describe(request, context);
-        Consumer<Outcome> all = null;
+        ObservedCall call = new ObservedCall(request, context, clock, now);
         for (RedisListener listener : listeners) {
-            Consumer<Outcome> end = begin(listener, call);
-            if (end != null) {
-                all = all == null ? end : all.andThen(end);
+            try {
+                call.tellOutcomeTo(listener.onCall(call));
+            } catch (Throwable thrown) {
+                Callbacks.logThrown(thrown);
             }
         }
-        if (all == null || call.inTable) {
-            return all;
-        }
-        Consumer<Outcome> learn = outcome -> learn(call.operation, outcome);
-        return learn.andThen(all);
+        return call.outcomeListeners == null ? null : call;
     }
 
     private void learn(String command, Outcome outcome) {
@@ -96,24 +94,6 @@ public final class Telemetry {
                 && !learned.add(command)) {
             roomToLearn.incrementAndGet(); // Another thread was first.
         }
-    }
-
-    private static @Nullable Consumer<Outcome> begin(RedisListener listener, RedisListener.Call call) {
-        try {
-            Consumer<Outcome> end = listener.onCall(call);
-            return end == null ? null : outcome -> Callbacks.deliver(end, outcome);
-        } catch (Throwable thrown) {
-            Callbacks.logThrown(thrown);
-            return null;
-        }
-    }
-
-    private ObservedCall describe(Request<?> request, Function<Object, @Nullable Object> context) {
-        if (request instanceof PipelineRequest) {
-            return new ObservedCall("PIPELINE", true, request.size(), context);
-        }
-        int own = request instanceof TransactionRequest ? 2 : 0;
-        return new ObservedCall(request.command(0).name(), request.command(0).isKnown(), request.size() - own, context);
     }
 
     public void redirected(String kind) {
@@ -158,17 +138,60 @@ public final class Telemetry {
                 code, mayHaveRun, word, word == null || ServerError.isPrefix(word) ? word : RedisListener.OTHER);
     }
 
-    private final class ObservedCall implements RedisListener.Call {
+    /** It is also its request's completion hook, so that observing a call allocates one object. */
+    private final class ObservedCall implements RedisListener.Call, BiConsumer<@Nullable Object, @Nullable Throwable> {
+        private final Request<?> request;
         private final String operation;
         private final boolean inTable;
         private final int commands;
         private final Function<Object, @Nullable Object> context;
+        private final Loop clock;
+        private final long startedAt;
+        private @Nullable Consumer<Outcome> outcomeListeners;
 
-        ObservedCall(String operation, boolean inTable, int commands, Function<Object, @Nullable Object> context) {
-            this.operation = operation;
-            this.inTable = inTable;
-            this.commands = commands;
+        ObservedCall(Request<?> request, Function<Object, @Nullable Object> context, Loop clock, long startedAt) {
+            boolean pipeline = request instanceof PipelineRequest;
+            this.request = request;
+            this.operation = pipeline ? "PIPELINE" : request.command(0).name();
+            this.inTable = pipeline || request.command(0).isKnown();
+            this.commands = request.size() - (request instanceof TransactionRequest ? 2 : 0);
             this.context = context;
+            this.clock = clock;
+            this.startedAt = startedAt;
+        }
+
+        void tellOutcomeTo(@Nullable Consumer<Outcome> listener) {
+            Consumer<Outcome> earlier = outcomeListeners;
+            if (listener != null) {
+                outcomeListeners = earlier == null
+                        ? listener
+                        : outcome -> {
+                            Callbacks.deliver(earlier, outcome);
+                            listener.accept(outcome);
+                        };
+            }
+        }
+
+        @Override
+        public void accept(@Nullable Object value, @Nullable Throwable thrown) {
+            end(request.hasFailed() ? ofFailure(thrown, request.mayHaveRun()) : ofResult(value));
+        }
+
+        void end(Outcome outcome) {
+            if (!inTable) {
+                learn(operation, outcome);
+            }
+            // Not through Callbacks.deliver, whose one call site sees so many listeners that the JIT inlines none.
+            try {
+                requireNonNull(outcomeListeners).accept(outcome);
+            } catch (Throwable thrown) {
+                Callbacks.logThrown(thrown);
+            }
+        }
+
+        @Override
+        public long elapsedNanos() {
+            return clock.now() - startedAt;
         }
 
         @Override

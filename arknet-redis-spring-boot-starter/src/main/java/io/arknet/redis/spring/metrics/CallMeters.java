@@ -2,16 +2,14 @@ package io.arknet.redis.spring.metrics;
 
 import io.arknet.redis.ErrorCode;
 import io.arknet.redis.RedisListener;
-import io.micrometer.core.instrument.Clock;
 import io.micrometer.core.instrument.Counter;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 
-/** Times and counts what a listener hears. A call that succeeds costs two clock readings, one look-up and one timer. */
+/** Times and counts what a listener hears. A call that succeeds costs one clock reading, one look-up and one timer. */
 final class CallMeters implements RedisListener {
     private final Meters meters;
-    private final Clock clock;
 
     private final Map<String, OutcomeTimers> commands = new ConcurrentHashMap<>();
     private final Map<String, Counter> serverErrors = new ConcurrentHashMap<>();
@@ -23,7 +21,7 @@ final class CallMeters implements RedisListener {
 
     CallMeters(Meters meters) {
         this.meters = meters;
-        clock = meters.clock();
+
         waits = meters.timers("pool.wait", "Time spent waiting for a lease");
         // These start at zero, or a rate over them would miss the first failure.
         rejections = meters.counter("rejections", "Calls and acquisitions refused for lack of room");
@@ -34,9 +32,8 @@ final class CallMeters implements RedisListener {
     @Override
     public Consumer<Outcome> onCall(Call call) {
 
-        long start = clock.monotonicTime();
         return outcome -> {
-            long nanos = clock.monotonicTime() - start;
+            long nanos = call.elapsedNanos();
             timersOf(call.knownOperation()).record(nanos, outcome);
             countFailure(outcome);
         };

@@ -1,6 +1,5 @@
 package io.arknet.redis.spring.metrics;
 
-import io.micrometer.core.instrument.Clock;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
@@ -28,10 +27,6 @@ final class Meters {
 
     Meters tagged(String key, String value) {
         return new Meters(registry, tags.and(key, value));
-    }
-
-    Clock clock() {
-        return registry.config().clock();
     }
 
     OutcomeTimers timers(String name, String description) {
