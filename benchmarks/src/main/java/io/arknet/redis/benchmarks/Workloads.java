@@ -17,6 +17,7 @@ import static io.arknet.redis.benchmarks.Style.CLUSTER;
 import static io.arknet.redis.benchmarks.Style.FIRST_REPLY;
 import static io.arknet.redis.benchmarks.Style.LEASED;
 import static io.arknet.redis.benchmarks.Style.PIPELINED;
+import static io.arknet.redis.benchmarks.Style.REACTIVE;
 import static io.arknet.redis.benchmarks.Style.SHARED;
 import static io.arknet.redis.benchmarks.Style.TEMPLATE;
 import static io.arknet.redis.benchmarks.Style.TURNS;
@@ -173,6 +174,12 @@ final class Workloads {
                         gets(TEMPLATE, 64),
                         SPRING_DRIVERS,
                         times(1.7, LETTUCE)),
+                new Workload(
+                        "reactive-template",
+                        "ReactiveRedisTemplate, 512 in flight",
+                        gets(REACTIVE, 512),
+                        SPRING_DRIVERS,
+                        times(4, LETTUCE)),
                 new Workload(
                         "cacheable",
                         "@Cacheable hit, ours local",
