@@ -37,9 +37,8 @@ import reactor.core.publisher.Mono;
  * Spring's reactive subscription, as one of the client's, so that its messages keep their order across channels and
  * patterns. Thread-safe.
  *
- * <p>Its receivers share the messages, at the pace of the slowest; the rest wait in the client's bounded buffer. Messages
- * also wait for the first receiver, which {@code receiveLater} attaches only after subscribing. Once the last has left
- * they are dropped.
+ * <p>Its receivers share the messages, at the pace of the slowest; the rest wait in the client's bounded buffer. As on
+ * Lettuce, messages are dropped while there is no receiver.
  */
 final class ArknetReactiveSubscription implements ReactiveSubscription {
     private static final Logger LOG = LoggerFactory.getLogger(ArknetReactiveSubscription.class);
@@ -59,8 +58,6 @@ final class ArknetReactiveSubscription implements ReactiveSubscription {
     private volatile boolean confirmed;
 
     private @Nullable Disposable connection;
-    private @Nullable Disposable dropping;
-    private int receivers;
 
     ArknetReactiveSubscription(RedisClient client, SubscriptionListener listener, ReactivePubSubGroup owner) {
         this.timeout = client.options().commandTimeout();
@@ -123,8 +120,7 @@ final class ArknetReactiveSubscription implements ReactiveSubscription {
 
     @Override
     public Flux<Message<ByteBuffer, ByteBuffer>> receive() {
-        return Flux.using(this::addReceiver, shared -> shared, shared -> removeReceiver())
-                .map(ArknetReactiveSubscription::convert);
+        return messages.map(ArknetReactiveSubscription::convert);
     }
 
     /** As on Lettuce, the receivers end with a {@link CancellationException}. */
@@ -148,26 +144,10 @@ final class ArknetReactiveSubscription implements ReactiveSubscription {
         patterns.names.clear();
     }
 
-    synchronized void dropUntilReceived() {
-        dropping = messages.subscribe(dropped -> {}, ended -> {});
-    }
-
-    private synchronized Flux<io.arknet.redis.Message<byte[], byte[]>> addReceiver() {
-        receivers++;
-        if (dropping != null) {
-            dropping.dispose();
-        }
-        return messages;
-    }
-
-    private synchronized void removeReceiver() {
-        if (--receivers == 0) {
-            dropUntilReceived();
-        }
-    }
-
     private synchronized Subscription<byte[]> open() {
         if (connection == null || connection.isDisposed()) {
+            // Without a subscriber that stays, messages would be held from one receiver to the next.
+            messages.subscribe(dropped -> {}, ended -> {});
             connection = messages.connect();
         }
         return requireNonNull(subscription);

@@ -2,6 +2,7 @@ package io.arknet.redis.data;
 
 import org.springframework.data.redis.listener.RedisMessageListenerContainer;
 import org.springframework.data.redis.stream.StreamMessageListenerContainer;
+import org.springframework.data.redis.stream.StreamReceiver;
 
 /**
  * Tells the calls of Spring's listener containers from the application's. The containers need other behaviour from the
@@ -24,6 +25,11 @@ final class Callers {
     /** Whether a {@link StreamMessageListenerContainer} is polling. */
     static boolean isStreamContainer() {
         return nearest(STREAMS, POLL_DEPTH).equals(STREAMS + "DefaultStreamMessageListenerContainer");
+    }
+
+    /** Whether a {@link StreamReceiver} is polling. */
+    static boolean isStreamReceiver() {
+        return nearest(STREAMS, POLL_DEPTH).equals(STREAMS + "DefaultStreamReceiver");
     }
 
     /** Whether the caller is a listener that a {@link StreamMessageListenerContainer} runs. */

@@ -122,7 +122,10 @@ final class ListGroup extends CommandGroup implements RedisListCommands {
 
     @Override
     public byte @Nullable [] rPopLPush(byte[] source, byte[] destination) {
-        return call(() -> COMMANDS.rpoplpush(source, destination));
+        var command = build(() -> COMMANDS.rpoplpush(source, destination));
+        return AcrossSlots.applies(session, command)
+                ? session.<byte @Nullable []>callAlone(any -> CrossSlotPop.run(session.client(), source, destination))
+                : call(() -> command);
     }
 
     @Override

@@ -43,12 +43,12 @@ final class ReactivePubSubGroup extends ReactiveGroup<ConnectionGroup> implement
 
     @Override
     public Mono<Void> subscribe(ByteBuffer... channels) {
-        return Mono.defer(() -> unheard().subscribe(channels));
+        return createSubscription().flatMap(unheard -> unheard.subscribe(channels));
     }
 
     @Override
     public Mono<Void> pSubscribe(ByteBuffer... patterns) {
-        return Mono.defer(() -> unheard().pSubscribe(patterns));
+        return createSubscription().flatMap(unheard -> unheard.pSubscribe(patterns));
     }
 
     void track(ArknetReactiveSubscription subscription) {
@@ -68,14 +68,6 @@ final class ReactivePubSubGroup extends ReactiveGroup<ConnectionGroup> implement
         if (open != null) {
             open.forEach(ArknetReactiveSubscription::close);
         }
-    }
-
-    /** Spring offers no way to receive what the connection itself has subscribed to. */
-    private ArknetReactiveSubscription unheard() {
-        var subscription = new ArknetReactiveSubscription(
-                session.client(), SubscriptionListener.NO_OP_SUBSCRIPTION_LISTENER, this);
-        subscription.dropUntilReceived();
-        return subscription;
     }
 
     private synchronized Set<ArknetReactiveSubscription> tracked() {

@@ -4,6 +4,7 @@ import io.arknet.redis.Command;
 import io.arknet.redis.Lease;
 import io.arknet.redis.RedisClient;
 import io.arknet.redis.RedisPool;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -18,24 +19,32 @@ final class ReactiveSession {
     private final RedisClient client;
     private final RedisPool pool;
     private final @Nullable RedisClusterNode node;
+    private final @Nullable Duration timeout;
 
     /** Taken for a command that changes its connection's state, and used for every call after it. */
     private volatile @Nullable CompletableFuture<Lease> lease;
 
     ReactiveSession(RedisClient client, RedisPool pool) {
-        this(client, pool, null);
+        this(client, pool, null, null);
     }
 
-    private ReactiveSession(RedisClient client, RedisPool pool, @Nullable RedisClusterNode node) {
+    private ReactiveSession(
+            RedisClient client, RedisPool pool, @Nullable RedisClusterNode node, @Nullable Duration timeout) {
         this.client = client;
         this.pool = pool;
         this.node = node;
+        this.timeout = timeout;
     }
 
     /** A session for calls to one node of a cluster. Finding the node can block, so they all run off the thread. */
     ReactiveSession on(RedisClusterNode target) {
         Assert.notNull(target, "The node is null");
-        return new ReactiveSession(client, pool, target);
+        return new ReactiveSession(client, pool, target, null);
+    }
+
+    /** A session of its own whose commands have this as their whole deadline. */
+    ReactiveSession withTimeout(Duration deadline) {
+        return new ReactiveSession(client, pool, null, deadline);
     }
 
     RedisClient client() {
@@ -60,6 +69,9 @@ final class ReactiveSession {
     }
 
     Mono<?> send(Command<?> command) {
+        if (timeout != null) {
+            return client.reactive().withTimeout(timeout).call(command);
+        }
         // A cluster has no lease without a key, and its client refuses the command with the reason.
         CompletableFuture<Lease> held =
                 command.needsLease() && client.connectOptions().cluster() == null ? takeLease() : lease;

@@ -3,6 +3,7 @@ package io.arknet.redis.data;
 import static io.arknet.redis.data.Buffers.arrays;
 import static io.arknet.redis.data.Buffers.bytes;
 
+import io.arknet.redis.RedisException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -29,6 +30,7 @@ import org.springframework.data.redis.connection.stream.StreamInfo;
 import org.springframework.data.redis.connection.stream.StreamOffset;
 import org.springframework.data.redis.connection.stream.StreamReadOptions;
 import org.springframework.data.redis.connection.stream.StreamRecords;
+import org.springframework.data.redis.stream.StreamReceiver;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
@@ -120,7 +122,9 @@ final class ReactiveStreamGroup extends ReactiveGroup<StreamGroup> implements Re
 
     @Override
     public Flux<CommandResponse<ReadCommand, Flux<ByteBufferRecord>>> read(Publisher<ReadCommand> commands) {
-        return fluxes(commands, (streams, command) -> read(streams, command), ReactiveStreamGroup::record);
+        return Callers.isStreamReceiver()
+                ? deferred(commands, this::poll)
+                : fluxes(commands, ReactiveStreamGroup::read, ReactiveStreamGroup::record);
     }
 
     @Override
@@ -193,6 +197,26 @@ final class ReactiveStreamGroup extends ReactiveGroup<StreamGroup> implements Re
                 (streams, command) -> streams.xPending(key(command), command.getGroupName(), pending(command)));
     }
 
+    /** One poll of a {@link StreamReceiver}, which by default ends at its first error. See {@link StreamConsumers}. */
+    private Flux<ByteBufferRecord> poll(ReadCommand command) {
+        Duration timeout =
+                StreamConsumers.pollTimeout(session.client(), options(command).getBlock());
+        return new ReactiveStreamGroup(session.withTimeout(timeout))
+                .flux(streams -> read(streams, command))
+                .map(ReactiveStreamGroup::record)
+                .onErrorResume(failure -> {
+                    if (!(failure.getCause() instanceof RedisException cause && StreamConsumers.isOutage(cause))) {
+                        return Mono.error(failure);
+                    }
+                    StreamConsumers.warnOfLostEntries(cause, command.getConsumer() != null);
+                    return Mono.delay(StreamConsumers.PAUSE).then(Mono.empty());
+                });
+    }
+
+    private static StreamReadOptions options(ReadCommand command) {
+        return Objects.requireNonNullElse(command.getReadOptions(), StreamReadOptions.empty());
+    }
+
     private Mono<String> change(GroupCommand command) {
         byte[] key = key(command);
         String group = given(command.getGroupName());
@@ -212,7 +236,7 @@ final class ReactiveStreamGroup extends ReactiveGroup<StreamGroup> implements Re
         var offsets = (StreamOffset<byte[]>[]) command.getStreamOffsets().stream()
                 .map(offset -> StreamOffset.create(bytes(offset.getKey()), offset.getOffset()))
                 .toArray(StreamOffset<?>[]::new);
-        StreamReadOptions options = Objects.requireNonNullElse(command.getReadOptions(), StreamReadOptions.empty());
+        StreamReadOptions options = options(command);
         Consumer consumer = command.getConsumer();
         return consumer == null ? streams.xRead(options, offsets) : streams.xReadGroup(consumer, options, offsets);
     }

@@ -20,7 +20,7 @@ import org.springframework.dao.DataAccessException;
  */
 final class StreamConsumers {
     private static final Logger LOG = LoggerFactory.getLogger(StreamConsumers.class);
-    private static final long PAUSE_MILLIS = 250;
+    static final Duration PAUSE = Duration.ofMillis(250);
 
     /**
      * A stalled server may yet answer an abandoned poll, and count those entries as delivered. So a poll waits this many
@@ -37,21 +37,31 @@ final class StreamConsumers {
             Command<T> read,
             @Nullable Long blockMillis,
             Function<T, List<R>> converter) {
-        Duration timeout = client.options().commandTimeout().multipliedBy(TIMEOUTS_PER_POLL);
+
         try {
-            return Call.convert(
-                    read, runner.call(read, timeout.plusMillis(blockMillis == null ? 0 : blockMillis)), converter);
+            return Call.convert(read, runner.call(read, pollTimeout(client, blockMillis)), converter);
         } catch (RedisException e) {
             if (!isOutage(e) || !pause()) {
                 throw e;
             }
-            if (e.mayHaveRun() && read.mayWrite()) {
-                LOG.warn(
-                        "A stream consumer's poll got no reply, and it polls again. Any entries in that reply are"
-                                + " pending, or lost if it acknowledges automatically. {}",
-                        e.getMessage());
-            }
+            warnOfLostEntries(e, read.mayWrite());
             return List.of();
+        }
+    }
+
+    static Duration pollTimeout(RedisClient client, @Nullable Long blockMillis) {
+        return client.options()
+                .commandTimeout()
+                .multipliedBy(TIMEOUTS_PER_POLL)
+                .plusMillis(blockMillis == null ? 0 : blockMillis);
+    }
+
+    static void warnOfLostEntries(RedisException outage, boolean inGroup) {
+        if (outage.mayHaveRun() && inGroup) {
+            LOG.warn(
+                    "A stream consumer's poll got no reply, and it polls again. Any entries in that reply are"
+                            + " pending, or lost if it acknowledges automatically. {}",
+                    outage.getMessage());
         }
     }
 
@@ -71,7 +81,7 @@ final class StreamConsumers {
         }
     }
 
-    private static boolean isOutage(RedisException failure) {
+    static boolean isOutage(RedisException failure) {
         return switch (failure.code()) {
             case DISCONNECTED, CONNECTION_FAILED, HANDSHAKE_FAILED, TIMEOUT, QUEUE_FULL -> true;
             default -> failure instanceof ServerException refusal && refusal.isTransient();
@@ -81,7 +91,7 @@ final class StreamConsumers {
     /** False if interrupted. */
     private static boolean pause() {
         try {
-            Thread.sleep(PAUSE_MILLIS);
+            Thread.sleep(PAUSE.toMillis());
             return true;
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();

@@ -23,9 +23,11 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.springframework.data.redis.connection.RedisConnection;
 import org.springframework.data.redis.connection.json.JsonPath;
+import org.springframework.data.redis.core.ReactiveStringRedisTemplate;
 import org.springframework.data.redis.core.SetOperations;
 import org.springframework.data.redis.core.StringRedisTemplate;
 import org.springframework.data.redis.core.query.SortQueryBuilder;
+import reactor.core.publisher.Flux;
 
 /** Failures and rivals. The keys b, c and a are on three primaries, in the order of their slots. */
 class AcrossSlotsTest {
@@ -122,6 +124,45 @@ class AcrossSlotsTest {
         assertThat(sets.move("a", "m", "b")).isFalse();
 
         assertThat(template.keys("*")).isEmpty();
+    }
+
+    @Test
+    void aPopAndPushThatFailsLeavesTheElementInItsSource() {
+        var lists = template.opsForList();
+        lists.rightPush("a", "job");
+
+        assertRefused("b", "lpush", () -> lists.rightPopAndLeftPush("a", "b"));
+
+        assertThat(lists.range("a", 0, -1)).containsExactly("job");
+        assertThat(template.keys("*")).containsOnly("a");
+    }
+
+    @Test
+    void aPopAndPushThatLosesToAPlainPopTakesTheNextElement() {
+        var lists = template.opsForList();
+        lists.rightPushAll("a", "second", "first");
+        BEFORE.put("LPUSH", () -> other("RPOP", "a"));
+
+        assertThat(lists.rightPopAndLeftPush("a", "b")).isEqualTo("second");
+
+        assertThat(lists.range("b", 0, -1)).containsExactly("second");
+        assertThat(template.keys("*")).containsOnly("b");
+    }
+
+    @Test
+    void rivalReactivePopsOnTheIoThreadMoveEachElementOnce() {
+        var reactive = new ReactiveStringRedisTemplate(factory);
+        List<String> jobs = List.of("1", "2", "3", "4", "5", "6");
+        template.opsForList().rightPushAll("a", jobs);
+
+        List<String> claimed = Flux.range(0, 8)
+                .flatMap(worker ->
+                        reactive.hasKey("a").then(reactive.opsForList().rightPopAndLeftPush("a", "b")))
+                .collectList()
+                .block();
+
+        assertThat(claimed).containsExactlyInAnyOrderElementsOf(jobs);
+        assertThat(template.opsForList().range("b", 0, -1)).isEqualTo(jobs);
     }
 
     @Test

@@ -33,8 +33,7 @@ import org.springframework.data.redis.core.ScanOptions;
 /** The driver on a cluster, compared with itself on one server and with Lettuce's on the same cluster. */
 class ClusterDifferentialTest {
     private static final String REFUSED = """
-            bLMove bLPop bRPop bRPopLPush bitOp copy geoSearchStore lMove pfCount pfMerge rPopLPush
-            xRead zDiff zDiffStore zDiffWithScores zInter zInterStore
+            bLMove bLPop bRPop bRPopLPush bitOp copy geoSearchStore lMove pfCount pfMerge xRead zDiff zDiffStore zDiffWithScores zInter zInterStore
             zInterWithScores zRangeStoreByLex zRangeStoreByScore zRangeStoreRevByLex zRangeStoreRevByScore zUnion
             zUnionStore zUnionWithScores COPY RENAME RENAMENX SDIFF SELECT SINTER SMOVE SUNION""";
 

@@ -64,13 +64,24 @@ class ReactiveDifferentialTest {
     /** These are given arguments that the server refuses, since success would harm the other cases. */
     private static final String ONLY_REFUSED = "scriptKill|killClient|cluster(Add|Delete|Forget|Replicate).*";
 
-    /** Calls where Lettuce's driver is at fault, so ours must answer as it does on one server. */
-    private static final Map<String, String> DIFFERS_ON_CLUSTER = Map.of();
+    /** Calls that differ on a cluster only, and part of what ours gives. */
+    private static final Map<String, String> DIFFERS_ON_CLUSTER = Map.of(
+            // Lettuce drops the expiry.
+            "rename(NX)?.buffer'expiring', buffer'newÿ'.", "newÿ 1550000",
+            // Lettuce says OK though no script was running.
+            "scriptKill.*", "RedisSystemException",
+            // A value that all nodes agree on is also under its plain name.
+            "getConfig.\".*", " maxmemory-samples=5",
+            // No connection carries all of a caller's commands; client_name names them all.
+            "setClientName.*", "InvalidDataAccessApiUsageException");
 
     /** Calls where Lettuce's driver is at fault, and part of what ours gives instead. */
     private static final Map<String, String> DIFFERS = Map.of(
             // It fails with a ClassCastException on any range that has bounds.
             "xPending.*1-1-3-1.*", "[1-1, group:ann");
+
+    /** What a cluster cannot do, one driver may refuse itself and the other leave to the server. */
+    private static final String REFUSED = "\\w+Exception now \\[] was \\[]";
 
     @RegisterExtension
     static final RedisServer SERVER = RedisServer.builder().config("hz", "200").build();
@@ -187,19 +198,17 @@ class ReactiveDifferentialTest {
             for (ReactiveCase call : calls) {
                 String ours = onCluster(call, oursOnCluster);
                 String lettuce = onCluster(call, lettuceOnCluster);
-                if (ours.equals(lettuce)) {
+                String instead = lookUp(DIFFERS_ON_CLUSTER, call.toString());
+                if (instead != null) {
+                    assertThat(ours).as("%s", call).contains(instead).isNotEqualTo(lettuce);
+                } else if (ours.equals(lettuce) || (ours.matches(REFUSED) && lettuce.matches(REFUSED))) {
                     continue;
-                }
-                if (ours.startsWith("InvalidDataAccessApiUsageException now [] was []")) {
-                    assertThat(lettuce).as("%s is refused", call).matches("\\w+Exception now \\[] was \\[]");
-                } else if (!lettuce.startsWith("flux")
-                        || lookUp(DIFFERS_ON_CLUSTER, call.toString()) != null
-                        || lookUp(DIFFERS, call.toString()) != null) {
+                } else if (lettuce.startsWith("flux")) {
+                    assertThat(ours).as("%s", call).isEqualTo(lettuce);
+                } else {
                     assertThat(ours)
                             .as("%s, which on Lettuce gives %s", call, lettuce)
                             .isEqualTo(onServer(call, drivers.ours));
-                } else {
-                    assertThat(ours).as("%s", call).isEqualTo(lettuce);
                 }
             }
         });
