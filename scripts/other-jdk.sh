@@ -50,15 +50,8 @@ test_on_other_jdk() {
     say "No second pass: the tests ran on one JDK only. For one, install another JDK or set ARKNET_OTHER_JDK to its home."
     return
   fi
-  local name version
-  # Surefire would pass over a name that is no longer a test's.
-  for name in "${OTHER_JDK_TESTS[@]}"; do
-    [[ -n $(find ./*/src/test -name "$name.java") ]] || die "scripts/other-jdk.sh lists $name, which does not exist."
-  done
+  local version
   version=$(jdk_version "$other_jdk")
   say "Second pass, on Java $version in $other_jdk"
-  # The compile phase does nothing here, but only after it do the modules find each other's classes.
-  mvn -B compile surefire:test -Dmaven.main.skip -Dmaven.resources.skip -Djvm="$other_jdk/bin/java" \
-    -Dtest="$(IFS=, && echo "${OTHER_JDK_TESTS[*]}")" -Dsurefire.failIfNoSpecifiedTests=false \
-    -Dsurefire.reportNameSuffix="java$version" "$@"
+  test_again "java$version" "${OTHER_JDK_TESTS[*]}" -Djvm="$other_jdk/bin/java" "$@"
 }
