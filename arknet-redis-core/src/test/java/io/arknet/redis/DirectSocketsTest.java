@@ -11,7 +11,9 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.arknet.redis.support.ClientLog;
 import io.arknet.redis.support.DirectCalls;
+import io.arknet.redis.support.Gate;
 import io.arknet.redis.support.OtherThread;
 import io.arknet.redis.testkit.RedisCluster;
 import io.arknet.redis.testkit.RedisServer;
@@ -22,12 +24,16 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Blocking callers who read their own replies. */
 class DirectSocketsTest extends FaultScenario {
+    @RegisterExtension
+    final ClientLog log = new ClientLog();
+
     private RedisClient client;
     private RedisCommands<String, String> redis;
     private DirectCalls direct;
@@ -174,6 +180,55 @@ class DirectSocketsTest extends FaultScenario {
     }
 
     @Test
+    void aCachedReadDoesNotShareAFetchFromBeforeItsThreadsScript() throws Exception {
+        warmUp(connect());
+        var cached = client.cached(CacheOptions.defaults()).async();
+        Script<Long> unnamed = Script.of("return redis.call('incr', ARGV[1])", Reply::asLong);
+        redis.set("n", "1");
+        var caller = heldWrite(() -> {
+            redis.eval(unnamed, List.of("other"), "n");
+            return cached.get("n");
+        });
+
+        RedisFuture<String> afterScript;
+        try (Gate unread = new Gate()) {
+            io.execute(() -> {
+                var unused = cached.get("n");
+                io.execute(unread::pass);
+            });
+            await().until(() -> figure("commandstats", "cmdstat_get:calls=") == 1);
+            resumeWrites();
+            afterScript = caller.get();
+        }
+
+        assertThat(afterScript.join()).isEqualTo("2");
+    }
+
+    @Test
+    void theSharedConnectionOutlastsTheServersIdleTimeoutWhileTheyCarryTheCalls() {
+        warmUp(connect());
+        long shared = connectionId(client);
+        server().command("CONFIG", "SET", "timeout", "1");
+
+        callFor(ofMillis(2300));
+
+        assertThat(connectionId(client)).isEqualTo(shared);
+    }
+
+    @Test
+    void theDrainTimeoutRunsOnceTheirCallsHaveEnded() throws Exception {
+        warmUp(connect(options().drainTimeout(ofMillis(100))));
+        var caller = heldWrite(() -> mayHaveRun(CANCELLED, () -> redis.incr("n")));
+        written(client.async().incr("n")).cancel(false);
+        io.skip(ofSeconds(1));
+
+        caller.interrupt();
+
+        caller.get();
+        awaitEmptyBudget(client);
+    }
+
+    @Test
     void noCallFailsOnASocketThatTheServerClosedWhileItWasIdle() {
         warmUp(connect());
 
@@ -207,6 +262,19 @@ class DirectSocketsTest extends FaultScenario {
 
         assertThat(caller).succeedsWithin(Duration.ZERO);
         awaitBlockedClients(0);
+    }
+
+    @Test
+    void aCallTimesOutEvenWhileTheLogIsBlocked() {
+        warmUp(connect());
+        var caller = heldWrite(() -> mayHaveRun(TIMEOUT, () -> client.call(command("INCR n"), ofSeconds(2))));
+
+        // An appender takes one entry at a time, under its own monitor.
+        synchronized (log) {
+            io.whileHeld(() -> await().until(caller::isDone));
+        }
+
+        assertThat(caller).succeedsWithin(Duration.ZERO);
     }
 
     @Test
@@ -325,7 +393,17 @@ class DirectSocketsTest extends FaultScenario {
             }
             assertThat(redis.incr("k")).isEqualTo(3 * i);
         }
-
         direct.repeatUntilCarried(() -> redis.exists("k"));
+
+        RedisServer next = cluster.primaries().stream()
+                .filter(primary -> !primary.equals(other))
+                .findFirst()
+                .orElseThrow();
+        cluster.moveSlot(RedisCluster.slot("k"), next);
+        next.command("CLIENT", "PAUSE", "60000", "WRITE");
+        var pipeline = client.pipeline().withTimeout(ofMillis(500));
+        Queued<Long> unanswered = pipeline.incr("k");
+        mayHaveRun(TIMEOUT, pipeline::execute);
+        mayHaveRun(TIMEOUT, unanswered::get);
     }
 }

@@ -23,6 +23,8 @@ final class Freshness {
     private final Queue<Barrier> barriers = new ConcurrentLinkedQueue<>();
     private final AtomicLong generation = new AtomicLong();
     private final AtomicLong noticesDueAt = new AtomicLong(-1);
+    /** A fetch from before a script on a direct socket may have had its reply, which the IO thread has yet to read. */
+    private final AtomicLong latestBarrierAt = new AtomicLong(-1);
 
     Freshness(Loop loop, BooleanSupplier hasDatabases) {
         this.loop = loop;
@@ -51,22 +53,27 @@ final class Freshness {
 
     /** Keys that the client cannot name may have changed, so each source must be heard from afresh. */
     void awaitNotices() {
-        long now = loop.now();
-        for (long due = noticesDueAt.get(); due < now && !noticesDueAt.compareAndSet(due, now); ) {
-            due = noticesDueAt.get();
+        advance(noticesDueAt, loop.now());
+    }
+
+    private static void advance(AtomicLong time, long now) {
+        for (long last = time.get(); last < now && !time.compareAndSet(last, now); ) {
+            last = time.get();
         }
     }
 
     /** As {@link #awaitNotices()}, where they all come ahead of the reply to a request that is already under way. */
     void awaitNoticesBefore(Request<?> barrier) {
         long now = loop.now();
+        advance(latestBarrierAt, now);
         hasOpenBarrier(now);
         barriers.add(new Barrier(barrier, now));
     }
 
     /** Whether a read that is made now may share this entry's request. */
     boolean mayJoin(Entry entry) {
-        return entry.generation() == generation.get() && entry.askedAt() > noticesDueAt.get();
+        return entry.generation() == generation.get()
+                && entry.askedAt() > Math.max(noticesDueAt.get(), latestBarrierAt.get());
     }
 
     boolean mayServe(Entry entry, Source source, long now) {

@@ -86,10 +86,15 @@ final class ClusterRouter implements Wire {
             front.submit(request);
         }
     }
-
-    /** Only for one command on one slot, whose redirect proves that it did not run, and with no call ahead of it. */
+    /**
+     * Only for one command on one slot, whose redirect proves that it did not run, and with no call ahead of it. A
+     * pipeline would keep the redirect as its command's result.
+     */
     private boolean runOnDirectSocket(Request<?> request) {
-        if (request.size() != 1 || !DirectSockets.suit(request) || !front.isIdle() || calls.anyHoldsLaterCalls()) {
+        if (!CommandSplitter.isSingle(request)
+                || !DirectSockets.suit(request)
+                || !front.isIdle()
+                || calls.anyHoldsLaterCalls()) {
             return false;
         }
         int slot = HashSlots.of(request.command(0));

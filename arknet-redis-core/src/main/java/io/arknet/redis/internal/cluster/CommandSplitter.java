@@ -63,7 +63,7 @@ final class CommandSplitter {
         return splitter.parts;
     }
 
-    private static boolean isSingle(Request<?> request) {
+    static boolean isSingle(Request<?> request) {
         return request.size() == 1 && !(request instanceof PipelineRequest);
     }
 

@@ -32,6 +32,8 @@ public final class DirectSockets implements Recoverable {
     private static final long LATE_AFTER = TimeUnit.MILLISECONDS.toNanos(100);
     /** An IO thread that is held up for longer could be missing the news of a failover. */
     private static final long LONGEST_UNPOLLED = TimeUnit.MILLISECONDS.toNanos(200);
+    /** The shared connection is used this often while they are, or a server's {@code timeout} would close it and them. */
+    private static final long KEEP_ALIVE = TimeUnit.MILLISECONDS.toNanos(500);
 
     private final Loop loop;
     private final ClientOptions options;
@@ -195,6 +197,9 @@ public final class DirectSockets implements Recoverable {
         }
         if (socket.hasSeenReplica()) {
             shared.listener().onReplica();
+        }
+        if (usable && socket.activeAt() - shared.heardAt() > KEEP_ALIVE) {
+            shared.probe(now);
         }
         if (retired || socket.hasSeenReplica() || now - socket.activeAt() > LONGEST_IDLE) {
             socket.closeIfIdle();

@@ -49,9 +49,14 @@ final class Retries {
         }
     }
 
-    void dropSettled() {
-        requests.stream().filter(Request::isSettled).forEach(Request::releaseBudget);
-        requests.removeIf(Request::isSettled);
+    void dropSettled() { // Each is asked once, since another thread may cancel it at any moment.
+        requests.removeIf(request -> {
+            boolean settled = request.isSettled();
+            if (settled) {
+                request.releaseBudget();
+            }
+            return settled;
+        });
         holdsUpOthers = !requests.stream().allMatch(Request::hasNothingBehindIt);
     }
 

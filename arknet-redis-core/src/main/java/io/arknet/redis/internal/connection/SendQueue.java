@@ -313,7 +313,7 @@ public final class SendQueue implements RequestSink, Recoverable {
 
     @Override
     public void poll() {
-        if (!abandonments.isEmpty()) {
+        if (sweepRequested.get() || !abandonments.isEmpty()) {
             sweep();
         } else if (inbox.newest() != null || !backlog.isIdle()) {
             pump();

@@ -55,7 +55,7 @@ public class IoThread implements Loop {
         String name = "arknet-redis-" + role + "-" + INSTANCES.incrementAndGet();
         worker = new Worker(name);
         loop = new NettyLoop(worker, recovery, this::beforePoll);
-        stalls = new StallMonitor(worker);
+        stalls = new StallMonitor(worker, this::offload);
         stallWatcher = new Thread(() -> keeper.run(this, stalls), name + "-monitor");
         stallWatcher.setDaemon(true);
         helpers = new ThreadPoolExecutor(0, Integer.MAX_VALUE, 5, SECONDS, new SynchronousQueue<>(), task -> {

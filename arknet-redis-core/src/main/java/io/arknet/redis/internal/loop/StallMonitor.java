@@ -1,5 +1,7 @@
 package io.arknet.redis.internal.loop;
 
+import java.util.concurrent.Executor;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 
 /** Notices that the IO thread is not polling its sockets, and logs where it is. It runs on the deadline keeper's thread. */
@@ -13,14 +15,18 @@ final class StallMonitor {
     private static final long REMEMBERED = TimeUnit.MILLISECONDS.toNanos(200);
 
     private final Thread watched;
+    /** Logs in the keeper's place, since a log that blocks may be what holds the IO thread. */
+    private final Executor helpers;
+
     private volatile long polledAt = System.nanoTime();
     private volatile long stallEndedAt;
     private volatile long stallLength;
     private long seen;
     private int looks;
 
-    StallMonitor(Thread watched) {
+    StallMonitor(Thread watched, Executor helpers) {
         this.watched = watched;
+        this.helpers = helpers;
     }
 
     /** The IO thread has just been started, which may be long after it was made. */
@@ -57,13 +63,13 @@ final class StallMonitor {
         try {
             Throwable stack = new Throwable(watched.getName() + " is here");
             stack.setStackTrace(watched.getStackTrace());
-            Log.warn(
+            helpers.execute(() -> Log.warn(
                     Log.CLIENT,
                     watched.getName() + " has been blocked for a second, and delivers no reply meanwhile. Move the "
                             + "callback in this stack to another thread, or set a completionExecutor in ClientOptions.",
-                    stack);
-        } catch (OutOfMemoryError noRoom) {
-            // The IO thread is then waiting for memory, not for a callback.
+                    stack));
+        } catch (OutOfMemoryError | RejectedExecutionException unreported) {
+            // The IO thread is then waiting for memory, not for a callback, or else it is stopping.
         }
     }
 }

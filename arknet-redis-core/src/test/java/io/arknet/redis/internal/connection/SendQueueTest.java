@@ -11,6 +11,9 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.arknet.redis.ClientOptions;
+import io.arknet.redis.internal.call.SingleRequest;
+import io.arknet.redis.internal.command.CommandSpec;
+import io.arknet.redis.support.Replies;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
@@ -39,6 +42,43 @@ class SendQueueTest extends HandDriven {
         loop.runTasks();
 
         assertThat(written).isEqualTo(requests);
+    }
+
+    @Test
+    void aRefusedCallThatIsCancelledDuringASweepGivesItsBudgetBack() {
+        Request<?> first = submitAwaited("A");
+        // Stands for another thread, which cancels the first while the sweep is releasing the second.
+        Request<?> second = new SingleRequest<>(CommandSpec.raw("B"), "host:1") {
+            @Override
+            public int weight() {
+                if (isSettled()) {
+                    first.cancel(false);
+                }
+                return 1;
+            }
+        };
+        second.prepare(DEADLINE.toNanos(), Thread.currentThread());
+        sendQueue.submit(second);
+        loop.runTasks();
+        written.forEach(request -> replies.onReply(Replies.reader("-LOADING the data set\r\n")));
+
+        second.cancel(false);
+        loop.runTasks();
+
+        assertThat(first).isCancelled();
+        assertThat(sendQueue.budget().commands()).isZero();
+    }
+
+    @Test
+    void aSweepThatCouldNotBeHandedOverIsMadeAtTheNextPoll() {
+        // As if it had been abandoned through the send queue that diverted it here.
+        send("BLPOP", "k", "0").fail(Failure.CANCELLED);
+        loop.rejectTasks(new IllegalStateException("no heap"));
+        sendQueue.requestSweep();
+
+        sendQueue.poll();
+
+        assertThat(unblocks).isOne();
     }
 
     @Test
