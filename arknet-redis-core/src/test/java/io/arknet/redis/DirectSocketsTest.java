@@ -187,7 +187,7 @@ class DirectSocketsTest extends FaultScenario {
         redis.set("n", "1");
         var caller = heldWrite(() -> {
             redis.eval(unnamed, List.of("other"), "n");
-            return cached.get("n");
+            return List.of(cached.get("n"));
         });
 
         RedisFuture<String> afterScript;
@@ -198,7 +198,7 @@ class DirectSocketsTest extends FaultScenario {
             });
             await().until(() -> figure("commandstats", "cmdstat_get:calls=") == 1);
             resumeWrites();
-            afterScript = caller.get();
+            afterScript = caller.get().get(0);
         }
 
         assertThat(afterScript.join()).isEqualTo("2");

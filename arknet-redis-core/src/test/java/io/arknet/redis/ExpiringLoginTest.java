@@ -172,7 +172,7 @@ class ExpiringLoginTest extends FaultScenario {
 
         for (; figure("stats", "total_connections_received:") < wanted; published++) {
             server().command("PUBLISH", "news", "same");
-            client.pubSub().subscribe(message -> {}, "other").unsubscribe();
+            var unused = client.pubSub().subscribe(message -> {}, "other").unsubscribe();
             server().command("PUBLISH", "news", "same");
         }
         server().command("PUBLISH", "news", "end");

@@ -164,8 +164,8 @@ class HandshakeTest extends ClientScenario {
 
     @Test
     void aResp2ProxyThatHangsUpOnClientIsUsable() throws Exception {
-        ServerSocket proxy = own(new ServerSocket(0, 8, InetAddress.getByName("127.0.0.1")));
-        OtherThread.calls(() -> {
+        ServerSocket proxy = own(new ServerSocket(0, 8, InetAddress.getByAddress(new byte[] {127, 0, 0, 1})));
+        OtherThread<Socket> kept = OtherThread.calls(() -> {
             while (true) {
                 Socket socket = proxy.accept();
                 byte[] input = new byte[1024];
@@ -180,6 +180,7 @@ class HandshakeTest extends ClientScenario {
         RedisClient client =
                 connect(target("redis://127.0.0.1:" + proxy.getLocalPort()).protocol(Protocol.RESP2));
 
+        assertThat(kept.get().isClosed()).isFalse();
         assertThat(client.status().connected()).isTrue();
     }
 

@@ -75,6 +75,7 @@ class ClusterByOneAddressTest {
     }
 
     @Test
+    @SuppressWarnings("ThreadPriorityCheck") // The yield only spreads the calls over the switch.
     void whatWasAskedForWhileItWasUnreachableIsDoneInOrder() throws Exception {
         other.command("SET", "{" + foreign + "}seen", "v");
         try (FaultRelay relay = FaultRelay.to(node)) {

@@ -75,7 +75,7 @@ public final class CommandValidator {
                 : null;
     }
 
-    /** @param slot that of the transaction's earlier commands */
+    /** Checks one command of a transaction whose earlier commands are on this slot. */
     public static @Nullable Failure checkClusterTransaction(CommandSpec<?> command, int slot) {
         Fanout fanout = command.fanout();
         if (command.is(Trait.SCANS_KEYSPACE) || (fanout != null && fanout.target() != Fanout.Target.SLOTS)) {

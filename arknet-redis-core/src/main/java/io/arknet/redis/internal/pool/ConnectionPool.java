@@ -83,7 +83,6 @@ public final class ConnectionPool implements Shutdown.Target, TopologyListener, 
     private final Set<Loan> checking = new HashSet<>();
 
     private final AtomicReference<ReturnFailures> returnFailures = new AtomicReference<>(new ReturnFailures(0, null));
-    private final Runnable reviewSoon = () -> wake(this::review);
     private volatile boolean closed;
     private volatile @Nullable RedisException obstacle;
 
@@ -105,7 +104,7 @@ public final class ConnectionPool implements Shutdown.Target, TopologyListener, 
      */
     public <L> CompletableFuture<@Nullable L> acquire(
             byte @Nullable [] key, long deadline, boolean mayQueue, Function<Loan, L> toLease) {
-        var waiter = new Acquisition<L>(key, deadline, mayQueue, setup, toLease, reviewSoon);
+        var waiter = new Acquisition<L>(key, deadline, mayQueue, setup, toLease, this::reviewSoon);
         try {
             if (!closed && !lendAtOnce(waiter)) {
                 arriving.add(waiter);
@@ -346,7 +345,11 @@ public final class ConnectionPool implements Shutdown.Target, TopologyListener, 
 
     @Override
     public void onChanged() {
-        reviewSoon.run();
+        reviewSoon();
+    }
+
+    private void reviewSoon() {
+        wake(this::review);
     }
 
     /** A waiter without a key can go to any primary, so it leaves one that has become unreachable. */
