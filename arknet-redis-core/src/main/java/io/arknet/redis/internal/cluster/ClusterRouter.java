@@ -86,6 +86,7 @@ final class ClusterRouter implements Wire {
             front.submit(request);
         }
     }
+
     /**
      * Only for one command on one slot, whose redirect proves that it did not run, and with no call ahead of it. A
      * pipeline would keep the redirect as its command's result.

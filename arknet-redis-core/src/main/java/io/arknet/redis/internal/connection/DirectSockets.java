@@ -116,7 +116,7 @@ public final class DirectSockets implements Recoverable {
         return budget;
     }
 
-    /** If any call is under way, the shared connection's listener hears of progress once none is. */
+    /** If any call is under way, the shared connection is swept and its listener hears of progress once none is. */
     boolean hasCalls() {
         boolean any = Arrays.stream(sockets).anyMatch(socket -> socket.call() != null);
         awaited |= any;
@@ -185,6 +185,7 @@ public final class DirectSockets implements Recoverable {
         }
         if (awaited && !hasCalls()) {
             awaited = false;
+            shared.sweep(); // Its drain timeout has waited for them.
             shared.listener().onProgress();
         }
     }

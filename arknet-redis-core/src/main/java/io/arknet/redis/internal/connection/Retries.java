@@ -49,7 +49,8 @@ final class Retries {
         }
     }
 
-    void dropSettled() { // Each is asked once, since another thread may cancel it at any moment.
+    void dropSettled() {
+        // Each is asked once, since another thread may cancel it at any moment.
         requests.removeIf(request -> {
             boolean settled = request.isSettled();
             if (settled) {
