@@ -1,23 +1,31 @@
 package io.arknet.redis;
 
+import static io.arknet.redis.Gap.Reason.RECONNECTED;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.arknet.redis.support.ClientLog;
+import io.arknet.redis.support.ScarceHeapIoThread;
 import io.arknet.redis.testkit.Flavor;
 import io.arknet.redis.testkit.RedisCluster;
 import io.arknet.redis.testkit.RedisServer;
 import io.arknet.redis.testkit.ScriptedServer;
 import io.arknet.redis.testkit.SentinelGroup;
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
@@ -27,6 +35,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each token is a user of its own, which is deleted when it expires. That closes the connections that still hold it. */
 class ExpiringLoginTest extends FaultScenario {
@@ -179,6 +188,85 @@ class ExpiringLoginTest extends FaultScenario {
 
         await().until(() -> heard.contains("end"));
         assertThat(heard).hasSize(2 * published + 1).containsOnly("same", "end");
+    }
+
+    @Test
+    void noMessageIsRepeatedAfterTheHeapRanOutWhileAResp2SubscriptionMoved() {
+        ScarceHeapIoThread scarce = new ScarceHeapIoThread();
+        ConnectOptions target = supplied(() -> token("app", ofMillis(100)))
+                .protocol(Protocol.RESP2)
+                .build();
+        RedisClient client = clients.track(RedisClient.start(target, patient().build(), () -> scarce, resolver));
+        List<Object> heard = subscribe(client, "news");
+
+        // The first steps of a move lie between giving up the old connection and taking the new.
+        for (int step = 1; step <= 12; step++) {
+            scarce.failStep("moveTo", step);
+            int errors = step;
+            await().until(() -> scarce.errorsThrown() == errors && Collections.frequency(heard, RECONNECTED) == errors);
+            server().command("PUBLISH", "news", "after " + step);
+            server().command("PUBLISH", "news", "end " + step);
+            await().until(() -> heard.contains("end " + errors));
+            assertThat(heard).containsOnlyOnce("after " + step);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aReadOfNewEntriesMissesNoneWhileItIsInterrupted(boolean onCluster) {
+        RedisServer server = onCluster
+                ? own(RedisCluster.builder().primaries(1).replicasPerPrimary(0).start())
+                        .primaryOf("s")
+                : server();
+        server.command("ACL", "SETUSER", "app", "on", ">secret", "~*", "+@all");
+        server.command("XADD", "{s}old", "1-1", "field", "old");
+        tap = () -> new ChannelInboundHandlerAdapter() {
+            @Override
+            public void channelRead(ChannelHandlerContext context, Object input) {
+                if (((ByteBuf) input).toString(UTF_8).startsWith("-UNBLOCKED")) {
+                    server.command("XADD", "{s}old", "2-1", "field", "new");
+                    server.command("XADD", "{s}none", "1-1", "field", "new");
+                }
+                context.fireChannelRead(input);
+            }
+        };
+        RedisClient client = connect(target(server.url()).credentials(() -> token("app", ofMillis(400))), patient());
+
+        Reply read = client.call(command("XREAD BLOCK 0 STREAMS {s}old {s}none $ $"), ofSeconds(5));
+
+        assertThat(read.asList().stream()
+                        .filter(Reply.Array.class::isInstance)
+                        .map(entries -> entries.asList().get(0).asList().get(0).asString()))
+                .containsExactly("2-1", "1-1");
+    }
+
+    @Test
+    void aSupplierThatIgnoresInterruptsHoldsOnlySoManyThreads() {
+        AtomicInteger asked = new AtomicInteger();
+        Semaphore answer = new Semaphore(1);
+        Supplier<Credentials> stuck = () -> {
+            asked.incrementAndGet();
+            answer.acquireUninterruptibly();
+            return token("app", ofSeconds(400));
+        };
+        RedisClient client = connect(supplied(stuck), patient().heartbeatInterval(LONG_WAIT.multipliedBy(10)));
+        try {
+            for (int i = 0; i < 400; i++) {
+                int before = asked.get();
+                io.skip(PATIENCE);
+                await().until(() -> asked.get() > before || before > 250);
+            }
+            assertThat(asked).hasValueLessThan(300);
+        } finally {
+            answer.release(Integer.MAX_VALUE);
+        }
+
+        await().until(() -> {
+            int before = asked.get();
+            io.skip(ofSeconds(2));
+            return asked.get() > before;
+        });
+        assertThat(client.sync().incr("n")).isOne();
     }
 
     @Test

@@ -9,6 +9,7 @@ import io.netty.util.ReferenceCountUtil;
 import java.time.Duration;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
 
 /**
  * An IO thread on which the heap can seem to be full. Its state machines read the clock, queue tasks, set timers and
@@ -16,9 +17,7 @@ import java.util.concurrent.atomic.AtomicLong;
  */
 public final class ScarceHeapIoThread extends IoThread {
     private final AtomicLong thrown = new AtomicLong();
-    private volatile Shortage shortage;
-
-    private record Shortage(SplittableRandom random, int oneIn) {}
+    private volatile BooleanSupplier shortage;
 
     public ScarceHeapIoThread() {
         super("scarce");
@@ -26,7 +25,16 @@ public final class ScarceHeapIoThread extends IoThread {
 
     /** From now on, one in so many of those steps throws. */
     public void beginShortage(SplittableRandom random, int oneIn) {
-        shortage = new Shortage(random, oneIn);
+        shortage = () -> random.nextInt(oneIn) == 0;
+    }
+
+    /** Of the steps that are taken inside a method of this name, only the one with this number throws. */
+    public void failStep(String method, int number) {
+        AtomicLong steps = new AtomicLong();
+        shortage = () -> StackWalker.getInstance()
+                        .walk(frames ->
+                                frames.anyMatch(frame -> frame.getMethodName().equals(method)))
+                && steps.incrementAndGet() == number;
     }
 
     public void endShortage() {
@@ -38,8 +46,8 @@ public final class ScarceHeapIoThread extends IoThread {
     }
 
     private void allocate() {
-        Shortage now = shortage;
-        if (now != null && isCurrent() && now.random().nextInt(now.oneIn()) == 0) {
+        BooleanSupplier now = shortage;
+        if (now != null && isCurrent() && now.getAsBoolean()) {
             thrown.incrementAndGet();
             throw new OutOfMemoryError("thrown on purpose");
         }

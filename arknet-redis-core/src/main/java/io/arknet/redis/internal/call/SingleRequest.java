@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One command. */
 public class SingleRequest<T extends @Nullable Object> extends Request<T> {
-    private final CommandSpec<T> command;
+    private CommandSpec<T> command;
     private final String endpoint;
     private @Nullable T value;
     private @Nullable RedisException error;
@@ -52,6 +52,12 @@ public class SingleRequest<T extends @Nullable Object> extends Request<T> {
         } else {
             BlockTime.shorten(command, System.nanoTime() - blockedSince).writeTo(writer);
         }
+    }
+
+    @Override
+    public boolean replaceArgument(int position, String argument) {
+        command = command.replacing(position, argument);
+        return true;
     }
 
     @Override

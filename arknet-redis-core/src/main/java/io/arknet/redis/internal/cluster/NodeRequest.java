@@ -139,6 +139,11 @@ final class NodeRequest extends Request<Void> {
     }
 
     @Override
+    public boolean replaceArgument(int position, String argument) {
+        return commands.get(0) instanceof SubCommand.Whole && call.request.replaceArgument(position, argument);
+    }
+
+    @Override
     public boolean hasDropped(int index) {
         return latestIndexInCall < 0 || call.request.hasDropped(latestIndexInCall);
     }

@@ -227,6 +227,13 @@ public final class CommandSpec<T extends @Nullable Object> implements Command<T>
         return rawLike(changed);
     }
 
+    /** As {@link #with}, for an argument that changes neither the keys nor how the reply is read. */
+    public CommandSpec<T> replacing(int position, String argument) {
+        byte[][] changed = with(position, argument).arguments;
+        return new CommandSpec<>(
+                name, traits, changed, count, firstKey, otherKeys, flags, blockTime, scriptDigest, decoder);
+    }
+
     /** A raw command like this one, with more arguments. */
     public CommandSpec<Reply> followedBy(String... more) {
         return rawLike(Stream.concat(

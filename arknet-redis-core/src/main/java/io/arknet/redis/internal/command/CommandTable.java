@@ -196,6 +196,7 @@ final class CommandTable {
         each("BLMOVE BRPOPLPUSH", row -> row.blocks(seconds(LAST)));
         each("BLMOVEM", row -> row.blocks(seconds(5)));
         each("XREAD XREADGROUP", row -> row.blocks(millisAfterBlock(1)));
+        mark(Trait.READS_AFTER_IDS, "XREAD");
         each("TS.READ", row -> row.blocks(millisAfterBlock(3)));
         each("WAIT WAITAOF", row -> row.blocks(millis(LAST)).is(Trait.AWAITS_DURABILITY));
     }

@@ -42,6 +42,8 @@ public enum Trait {
     SETS_WATCH,
     /** Inside {@code MULTI} the server runs or rejects it at once instead of queueing it. */
     NOT_QUEUED,
+    /** An id follows its keys for each of them, and {@code $} stands for the stream's last id when the command arrives. */
+    READS_AFTER_IDS,
     /** It takes the options of {@code SET}, which include a comparison with a digest. */
     SET_OPTIONS
 }

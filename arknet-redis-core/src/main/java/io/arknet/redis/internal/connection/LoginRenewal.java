@@ -8,7 +8,9 @@ import io.arknet.redis.internal.loop.Callbacks;
 import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.loop.Loop;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -89,7 +91,7 @@ final class LoginRenewal {
         scheduleAttempt();
         source.fetchFor(this);
         if (isDue() && !unblocking && replies.isBlocked()) {
-            unblock();
+            interrupt(replies.toList().get(0));
         }
     }
 
@@ -140,21 +142,43 @@ final class LoginRenewal {
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // The callback takes every outcome.
-    private void unblock() {
-        if (connection.clientId() == 0 || !replies.resendWhenUnblocked()) {
+    private void interrupt(Request<?> blocked) {
+        List<LastIdLookup> lookups = LastIdLookup.allFor(blocked);
+        // The control connection would look in another database, and the other commands of a pipeline would run again.
+        boolean looksElsewhere = !lookups.isEmpty() && connection.listener().mayHaveSwitchedSession();
+        if (connection.clientId() == 0 || blocked.size() > 1 || looksElsewhere) {
             source.noteFailure("a blocking command cannot be interrupted for it");
             return;
         }
         unblocking = true;
+        lookups.forEach(control.get()::send);
+        CompletableFuture.allOf(lookups.toArray(LastIdLookup[]::new)).whenComplete(Callbacks.internal((done, lost) -> {
+            if (!lookups.stream().allMatch(LastIdLookup::hasReplaced)) {
+                endUnblocking("the $ of a blocked XREAD could not be replaced with an id from XREVRANGE");
+            } else if (replies.resendWhenUnblocked(blocked)) {
+                unblock();
+            } else {
+                endUnblocking(null);
+            }
+        }));
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The callback takes every outcome.
+    private void unblock() {
         InternalRequest unblock =
                 new InternalRequest("CLIENT", "UNBLOCK", Long.toString(connection.clientId()), "ERROR");
-        unblock.whenComplete(Callbacks.internal((done, lost) -> {
-            unblocking = false;
-            if (lost != null || unblock.error() != null) {
-                source.noteFailure("CLIENT UNBLOCK, which interrupts a blocking command for it, did not succeed");
-            }
-            loop.executeUnlessStopped(() -> connection.listener().onProgress());
-        }));
+        unblock.whenComplete(Callbacks.internal((done, lost) -> endUnblocking(
+                lost == null && unblock.error() == null
+                        ? null
+                        : "CLIENT UNBLOCK, which interrupts a blocking command for it, did not succeed")));
         control.get().send(unblock);
+    }
+
+    private void endUnblocking(@Nullable String failure) {
+        unblocking = false;
+        if (failure != null) {
+            source.noteFailure(failure);
+        }
+        loop.executeUnlessStopped(() -> connection.listener().onProgress());
     }
 }

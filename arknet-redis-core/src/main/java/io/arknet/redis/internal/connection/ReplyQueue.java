@@ -92,10 +92,9 @@ final class ReplyQueue {
         return first != null && first.blocks() && (first.isSettled() || isBeingEnded(first));
     }
 
-    /** False unless the blocked request is one command: the others of a pipeline would run, or have run. */
-    boolean resendWhenUnblocked() {
-        Request<?> first = pending.peek();
-        interrupted = first != null && first.size() == 1;
+    /** False if the request has left meanwhile. */
+    boolean resendWhenUnblocked(Request<?> blocked) {
+        interrupted = blocked.equals(pending.peek());
         return interrupted;
     }
 

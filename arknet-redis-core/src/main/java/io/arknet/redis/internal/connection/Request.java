@@ -155,6 +155,11 @@ public abstract class Request<T extends @Nullable Object> extends GuardedFuture<
         return blocks() && !hasNothingBehindIt() && !waitsForData();
     }
 
+    /** Changes an argument of its one command for later attempts. False if it cannot. For the IO thread. */
+    public boolean replaceArgument(int position, String argument) {
+        return false;
+    }
+
     /** Whether it can be sent again after a lost connection, given how many replies it has had. */
     protected boolean isRepeatable(int answered) {
         return false;

@@ -22,6 +22,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -33,6 +34,9 @@ import org.jspecify.annotations.Nullable;
 public class IoThread implements Loop {
     /** How often {@link Recoverable#poll} is called, which also bounds the delay from a wake-up that was lost. */
     static final long POLL_INTERVAL = MILLISECONDS.toNanos(100);
+
+    /** Work that ignores the interrupt at its deadline keeps its thread, and each new attempt would take another. */
+    private static final int MOST_STUCK = 256;
 
     private static final long ORIGIN = System.nanoTime();
     private static final AtomicInteger INSTANCES = new AtomicInteger();
@@ -194,6 +198,12 @@ public class IoThread implements Loop {
 
     /** Gets a value on another thread and reports here. Past the deadline it is interrupted, and nothing is reported. */
     public <T> void offload(Callable<T> work, long deadline, BiConsumer<@Nullable T, @Nullable Throwable> outcome) {
+        if (chores.size() >= MOST_STUCK
+                && chores.stream().filter(Future::isCancelled).count() >= MOST_STUCK) {
+            String why = MOST_STUCK + " earlier name lookups or calls of the credentials supplier have not returned";
+            execute(() -> outcome.accept(null, new RejectedExecutionException(why)));
+            return;
+        }
         FutureTask<T> task = new FutureTask<>(work);
         chores.add(task);
         Runnable cancelTimer = schedule(() -> task.cancel(true), deadline - now());

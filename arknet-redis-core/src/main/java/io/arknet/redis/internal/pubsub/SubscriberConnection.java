@@ -131,6 +131,9 @@ final class SubscriberConnection implements ReconnectingConnection.Observer {
 
     @Override
     public void onConnected(Connection fresh, ServerInfo server) {
+        if (!moving) {
+            dropRegistrations(); // An error in the middle of a move ends the old socket without word of its loss.
+        }
         connection = fresh;
         fresh.sortWith(SubscriberConnection::isReply);
         owner.onSubscriberConnected();
@@ -238,15 +241,19 @@ final class SubscriberConnection implements ReconnectingConnection.Observer {
     void close(Failure why) {
         Connection old = connection;
         connection = null;
-        duplicates = 0;
-        byTopic.values().forEach(all -> all.forEach(registration -> registration.state = State.LOST));
-        byTopic.clear();
+        dropRegistrations();
         if (handover != null) {
             handover.giveUp();
         }
         if (old != null) {
             old.close(why);
         }
+    }
+
+    private void dropRegistrations() {
+        duplicates = 0;
+        byTopic.values().forEach(all -> all.forEach(registration -> registration.state = State.LOST));
+        byTopic.clear();
     }
 
     void terminate(Failure why) {
