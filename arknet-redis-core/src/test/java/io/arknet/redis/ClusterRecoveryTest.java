@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -63,6 +64,26 @@ class ClusterRecoveryTest {
         } finally {
             io.endShortage();
             client.closeAndWait();
+        }
+    }
+
+    @Test
+    void oneAddressLeadsToTheWholeClusterWhereverTheHeapRanOutOnTheWay() {
+        cluster.flushAll();
+        ConnectOptions target =
+                ConnectOptions.fromUrl(cluster.primaries().get(0).url());
+        String foreign = cluster.keyOn(cluster.primaries().get(1), "k");
+        long errors = 1;
+        for (int step = 1; errors > 0; step++) {
+            ScarceHeapIoThread io = new ScarceHeapIoThread();
+            io.failStep("becomeCluster", step);
+            try (RedisClient client =
+                    RedisClient.start(target, ClientOptions.defaults(), () -> io, InetAddress::getAllByName)) {
+                await().until(() -> client.status().connected());
+
+                assertThat(client.sync().incr(foreign)).isEqualTo(step);
+                errors = io.errorsThrown();
+            }
         }
     }
 

@@ -130,6 +130,26 @@ class ClusterByOneAddressTest {
                         closed -> assertThat(closed.code()).isEqualTo(ErrorCode.CLOSED));
     }
 
+    @Test
+    void soDoesOneThatBeganBeforeTheClusterWasFound() {
+        RedisClient client;
+        RedisFuture<Long> last;
+        CompletableFuture<Void> closing;
+        node.freeze();
+        try {
+            client = clients.track(RedisClient.start(ConnectOptions.fromUrl(node.url()), ClientOptions.defaults()));
+            last = client.async().incr(foreign);
+            var pop = client.async().blpop(Duration.ZERO, own);
+            closing = CompletableFuture.runAsync(client::closeAndWait);
+            await().until(pop::isDone);
+        } finally {
+            node.thaw();
+        }
+
+        closing.join();
+        assertThat(last.join()).isOne();
+    }
+
     @ParameterizedTest
     @EnumSource
     void oneNodeCanBeUsedAlone(Protocol protocol) {

@@ -25,6 +25,10 @@ public final class Standalone extends Router {
     private final RoleMonitor roles;
     private final Function<ClusterTopology, Router> clusterRouter;
     private volatile @Nullable Router successor;
+
+    /** The successor from before it may take calls, so that a handover which is repeated after an error makes only one. */
+    private @Nullable Router incoming;
+
     private volatile boolean closed;
     private Failure ending = CLOSED;
 
@@ -75,8 +79,8 @@ public final class Standalone extends Router {
 
     @Override
     public void onClusterFound(ClusterTopology found) {
-        topology.removeListener(this);
-        Router cluster = clusterRouter.apply(found);
+        Router cluster = incoming == null ? clusterRouter.apply(found) : incoming;
+        incoming = cluster;
         cluster.inherit(this);
         cluster.start();
         node.sendQueue().forwardTo(cluster, cluster::adopt);
@@ -84,6 +88,7 @@ public final class Standalone extends Router {
         if (closed) {
             cluster.shutAdmission();
         }
+        topology.removeListener(this);
     }
 
     @Override
@@ -139,7 +144,15 @@ public final class Standalone extends Router {
             return;
         }
         node.endBlocking(CLOSED);
-        services.drain(CLOSED, () -> node.drain(CLOSED, whenIdle));
+        // The node is also idle once a cluster has taken its calls over.
+        Runnable whenNodeIdle = () -> {
+            if (successor == null) {
+                whenIdle.run();
+            } else {
+                successor.drain(whenIdle);
+            }
+        };
+        services.drain(CLOSED, () -> node.drain(CLOSED, whenNodeIdle));
     }
 
     @Override

@@ -19,8 +19,10 @@ import io.arknet.redis.internal.connection.RoleCheck;
 import io.arknet.redis.internal.connection.ServerInfo;
 import io.arknet.redis.internal.discovery.Health;
 import io.arknet.redis.internal.discovery.PrimaryDialer;
+import io.arknet.redis.internal.loop.IoThread;
 import io.arknet.redis.internal.loop.Log;
 import io.arknet.redis.internal.loop.Loop;
+import io.arknet.redis.internal.loop.Recoverable;
 import io.arknet.redis.internal.node.DialerFactory;
 import io.arknet.redis.internal.node.Node;
 import java.util.BitSet;
@@ -42,6 +44,7 @@ public final class SingleShardTopology extends Topology {
     private final Node primary;
     private final RoleMonitor roles;
     private final @Nullable PrimaryDialer finder;
+    private final Recoverable unfinishedHandover = this::handOver;
     private volatile @Nullable ClusterTopology successor;
 
     /** @param finder null for a fixed address */
@@ -87,22 +90,35 @@ public final class SingleShardTopology extends Topology {
         if (successor != null || termination != null || !options.reconnect() || target().socket() != null) {
             return;
         }
-        Log.info(Log.CLIENT, target().endpoint() + " is a node of a cluster, so the whole cluster is used");
-        ConnectOptions seed = target().toBuilder()
-                .host(ConnectOptions.defaults().host())
-                .port(ConnectOptions.defaults().port())
-                .cluster(ClusterOptions.of(target().endpoint()))
-                .build();
-        ClusterTopology cluster =
-                new ClusterTopology(loop, seed, options, dialers().forCluster(), listeners);
+        try {
+            Log.info(Log.CLIENT, target().endpoint() + " is a node of a cluster, so the whole cluster is used");
+            handOver();
+        } catch (Throwable thrown) {
+            IoThread.noteError(thrown, unfinishedHandover);
+            throw thrown;
+        }
+    }
+
+    /** Each step can be repeated after an error. */
+    private void handOver() {
+        ClusterTopology cluster = successor == null ? newCluster() : successor;
+        successor = cluster;
         removeListener(roles);
         loop.unregister(roles);
-        successor = cluster;
         listeners.forEach(listener -> listener.onClusterFound(cluster));
         listeners.forEach(listener -> listener.onRetired(primary));
         listeners.forEach(TopologyListener::onTick);
         primary.terminate(new Failure(ErrorCode.DISCONNECTED, "its address leads to a cluster now"));
         cluster.start(loop.now());
+    }
+
+    private ClusterTopology newCluster() {
+        ConnectOptions seed = target().toBuilder()
+                .host(ConnectOptions.defaults().host())
+                .port(ConnectOptions.defaults().port())
+                .cluster(ClusterOptions.of(target().endpoint()))
+                .build();
+        return new ClusterTopology(loop, seed, options, dialers().forCluster(), listeners);
     }
 
     @Override

@@ -155,9 +155,11 @@ public abstract sealed class Topology implements Recoverable permits SingleShard
         last.primaries().forEach(node -> node.setPrimary(next.primaries().contains(node)));
     }
 
-    /** It hears only of what happens from now on. For any thread. */
+    /** It hears only of what happens from now on. Does nothing the second time. For any thread. */
     public final void addListener(TopologyListener listener) {
-        listeners.add(listener);
+        if (!listeners.contains(listener)) {
+            listeners.add(listener);
+        }
     }
 
     /** For any thread. */
