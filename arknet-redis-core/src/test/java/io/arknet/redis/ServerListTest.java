@@ -11,6 +11,7 @@ import io.arknet.redis.testkit.RedisServer;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.Callable;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -141,6 +142,43 @@ class ServerListTest extends SentinelScenario {
         first.command("REPLICAOF", "NO", "ONE");
         awaitReadsOn(primary, client);
         assertThat(isOn(primary, client)).isTrue();
+    }
+
+    @Test
+    void losingOnlyTheConnectionThatPollsThePrimarySendsNoWriteToARival() {
+        startServers(Flavor.REDIS);
+        second.command("REPLICAOF", "NO", "ONE");
+        RedisClient client = connect(listing(primary, second).clientName("app"));
+        long shared = connectionId(client);
+        Callable<String> polling = () -> primary.command("CLIENT", "LIST")
+                .toString()
+                .lines()
+                .filter(line -> line.contains("name=app ") && line.contains("cmd=info"))
+                .map(line -> line.substring("id=".length(), line.indexOf(' ')))
+                .findFirst()
+                .orElse("");
+
+        primary.command("CLIENT", "KILL", "ID", await().until(polling, id -> !id.isEmpty()));
+        await().until(polling, id -> !id.isEmpty());
+
+        assertThat(isOn(primary, client)).isTrue();
+        assertThat(connectionId(client)).isEqualTo(shared);
+    }
+
+    @Test
+    void popsThatAreCancelledTogetherShareTheConnectionThatEndsThem() {
+        RedisClient client = connect(listing(server()).clientName("app"));
+        var pops = Stream.generate(() -> client.async().blpop(Duration.ZERO, "jobs"))
+                .limit(10)
+                .toList();
+        await().until(() -> server().command("INFO", "clients").toString().contains("\nblocked_clients:10"));
+
+        pops.forEach(pop -> pop.cancel(false));
+
+        await().until(() -> server().command("INFO", "clients").toString().contains("\nblocked_clients:0"));
+        assertThat(server().command("CLIENT", "LIST").toString().lines())
+                .filteredOn(line -> line.contains("name=app ") && line.contains("cmd=client"))
+                .hasSize(1);
     }
 
     @Test

@@ -11,6 +11,7 @@ import io.arknet.redis.internal.connection.HelloQuery;
 import io.arknet.redis.internal.connection.InternalRequest;
 import io.arknet.redis.internal.connection.Role;
 import io.arknet.redis.internal.connection.ServerInfo;
+import io.arknet.redis.internal.loop.Alarm;
 import io.arknet.redis.internal.loop.Callbacks;
 import io.arknet.redis.internal.loop.Loop;
 import io.arknet.redis.internal.node.DialerFactory;
@@ -59,6 +60,7 @@ final class ListedServer extends Monitor {
 
     private final Protocol protocol;
     private final Runnable onNews;
+    private final Alarm reportExpiry;
 
     private @Nullable Report report;
 
@@ -75,6 +77,7 @@ final class ListedServer extends Monitor {
         super(loop, address, dialers, options);
         this.protocol = protocol;
         this.onNews = onNews;
+        this.reportExpiry = new Alarm(loop, () -> noteDown("did not answer again after its connection was lost"));
     }
 
     /** Null while it is down, or has not been heard from yet. */
@@ -126,13 +129,17 @@ final class ListedServer extends Monitor {
         asking = false;
         poll.ringBy(loop.now() + POLL_INTERVAL);
         if (said.role() == Role.UNKNOWN) {
-            String message = address + " did not tell its role in reply to INFO or HELLO.";
-            onDialFailed(new RedisException(ErrorCode.CONNECTION_FAILED, false, message, null));
+            noteDown("did not tell its role in reply to INFO or HELLO");
         } else {
+            reportExpiry.cancel();
             report = said;
             failure = null;
             onNews.run();
         }
+    }
+
+    private void noteDown(String because) {
+        onDialFailed(new RedisException(ErrorCode.CONNECTION_FAILED, false, address + " " + because + ".", null));
     }
 
     @Override
@@ -142,8 +149,20 @@ final class ListedServer extends Monitor {
         ask(fresh);
     }
 
+    /** Its report stands until the next dial has told more, or one closed socket would send the writes to a rival. */
+    @Override
+    public void onLost(RedisException why) {
+        super.onLost(why);
+        if (report == null) {
+            onDialFailed(why);
+        } else {
+            reportExpiry.ringBy(loop.now() + PATIENCE);
+        }
+    }
+
     @Override
     public void onDialFailed(RedisException why) {
+        reportExpiry.cancel();
         report = null;
         failure = why;
         // In a task of its own: what follows closes other connections, and runs their callers' callbacks.

@@ -72,6 +72,5 @@ abstract class Monitor implements ReconnectingConnection.Observer {
         if (lost != null) {
             lost.close(new Failure(ErrorCode.DISCONNECTED, "it went silent"));
         }
-        onDialFailed(why);
     }
 }

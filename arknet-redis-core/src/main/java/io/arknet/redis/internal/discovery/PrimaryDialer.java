@@ -87,10 +87,22 @@ public final class PrimaryDialer implements ShardSource.Observer, Recoverable {
     /** A dialer for the primary, which reaches it with these options and TLS files. */
     public Dialer using(DialerFactory dialers) {
         return new Dialer() {
+            private @Nullable Address latestAddress;
+            private @Nullable Dialer latest;
+
+            /** One for all connections to an address, which then share their control connection and new logins. */
+            private Dialer to(Address address) {
+                if (latest == null || !address.equals(latestAddress)) {
+                    latest = dialers.to(address);
+                    latestAddress = address;
+                }
+                return latest;
+            }
+
             @Override
             public void dial(long since, Outcome outcome) {
                 pausing.remove(outcome);
-                Attempt attempt = new Attempt(dialers, since, outcome);
+                Attempt attempt = new Attempt(this::to, since, outcome);
                 attempts.add(attempt);
                 source.refreshIfStale();
                 loop.execute(attempt::proceed);
@@ -98,7 +110,7 @@ public final class PrimaryDialer implements ShardSource.Observer, Recoverable {
 
             @Override
             public void reset(Connection connection, Runnable whenClean) {
-                dialers.to(Objects.requireNonNull(primary)).reset(connection, whenClean);
+                to(Objects.requireNonNull(primary)).reset(connection, whenClean);
             }
         };
     }

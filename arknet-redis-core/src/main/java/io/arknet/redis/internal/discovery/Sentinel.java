@@ -277,6 +277,7 @@ final class Sentinel extends Monitor {
     public void onLost(RedisException why) {
         group.hold().onDisconnected(this);
         super.onLost(why);
+        report(null, why);
     }
 
     @Override
