@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Moves each sub-command from state to state, as {@link ClusterCall} describes. When an attempt is over, the sub-command
- * either ends, or certainly did not run and goes again.
+ * either ends, or certainly did not run and goes again: {@link #follow} leaves it with the {@link SlotBarrier}, which
+ * hands it to {@link ClusterRouter#resend}.
  */
 final class RedirectHandler {
     private final ClusterRouter router;

@@ -1,4 +1,7 @@
-/** Redis Cluster: which node owns a slot, and how a call gets there. */
+/**
+ * Redis Cluster: how a call gets to its slot's node. Start at {@code ClusterCall}, which follows a {@code MOVED}. The
+ * slot map is in the {@code topology} package.
+ */
 @NullMarked
 package io.arknet.redis.internal.cluster;
 

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Each public method of a subclass returns a {@code Command} and becomes a method of every view, with the same
  * name, parameters and Javadoc. The literals given to {@link #read} and {@link #write} become {@code CommandNames}.
  * A command that has nothing to do for an empty collection returns {@code Decoders.unsent}, and is then not sent.
+ * Its traits, such as whether it blocks or can be cached, go in {@code CommandTable}, which raw calls use too.
  */
 abstract class Definitions<K, V> {
     final Codecs<K, V> codecs;
