@@ -24,9 +24,11 @@ import org.springframework.util.unit.DataSize;
  * @param enabled Whether to provide the client, the pool and their health contributors.
  * @param url Server and login as one redis:// or rediss:// URL. Separate options fill in what it leaves out.
  * @param host Server's name, or its IPv4 or IPv6 address.
- * @param port Server's port, with or without TLS. * @param socket Path of the server's Unix socket, in place of url, host and port.
+ * @param port Server's port, with or without TLS.
+ * @param socket Path of the server's Unix socket, in place of url, host and port.
  * @param addressMap Entries of announced=reachable, each side host or host:port, for servers behind NAT or Docker.
- * @param servers A primary and its replicas, each as host or host:port, in place of url, host and port. * @param discoverCluster Whether to use the whole cluster if the host turns out to be one of its nodes.
+ * @param servers A primary and its replicas, each as host or host:port, in place of url, host and port.
+ * @param discoverCluster Whether to use the whole cluster if the host turns out to be one of its nodes.
  * @param username ACL user. Without one, a password logs in as the default user.
  * @param password Login password. Quote it in YAML.
  * @param clientName Name that CLIENT LIST shows: printable ASCII without spaces.

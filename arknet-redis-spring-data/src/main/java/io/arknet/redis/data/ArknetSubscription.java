@@ -246,7 +246,7 @@ final class ArknetSubscription implements Subscription {
     }
 
     /** Without names, it removes all of the kind. */
-    private void remove(boolean arePatterns, byte[] @Nullable [] given) {
+    private void remove(boolean arePatterns, byte @Nullable [][] given) {
         byte[][] names = given == null || given.length == 0 ? names(arePatterns).toArray(byte[][]::new) : given;
         var open = subscription;
         if (!isAlive() || open == null || names.length == 0) {

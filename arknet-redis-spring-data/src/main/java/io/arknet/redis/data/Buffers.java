@@ -14,7 +14,7 @@ final class Buffers {
     /** May be the buffer's own array, which is safe because a command copies its arguments. */
     static byte[] bytes(@Nullable ByteBuffer buffer) {
         Assert.notNull(buffer, "A key or value is null");
-        if (buffer.hasArray() && buffer.remaining() == buffer.array().length) {
+        if (buffer.hasArray() && buffer.arrayOffset() == 0 && buffer.remaining() == buffer.array().length) {
             return buffer.array();
         }
         byte[] copy = new byte[buffer.remaining()];

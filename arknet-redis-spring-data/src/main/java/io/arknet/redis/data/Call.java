@@ -38,7 +38,7 @@ record Call<T extends @Nullable Object>(
     }
 
     /** For a result that came without its type. */
-    @SuppressWarnings("unchecked")
+    @SuppressWarnings({"unchecked", "NullAway"}) // Null only where T is nullable.
     @Nullable
     Object converted(@Nullable Object result) {
         return converter == null ? null : convert(command, (T) result, converter);

@@ -180,7 +180,7 @@ final class ReactiveStringGroup extends ReactiveGroup<StringGroup> implements Re
 
     @Override
     public Flux<MultiValueResponse<BitFieldCommand, Long>> bitField(Publisher<BitFieldCommand> commands) {
-        return lists(commands, (strings, command) -> strings.bitField(key(command), command.getSubCommands()));
+        return lists(commands, (strings, command) -> strings.bitField(key(command), given(command.getSubCommands())));
     }
 
     @Override

@@ -6,6 +6,7 @@ import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
@@ -20,8 +21,8 @@ final class StaleEntries {
     private static final Logger log = LoggerFactory.getLogger(StaleEntries.class);
     private static final int MOST_KEYS = 65_536;
 
-    private final Map<ByteBuffer, Removal> keys = new ConcurrentHashMap<>();
-    private final Map<Pattern, Removal> patterns = new ConcurrentHashMap<>();
+    private final ConcurrentMap<ByteBuffer, Removal> keys = new ConcurrentHashMap<>();
+    private final ConcurrentMap<Pattern, Removal> patterns = new ConcurrentHashMap<>();
     private final AtomicBoolean sweeping = new AtomicBoolean();
     private final Executor background;
     private boolean failing;
@@ -100,8 +101,9 @@ final class StaleEntries {
         RuntimeException ofKeys = removeAll(keys);
         return ofKeys != null ? ofKeys : ofPatterns;
     }
+
     /** Goes on after a failure, which may be one node's, unless the application is waiting to stop. */
-    private <K> @Nullable RuntimeException removeAll(Map<K, Removal> removals) {
+    private <K> @Nullable RuntimeException removeAll(ConcurrentMap<K, Removal> removals) {
         RuntimeException failure = null;
         for (Map.Entry<K, Removal> entry : removals.entrySet()) {
             try {
