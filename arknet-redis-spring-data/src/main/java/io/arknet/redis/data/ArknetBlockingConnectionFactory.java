@@ -69,13 +69,13 @@ public class ArknetBlockingConnectionFactory implements RedisConnectionFactory {
         return exception instanceof DataAccessException translated ? translated : null;
     }
 
-    final void requireCluster() {
+    void requireCluster() {
         if (!isOnCluster()) {
             throw new InvalidDataAccessApiUsageException("Cluster is not configured");
         }
     }
 
-    final boolean isOnCluster() {
+    boolean isOnCluster() {
         return client.connectOptions().cluster() != null;
     }
 }

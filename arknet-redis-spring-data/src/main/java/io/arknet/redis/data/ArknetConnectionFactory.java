@@ -26,6 +26,8 @@ import org.springframework.data.redis.connection.RedisClusterConnection;
  * whether the command {@linkplain RedisException#mayHaveRun() may have run}.
  */
 public class ArknetConnectionFactory extends ArknetBlockingConnectionFactory implements ReactiveRedisConnectionFactory {
+    private final PolledGroups polled = new PolledGroups();
+
     /**
      * Uses a client and a pool for the same server and database. Closing them remains the caller's job. Give it
      * {@linkplain RedisClient#pool() the client's own pool}, whose writes show at once in the client's local cache.
@@ -36,12 +38,12 @@ public class ArknetConnectionFactory extends ArknetBlockingConnectionFactory imp
 
     @Override
     public ReactiveRedisConnection getReactiveConnection() {
-        return isOnCluster() ? getReactiveClusterConnection() : new ArknetReactiveConnection(client(), pool());
+        return isOnCluster() ? getReactiveClusterConnection() : new ArknetReactiveConnection(client(), pool(), polled);
     }
 
     @Override
     public ReactiveRedisClusterConnection getReactiveClusterConnection() {
         requireCluster();
-        return new ArknetReactiveClusterConnection(client(), pool());
+        return new ArknetReactiveClusterConnection(client(), pool(), polled);
     }
 }

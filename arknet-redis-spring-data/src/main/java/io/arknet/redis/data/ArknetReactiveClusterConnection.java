@@ -23,8 +23,8 @@ import reactor.core.publisher.Mono;
 
 /** Adds the commands about a cluster and its nodes. Most take several round trips, so the blocking driver runs them off the thread. */
 final class ArknetReactiveClusterConnection extends ArknetReactiveConnection implements ReactiveRedisClusterConnection {
-    ArknetReactiveClusterConnection(RedisClient client, RedisPool pool) {
-        super(client, pool);
+    ArknetReactiveClusterConnection(RedisClient client, RedisPool pool, PolledGroups polled) {
+        super(client, pool, polled);
     }
 
     @Override

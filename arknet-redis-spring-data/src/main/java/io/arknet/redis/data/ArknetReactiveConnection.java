@@ -22,8 +22,10 @@ import reactor.core.publisher.Mono;
 sealed class ArknetReactiveConnection implements ReactiveRedisConnection permits ArknetReactiveClusterConnection {
     final ReactiveSession session;
     private final ReactivePubSubGroup pubSub;
+    private final PolledGroups polled;
 
-    ArknetReactiveConnection(RedisClient client, RedisPool pool) {
+    ArknetReactiveConnection(RedisClient client, RedisPool pool, PolledGroups polled) {
+        this.polled = polled;
         session = new ReactiveSession(client, pool);
         pubSub = new ReactivePubSubGroup(session);
     }
@@ -75,7 +77,7 @@ sealed class ArknetReactiveConnection implements ReactiveRedisConnection permits
 
     @Override
     public ReactiveClusterStreamCommands streamCommands() {
-        return new ReactiveStreamGroup(session);
+        return new ReactiveStreamGroup(session, polled);
     }
 
     @Override

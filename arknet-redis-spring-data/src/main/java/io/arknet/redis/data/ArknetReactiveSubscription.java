@@ -192,6 +192,7 @@ final class ArknetReactiveSubscription implements ReactiveSubscription {
             List<ByteBuffer> added = CommandGroup.each(Arrays.asList(given), Topics::copyOf);
             return Mono.defer(() -> {
                 Subscription<byte[]> open = open();
+                owner.track(ArknetReactiveSubscription.this);
                 RedisFuture<?> request =
                         arePatterns ? open.addPatternsAsync(arrays(added)) : open.addAsync(arrays(added));
                 // Cancelling reaches only the copy, so topics that the server confirms at that moment are still noted.
@@ -235,7 +236,6 @@ final class ArknetReactiveSubscription implements ReactiveSubscription {
                 names.add(name);
                 announceAdded(name);
             }
-            owner.track(ArknetReactiveSubscription.this);
         }
 
         private void announce(ByteBuffer name, BiConsumer<byte[], Long> notice) {

@@ -64,7 +64,9 @@ final class ArknetSubscription implements Subscription {
     private final AtomicBoolean notifying = new AtomicBoolean();
     private final AtomicBoolean alive = new AtomicBoolean(true);
     private final CompletableFuture<Void> ended = new CompletableFuture<>();
-    private final ReentrantLock opening = new ReentrantLock();
+
+    /** Held until a call's topics are noted. Their first message can come sooner, and its listener may unsubscribe. */
+    private final ReentrantLock adding = new ReentrantLock();
 
     /** Made by the first call that subscribes. */
     private volatile io.arknet.redis.@Nullable Subscription<byte[]> subscription;
@@ -192,37 +194,35 @@ final class ArknetSubscription implements Subscription {
         }
         Assert.notEmpty(names, "There is no channel or pattern to subscribe to");
         List<Topic> added = topics(arePatterns, names);
-        if (!openWith(arePatterns, names)) {
-            var open = requireNonNull(subscription);
-            confirmed(arePatterns ? open.addPatternsAsync(names) : open.addAsync(names));
-        }
-        for (Topic topic : added) {
-            topics.add(topic);
-            announceAdded(topic);
+        adding.lock();
+        try {
+            var open = subscription;
+            if (open != null) {
+                confirmed(arePatterns ? open.addPatternsAsync(names) : open.addAsync(names));
+            } else if (!openWith(arePatterns, names)) {
+                return;
+            }
+            for (Topic topic : added) {
+                topics.add(topic);
+                announceAdded(topic);
+            }
+        } finally {
+            adding.unlock();
         }
         deliverNotices();
     }
 
-    /** False if an earlier call has made the client's subscription. */
+    /** False if it was closed meanwhile. */
     private boolean openWith(boolean arePatterns, byte[][] names) {
-        opening.lock();
-        try {
-            if (subscription != null) {
-                return false;
-            }
-            RedisPubSub<byte[], byte[]> pubSub = client.pubSub(Codec.bytes(), Codec.bytes());
-            var opened = confirmed(
-                    arePatterns
-                            ? pubSub.psubscribeAsync(new Relay(), names)
-                            : pubSub.subscribeAsync(new Relay(), names));
-            subscription = opened;
-            if (!isAlive()) {
-                opened.close(); // The thread that closed may not have seen it.
-            }
-            return true;
-        } finally {
-            opening.unlock();
+        RedisPubSub<byte[], byte[]> pubSub = client.pubSub(Codec.bytes(), Codec.bytes());
+        var opened = confirmed(
+                arePatterns ? pubSub.psubscribeAsync(new Relay(), names) : pubSub.subscribeAsync(new Relay(), names));
+        subscription = opened;
+        if (!isAlive()) {
+            opened.close(); // The thread that closed may not have seen it.
+            return false;
         }
+        return true;
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // Closing cannot fail.
@@ -247,7 +247,13 @@ final class ArknetSubscription implements Subscription {
 
     /** Without names, it removes all of the kind. */
     private void remove(boolean arePatterns, byte @Nullable [][] given) {
-        byte[][] names = given == null || given.length == 0 ? names(arePatterns).toArray(byte[][]::new) : given;
+        byte[][] names;
+        adding.lock();
+        try {
+            names = given == null || given.length == 0 ? names(arePatterns).toArray(byte[][]::new) : given;
+        } finally {
+            adding.unlock();
+        }
         var open = subscription;
         if (!isAlive() || open == null || names.length == 0) {
             return;

@@ -9,6 +9,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.springframework.data.redis.RedisSystemException;
 import org.springframework.data.redis.connection.RedisClusterNode;
 import org.springframework.util.Assert;
 import reactor.core.publisher.Mono;
@@ -23,6 +24,8 @@ final class ReactiveSession {
 
     /** Taken for a command that changes its connection's state, and used for every call after it. */
     private volatile @Nullable CompletableFuture<Lease> lease;
+
+    private volatile boolean closed;
 
     ReactiveSession(RedisClient client, RedisPool pool) {
         this(client, pool, null, null);
@@ -75,7 +78,7 @@ final class ReactiveSession {
         // A cluster has no lease without a key, and its client refuses the command with the reason.
         CompletableFuture<Lease> held =
                 command.needsLease() && client.connectOptions().cluster() == null ? takeLease() : lease;
-        return held == null
+        return held == null || (!command.needsLease() && !closed && held.isCompletedExceptionally())
                 ? client.reactive().call(command)
                 : Mono.fromFuture(held, true)
                         .flatMap(runner -> runner.reactive().call(command));
@@ -92,6 +95,7 @@ final class ReactiveSession {
 
     @SuppressWarnings("FutureReturnValueIgnored") // Releasing cannot fail.
     void close() {
+        closed = true;
         CompletableFuture<Lease> held = lease;
         if (held != null && !held.cancel(false)) {
             held.thenAccept(Lease::release);
@@ -103,6 +107,10 @@ final class ReactiveSession {
         if (held == null || held.isCompletedExceptionally()) {
             held = pool.acquireAsync();
             lease = held;
+        }
+        if (closed) {
+            close(); // The thread that closed may not have seen this lease.
+            throw new RedisSystemException("The connection is closed", null);
         }
         return held;
     }

@@ -33,11 +33,15 @@ import org.springframework.data.redis.connection.stream.StreamRecords;
 import org.springframework.data.redis.stream.StreamReceiver;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
+import reactor.util.retry.Retry;
 
 /** Reactive commands on streams and their consumer groups. */
 final class ReactiveStreamGroup extends ReactiveGroup<StreamGroup> implements ReactiveClusterStreamCommands {
-    ReactiveStreamGroup(ReactiveSession session) {
+    private final PolledGroups polled;
+
+    ReactiveStreamGroup(ReactiveSession session, PolledGroups polled) {
         super(session, StreamGroup::new);
+        this.polled = polled;
     }
 
     @Override
@@ -129,10 +133,21 @@ final class ReactiveStreamGroup extends ReactiveGroup<StreamGroup> implements Re
 
     @Override
     public Flux<NumericResponse<AcknowledgeCommand, Long>> xAck(Publisher<AcknowledgeCommand> commands) {
-        return numbers(
+        return inTurn(
                 commands,
-                (streams, command) ->
-                        streams.xAck(key(command), given(command.getGroup()), ids(command.getRecordIds())));
+                (AcknowledgeCommand command) ->
+                        acknowledge(command).map(count -> new NumericResponse<>(command, count)));
+    }
+
+    /** A failure would end the flux of a {@link StreamReceiver}, so its {@code XACK} is repeated as a container's is. */
+    private Mono<Long> acknowledge(AcknowledgeCommand command) {
+        return mono(streams -> streams.xAck(key(command), given(command.getGroup()), ids(command.getRecordIds())))
+                .retryWhen(Retry.from(failures ->
+                        failures.concatMap(signal -> signal.failure().getCause() instanceof RedisException cause
+                                        && StreamConsumers.isOutage(cause)
+                                        && polled.contains(given(command.getKey()), given(command.getGroup()))
+                                ? Mono.delay(StreamConsumers.PAUSE)
+                                : Mono.error(signal.failure()))));
     }
 
     @Override
@@ -201,14 +216,18 @@ final class ReactiveStreamGroup extends ReactiveGroup<StreamGroup> implements Re
     private Flux<ByteBufferRecord> poll(ReadCommand command) {
         Duration timeout =
                 StreamConsumers.pollTimeout(session.client(), options(command).getBlock());
-        return new ReactiveStreamGroup(session.withTimeout(timeout))
+        Consumer consumer = command.getConsumer();
+        if (consumer != null) {
+            command.getStreamOffsets().forEach(offset -> polled.add(offset.getKey(), consumer.getGroup()));
+        }
+        return new ReactiveStreamGroup(session.withTimeout(timeout), polled)
                 .flux(streams -> read(streams, command))
                 .map(ReactiveStreamGroup::record)
                 .onErrorResume(failure -> {
                     if (!(failure.getCause() instanceof RedisException cause && StreamConsumers.isOutage(cause))) {
                         return Mono.error(failure);
                     }
-                    StreamConsumers.warnOfLostEntries(cause, command.getConsumer() != null);
+                    StreamConsumers.warnOfLostEntries(cause, consumer != null);
                     return Mono.delay(StreamConsumers.PAUSE).then(Mono.empty());
                 });
     }

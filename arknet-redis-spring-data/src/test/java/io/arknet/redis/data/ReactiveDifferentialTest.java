@@ -75,6 +75,9 @@ class ReactiveDifferentialTest {
             // No connection carries all of a caller's commands; client_name names them all.
             "setClientName.*", "InvalidDataAccessApiUsageException");
 
+    /** Across slots, Lettuce adds the result to the target's old members. Ours must give what one server does. */
+    private static final String AS_ON_ONE_SERVER = "s(Diff|Inter|Union)Store";
+
     /** Calls where Lettuce's driver is at fault, and part of what ours gives instead. */
     private static final Map<String, String> DIFFERS = Map.of(
             // It fails with a ClassCastException on any range that has bounds.
@@ -201,6 +204,8 @@ class ReactiveDifferentialTest {
                 String instead = lookUp(DIFFERS_ON_CLUSTER, call.toString());
                 if (instead != null) {
                     assertThat(ours).as("%s", call).contains(instead).isNotEqualTo(lettuce);
+                } else if (call.name().matches(AS_ON_ONE_SERVER)) {
+                    assertThat(ours).as("%s", call).isEqualTo(onServer(call, drivers.lettuce));
                 } else if (ours.equals(lettuce) || (ours.matches(REFUSED) && lettuce.matches(REFUSED))) {
                     continue;
                 } else if (lettuce.startsWith("flux")) {

@@ -139,6 +139,38 @@ class ReactiveFaultsTest extends DriverTestBase {
                 .hasMessageContaining("NOGROUP"));
     }
 
+    @ParameterizedTest
+    @EnumSource
+    void aStreamReceiversAcknowledgementRidesItOut(Fault fault) {
+        server.command("XGROUP", "CREATE", "s", "g", "$", "MKSTREAM");
+        server.command("XADD", "s", "*", "n", "1");
+        var entry = StreamReceiver.create(relayed)
+                .receive(Consumer.from("g", "c"), StreamOffset.create("s", ReadOffset.lastConsumed()))
+                .take(1)
+                .blockLast();
+        // Until the fault, the acknowledgement is written and not answered.
+        server.freeze();
+        var acknowledged = Taker.of(reactive.opsForStream().acknowledge("g", entry), 1);
+        await().until(() -> relayed.client().status().pendingCommands() > 0);
+
+        if (fault == Fault.KILL) {
+            relay.cut();
+            server.thaw();
+        } else {
+            inject(fault, () -> {});
+        }
+
+        acknowledged.awaitCount(1);
+    }
+
+    @Test
+    void theApplicationsOwnAcknowledgementStillLearnsOfALostReply() {
+        relay.cutRepliesAfter(0);
+
+        assertThatThrownBy(reactive.opsForStream().acknowledge("s", "g", "1-1")::block)
+                .isInstanceOf(RedisConnectionFailureException.class);
+    }
+
     @Test
     void aStreamReceiverDoesNotSpinInAnOutage() {
         AtomicInteger polls = new AtomicInteger();

@@ -19,6 +19,7 @@ import kotlinx.coroutines.BuildersKt;
 import kotlinx.coroutines.flow.FlowKt;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.springframework.dao.DataAccessException;
 import org.springframework.data.redis.RedisSystemException;
 import org.springframework.data.redis.connection.ExpirationOptions;
 import org.springframework.data.redis.connection.ReactiveListCommands;
@@ -191,6 +192,40 @@ class ReactiveTemplateTest extends DriverTestBase {
                         .blockLast())
                 .isNull();
         await().until(() -> leased() == 0);
+    }
+
+    @Test
+    void aClosedConnectionTakesNoLease() {
+        ReactiveRedisConnection connection = factory.getReactiveConnection();
+        connection.close();
+
+        assertThatThrownBy(connection.serverCommands().setClientName("late")::block)
+                .isInstanceOf(RedisSystemException.class);
+        assertThat(leased()).isZero();
+    }
+
+    @Test
+    void aConnectionThatGotNoLeaseStaysUsable() {
+        server.command("CONFIG", "SET", "maxclients", "1");
+        ReactiveRedisConnection connection = factory.getReactiveConnection();
+        assertThatThrownBy(connection.serverCommands().setClientName("refused")::block)
+                .isInstanceOf(DataAccessException.class);
+
+        assertThat(connection.ping().block()).isEqualTo("PONG");
+    }
+
+    @Test
+    void closingTheConnectionEndsTheReceiversOfARefusedSubscription() {
+        ReactiveRedisConnection connection = factory.getReactiveConnection();
+        ReactiveSubscription subscription =
+                connection.pubSubCommands().createSubscription().block();
+        var receiver = Taker.of(subscription.receive(), 1);
+        server.command("ACL", "SETUSER", "default", "-subscribe");
+        assertThatThrownBy(subscription.subscribe(b("a"))::block).hasMessageContaining("NOPERM");
+
+        connection.close();
+
+        await().until(() -> receiver.failure instanceof CancellationException);
     }
 
     @Test

@@ -7,7 +7,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.arknet.redis.ClientOptions;
+import java.time.Duration;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -17,9 +19,12 @@ import org.springframework.core.task.SyncTaskExecutor;
 import org.springframework.data.redis.RedisSystemException;
 import org.springframework.data.redis.connection.MessageListener;
 import org.springframework.data.redis.connection.RedisConnection;
+import org.springframework.data.redis.core.ReactiveStringRedisTemplate;
 import org.springframework.data.redis.listener.ChannelTopic;
 import org.springframework.data.redis.listener.PatternTopic;
 import org.springframework.data.redis.listener.RedisMessageListenerContainer;
+import reactor.core.Disposable;
+import reactor.core.publisher.Flux;
 
 class SubscriptionTest extends DriverTestBase {
     private final RecordingListener listener = new RecordingListener();
@@ -65,6 +70,30 @@ class SubscriptionTest extends DriverTestBase {
         }
         assertThat(listener.next()).isEqualTo("-channel 'sport' 1");
         connection.close();
+    }
+
+    @Test
+    void aListenerCanLeaveAtItsFirstMessageOnABusyChannel() {
+        var publishing = new ReactiveStringRedisTemplate(factory)
+                .convertAndSend("busy", "")
+                .repeat();
+        Disposable publisher = Flux.merge(publishing, publishing, publishing).subscribe();
+        try {
+            for (int round = 0; round < 50; round++) {
+                RedisConnection connection = factory.getConnection();
+                CompletableFuture<Boolean> stayed = new CompletableFuture<>();
+                connection.subscribe(
+                        (message, pattern) -> {
+                            connection.getSubscription().unsubscribe();
+                            stayed.complete(connection.isSubscribed());
+                        },
+                        b("busy"));
+
+                assertThat(stayed).succeedsWithin(Duration.ofSeconds(10)).isEqualTo(false);
+            }
+        } finally {
+            publisher.dispose();
+        }
     }
 
     @Test

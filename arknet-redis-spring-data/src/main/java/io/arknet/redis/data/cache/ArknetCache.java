@@ -24,10 +24,7 @@ final class ArknetCache extends RedisCache {
         Duration timeToIdle = getCacheConfiguration().isTimeToIdleEnabled() ? timeToLive(key, null) : null;
         SharedLoads.Load loadAndStore = isCurrent -> loader.get().thenCompose(value -> {
             byte[] stored = serializeCacheValue(toStoreValue(value));
-            if (!isCurrent.getAsBoolean()) {
-                return CompletableFuture.completedFuture(stored);
-            }
-            return writer.store(getName(), redisKey, stored, timeToLive(key, value))
+            return writer.storeLoaded(getName(), redisKey, stored, timeToLive(key, value), isCurrent)
                     .thenApply(done -> stored);
         });
         return writer.retrieve(getName(), redisKey, timeToIdle, loadAndStore)

@@ -6,6 +6,7 @@ import io.arknet.redis.CacheOptions;
 import io.arknet.redis.data.ArknetBlockingConnectionFactory;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -16,11 +17,14 @@ import org.springframework.data.redis.connection.RedisConnection;
 
 /**
  * Keeps a {@code RedisCacheManager}'s entries on the client's shared connection, in the form that Spring's own writer
- * gives them. A write is done when it returns, except on a client's IO thread or one of Reactor's
+ * gives them. A write is done when it returns, except on a Netty thread, such as a client's, or one of Reactor's
  * non-blocking threads, where it cannot be waited for. If it fails there, the entry counts as a miss until it has been
  * removed. Futures never complete on the IO thread.
  */
 public final class ArknetCacheWriter implements RedisCacheWriter, AutoCloseable {
+    /** A minute by default. */
+    private static final int TIMEOUTS_PER_LOAD = 12;
+
     private final ArknetBlockingConnectionFactory factory;
     private final Entries entries;
     private final SharedLoads loads;
@@ -33,7 +37,11 @@ public final class ArknetCacheWriter implements RedisCacheWriter, AutoCloseable 
      * @throws IllegalStateException if there is a local cache and the client does not speak RESP3
      */
     public ArknetCacheWriter(ArknetBlockingConnectionFactory factory, @Nullable CacheOptions local) {
-        this(factory, new Entries(factory, local), new SharedLoads(), CacheStatisticsCollector.none());
+        this(
+                factory,
+                new Entries(factory, local),
+                new SharedLoads(factory.client().options().commandTimeout().multipliedBy(TIMEOUTS_PER_LOAD)),
+                CacheStatisticsCollector.none());
     }
 
     private ArknetCacheWriter(
@@ -69,7 +77,10 @@ public final class ArknetCacheWriter implements RedisCacheWriter, AutoCloseable 
             if (value == null) {
                 value = loads.callLoader(key, loader);
                 if (isCurrent.getAsBoolean()) {
-                    put(name, key, value, ttl);
+                    write(name, key, value, ttl);
+                    if (!isCurrent.getAsBoolean()) {
+                        remove(key); // The change that came meanwhile may have reached the server first.
+                    }
                 }
             }
             return completedFuture(value);
@@ -97,29 +108,46 @@ public final class ArknetCacheWriter implements RedisCacheWriter, AutoCloseable 
                 .thenCompose(found -> found != null ? completedFuture(found) : loads.share(name, key, nested, load));
     }
 
-    @Override
-    public void put(String name, byte[] key, byte[] value, @Nullable Duration ttl) {
-        if (!Entries.runIfMayWait(() -> entries.write(key, value, ttl))) {
-            entries.writeOrRemove(key, value, ttl);
+    /** Stores what an async load gave, as the {@code get} that loads does. */
+    CompletableFuture<?> storeLoaded(
+            String name, byte[] key, byte[] value, @Nullable Duration ttl, BooleanSupplier isCurrent) {
+        if (!isCurrent.getAsBoolean()) {
+            return completedFuture(true);
         }
-        stored(name, key);
+        return entries.writeAsync(key, value, ttl).thenRun(() -> {
+            statistics.incPuts(name);
+            if (!isCurrent.getAsBoolean()) {
+                remove(key);
+            }
+        });
     }
 
-    private void stored(String name, byte[] key) {
+    /** Each change outdates the loads before it is sent, so a load that is still current once stored came first. */
+    @Override
+    public void put(String name, byte[] key, byte[] value, @Nullable Duration ttl) {
         loads.outdate(key);
+        write(name, key, value, ttl);
+    }
+
+    private void write(String name, byte[] key, byte[] value, @Nullable Duration ttl) {
+        if (!Waiting.runIfAllowed(() -> entries.write(key, value, ttl))) {
+            entries.writeOrRemove(key, value, ttl);
+        }
         statistics.incPuts(name);
     }
 
     @Override
     public CompletableFuture<Void> store(String name, byte[] key, byte[] value, @Nullable Duration ttl) {
-        return entries.writeAsync(key, value, ttl).thenRun(() -> stored(name, key));
+        loads.outdate(key);
+        return entries.writeAsync(key, value, ttl).thenRun(() -> statistics.incPuts(name));
     }
 
     @Override
     public byte @Nullable [] putIfAbsent(String name, byte[] key, byte[] value, @Nullable Duration ttl) {
         byte[] present = entries.writeIfAbsent(name, key, value, ttl);
         if (present == null) {
-            stored(name, key);
+            loads.outdate(key); // Only now, because a call that changes nothing must not undo a load.
+            statistics.incPuts(name);
         }
         return present;
     }
@@ -127,14 +155,22 @@ public final class ArknetCacheWriter implements RedisCacheWriter, AutoCloseable 
     @Override
     public void evict(String name, byte[] key) {
         loads.outdate(key);
-        if (!Entries.runIfMayWait(() -> entries.remove(key))) {
+        remove(key);
+        statistics.incDeletes(name);
+    }
+
+    private void remove(byte[] key) {
+        if (!Waiting.runIfAllowed(() -> entries.remove(key))) {
             entries.removeEventually(key);
         }
-        statistics.incDeletes(name);
     }
 
     @Override
     public boolean evictIfPresent(String name, byte[] key) {
+        if (Waiting.skipsAnswer()) {
+            evict(name, key);
+            return false;
+        }
         loads.outdate(key);
         boolean present = entries.remove(key);
         statistics.incDeletes(name);
@@ -149,7 +185,7 @@ public final class ArknetCacheWriter implements RedisCacheWriter, AutoCloseable 
 
     void clearMatching(String name, byte[] glob) {
         Runnable clear = () -> removeMatching(name, glob);
-        if (!Entries.runIfMayWait(clear)) {
+        if (!Waiting.runIfAllowed(clear)) {
             loads.outdateAll(name);
             entries.stale().addPattern(name, glob, clear);
         }
@@ -158,6 +194,10 @@ public final class ArknetCacheWriter implements RedisCacheWriter, AutoCloseable 
     /** Reads the pattern as {@link #clear} does. */
     @Override
     public boolean invalidate(String name, byte[] pattern) {
+        if (Waiting.skipsAnswer()) {
+            clear(name, pattern);
+            return false;
+        }
         return removeMatching(name, Globs.literalButForFinalStar(pattern));
     }
 
@@ -205,7 +245,7 @@ public final class ArknetCacheWriter implements RedisCacheWriter, AutoCloseable 
 
     private boolean removeMatching(String name, byte[] glob) {
         loads.outdateAll(name);
-        return entries.removeMatching(glob, removed -> statistics.incDeletesBy(name, removed));
+        return entries.removeMatching(name, glob, removed -> statistics.incDeletesBy(name, removed));
     }
 
     private byte @Nullable [] counted(String name, byte @Nullable [] value) {

@@ -17,7 +17,8 @@ import org.springframework.data.redis.cache.RedisCache;
 import org.springframework.data.redis.cache.RedisCacheManager;
 import org.springframework.data.redis.cache.RedisCacheWriter;
 
-/** * Keeps the cached methods of each Redis or composite cache manager off the IO thread, and lets those on our writer share
+/**
+ * Keeps the cached methods of each Redis or composite cache manager off the IO thread, and lets those on our writer share
  * async loads. A manager keeps its writer, so that it locks, clears and counts as the application chose.
  *
  * <p>Not API: it is public only so that the auto-configuration can reach it.
@@ -65,11 +66,11 @@ public final class CacheManagerPostProcessor implements BeanPostProcessor {
         if (!(cache instanceof RedisCache model)) {
             return cache;
         }
-        RedisCacheWriter present = model.getNativeCache();
         if (model.getClass() != RedisCache.class) {
-            // A subclass may make its own keys and values, so no copy of it would find its entries.            return
-            // model;
+            // A subclass may make its own keys and values, so no copy of it would find its entries.
+            return model;
         }
+        RedisCacheWriter present = model.getNativeCache();
         if (present instanceof ArknetCacheWriter own) {
             return new ArknetCache(model.getName(), own, model.getCacheConfiguration());
         }

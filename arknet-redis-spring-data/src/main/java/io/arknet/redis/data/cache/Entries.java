@@ -4,7 +4,8 @@ import io.arknet.redis.CacheOptions;
 import io.arknet.redis.Codec;
 import io.arknet.redis.Command;
 import io.arknet.redis.CommandRunner;
-import io.arknet.redis.ErrorCode;
+import io.arknet.redis.Commands;
+import io.arknet.redis.ReadFrom;
 import io.arknet.redis.RedisAsyncCommands;
 import io.arknet.redis.RedisCommands;
 import io.arknet.redis.RedisException;
@@ -24,27 +25,28 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.springframework.core.NestedExceptionUtils;
 import org.springframework.dao.support.DataAccessUtils;
 import org.springframework.dao.support.PersistenceExceptionTranslator;
 import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
-import org.springframework.util.ClassUtils;
-import reactor.core.scheduler.Schedulers;
 
 /** The commands behind a cache, with Spring's exceptions and with futures that complete off the IO thread. */
 final class Entries {
     private static final Logger log = LoggerFactory.getLogger(Entries.class);
     private static final String FIRST_AND_LAST_CURSOR = "0";
     private static final String KEYS_PER_SCAN = "1000";
-    private static final boolean HAS_REACTOR =
-            ClassUtils.isPresent("reactor.core.scheduler.Schedulers", Entries.class.getClassLoader());
+    private static final Commands<byte[], byte[]> COMMANDS = Commands.of(Codec.bytes(), Codec.bytes());
 
     private final RedisCommands<byte[], byte[]> redis;
     private final RedisAsyncCommands<byte[], byte[]> async;
     private final PersistenceExceptionTranslator translator;
     private final ExecutorService continuations;
     private final StaleEntries stale;
+    private final QueuedWrites queued;
+    private final Duration timeout;
     private final boolean hasLocalCache;
+
+    /** Null unless lookups go to replicas. */
+    private final @Nullable RecentChanges recent;
 
     Entries(ArknetBlockingConnectionFactory factory, @Nullable CacheOptions local) {
         CommandRunner client =
@@ -53,6 +55,11 @@ final class Entries {
         async = client.async(Codec.bytes(), Codec.bytes());
         translator = factory;
         hasLocalCache = local != null;
+        timeout = factory.client().options().commandTimeout();
+        boolean readsReplicas =
+                local == null && factory.client().connectOptions().readFrom() != ReadFrom.PRIMARY;
+        // One timeout for the write, and one for its way to the replicas.
+        recent = readsReplicas ? new RecentChanges(timeout.multipliedBy(2)) : null;
         CustomizableThreadFactory threads = new CustomizableThreadFactory("arknet-redis-cache-");
         threads.setDaemon(true);
         // Spring runs the cached method itself in a continuation. That may wait for another cached method, so a fixed
@@ -66,27 +73,43 @@ final class Entries {
                 threads,
                 (task, closed) -> task.run());
         stale = new StaleEntries(continuations);
+        queued = new QueuedWrites(continuations);
     }
 
     byte @Nullable [] read(String cache, byte[] key, @Nullable Duration timeToIdle) {
         boolean wasStale = stale.contains(cache, key);
-        byte[] value = translating(
-                () -> timeToIdle != null && expires(timeToIdle) ? redis.getex(key, timeToIdle) : redis.get(key));
+        byte[] value = translating(() -> redis.call(lookUp(cache, key, timeToIdle)));
         return wasStale || stale.contains(cache, key) ? null : value;
     }
 
     CompletableFuture<byte @Nullable []> readAsync(String cache, byte[] key, @Nullable Duration timeToIdle) {
         boolean wasStale = stale.contains(cache, key);
-        return offIoThread(timeToIdle != null && expires(timeToIdle) ? async.getex(key, timeToIdle) : async.get(key))
+        return offIoThread(async.call(lookUp(cache, key, timeToIdle)))
                 .thenApply(value -> wasStale || stale.contains(cache, key) ? null : value);
     }
 
+    private Command<byte @Nullable []> lookUp(String cache, byte[] key, @Nullable Duration timeToIdle) {
+        if (timeToIdle != null && expires(timeToIdle)) {
+            return COMMANDS.getex(key, timeToIdle);
+        }
+        Command<byte @Nullable []> get = COMMANDS.get(key);
+        return recent != null && recent.contains(cache, key) ? get.onPrimary() : get;
+    }
+
+    /** Notes that the key is about to change. */
+    private byte[] changing(byte[] key) {
+        if (recent != null) {
+            recent.addKey(key);
+        }
+        return key;
+    }
+
     void write(byte[] key, byte[] value, @Nullable Duration ttl) {
-        translating(() -> redis.set(key, value, expiring(SetOptions.always(), ttl)));
+        translating(() -> redis.set(changing(key), value, expiring(SetOptions.always(), ttl)));
     }
 
     CompletableFuture<?> writeAsync(byte[] key, byte[] value, @Nullable Duration ttl) {
-        return offIoThread(async.set(key, value, expiring(SetOptions.always(), ttl)));
+        return offIoThread(async.set(changing(key), value, expiring(SetOptions.always(), ttl)));
     }
 
     /** Null if the value was written, or else the one that is there. */
@@ -95,8 +118,8 @@ final class Entries {
             remove(key);
         }
         // SET with both NX and GET needs Redis 7, which Spring's own writer does not.
-        while (!translating(() -> redis.set(key, value, expiring(SetOptions.ifAbsent(), ttl)))) {
-            byte[] present = translating(() -> redis.get(key));
+        while (!translating(() -> redis.set(changing(key), value, expiring(SetOptions.ifAbsent(), ttl)))) {
+            byte[] present = translating(() -> redis.call(lookUp(cache, key, null)));
             if (present != null) {
                 return present;
             }
@@ -105,11 +128,11 @@ final class Entries {
     }
 
     boolean remove(byte[] key) {
-        return translating(() -> redis.unlink(key)) > 0;
+        return translating(() -> redis.unlink(changing(key))) > 0;
     }
 
     /** Removes a page at a time, reporting each page's count, and says whether there was anything to remove. */
-    boolean removeMatching(byte[] glob, IntConsumer removed) {
+    boolean removeMatching(String cache, byte[] glob, IntConsumer removed) {
         boolean any = false;
         String cursor = FIRST_AND_LAST_CURSOR;
         do {
@@ -126,35 +149,15 @@ final class Entries {
             cursor = page.get(0).asString();
             List<byte[]> keys =
                     page.get(1).asList().stream().map(Reply::asBytes).toList();
+            if (recent != null) {
+                recent.addCache(cache);
+            }
             if (!keys.isEmpty()) {
                 removed.accept(Math.toIntExact(translating(() -> redis.unlink(keys))));
                 any = true;
             }
         } while (!cursor.equals(FIRST_AND_LAST_CURSOR));
         return any;
-    }
-
-    /**
-     * Spring stores a future's result on whichever thread completes it. If a cached method returns one of the client's
-     * own futures, that is the IO thread, which refuses to wait before it sends anything. For a {@code Mono} it is often
-     * one of Reactor's, which must not be made to wait. Says whether it ran.
-     */
-    static boolean runIfMayWait(Runnable waiting) {
-        return !(HAS_REACTOR && Schedulers.isInNonBlockingThread()) && runUnlessRefused(waiting);
-    }
-
-    /** False if it tried to wait on an IO thread, and so sent nothing. */
-    static boolean runUnlessRefused(Runnable call) {
-        try {
-            call.run();
-            return true;
-        } catch (RuntimeException e) {
-            if (NestedExceptionUtils.getMostSpecificCause(e) instanceof RedisException refusal
-                    && refusal.code() == ErrorCode.OPERATION_NOT_SUPPORTED) {
-                return false;
-            }
-            throw e;
-        }
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // Nobody can wait for it.
@@ -169,12 +172,12 @@ final class Entries {
 
     /** Sends a put without waiting. */
     void writeOrRemove(byte[] key, byte[] value, @Nullable Duration ttl) {
-        removeOnFailure(key, async.set(key, value, expiring(SetOptions.always(), ttl)));
+        removeOnFailure(key, async.set(changing(key), value, expiring(SetOptions.always(), ttl)));
     }
 
     /** Sends a removal without waiting. */
     void removeEventually(byte[] key) {
-        removeOnFailure(key, async.unlink(key));
+        removeOnFailure(key, async.unlink(changing(key)));
     }
 
     /** The write may fail while a read is on its way, so reads look at the stale entries afterwards too. */
@@ -190,11 +193,23 @@ final class Entries {
         return hasLocalCache;
     }
 
-    CompletableFuture<?> inBackground(Runnable work) {
-        return CompletableFuture.runAsync(work, continuations);
+    QueuedWrites queued() {
+        return queued;
+    }
+
+    /** Waits for the cache's queued writes, ahead of a call that waits anyway. */
+    void awaitQueued(String cache) {
+        CompletableFuture<Void> pending = queued.pending(cache);
+        if (pending != null) {
+            if (Waiting.isForbidden()) {
+                translating(redis::ping); // This throws on the IO thread, which those writes need.
+            }
+            pending.join();
+        }
     }
 
     void close() {
+        queued.awaitAll(timeout);
         stale.close();
         continuations.shutdown();
     }

@@ -1,6 +1,7 @@
 package io.arknet.redis.data.cache;
 
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -18,12 +19,20 @@ final class SharedLoads {
     private final Map<ByteBuffer, Running> running = new ConcurrentHashMap<>();
     private final Set<LoaderCall> loaderCalls = ConcurrentHashMap.newKeySet();
 
+    private final long patienceNanos;
+
+    /** @param patience how long a load is joined, so that one that hangs does not hold up its key for good */
+    SharedLoads(Duration patience) {
+        patienceNanos = patience.toNanos();
+    }
+
     /** Loads a value, and stores it if nothing has changed the entry since the load began. */
     interface Load {
         CompletableFuture<byte[]> start(BooleanSupplier isCurrent);
     }
 
-    private record Running(String cache, CompletableFuture<byte[]> value) {}
+    /** @param version shared with the slow loads that this one stands in for, which may still store their values */
+    private record Running(String cache, CompletableFuture<byte[]> value, long start, Object version) {}
 
     private record LoaderCall(Thread thread, ByteBuffer key) {
         static LoaderCall here(byte[] key) {
@@ -40,16 +49,21 @@ final class SharedLoads {
     CompletableFuture<byte[]> share(String cache, byte[] key, boolean nested, Load load) {
         ByteBuffer id = ByteBuffer.wrap(key);
         if (nested) {
-            return load.start(() -> running.containsKey(id));
+            Running outer = running.get(id);
+            return load.start(() -> outer != null && isCurrent(id, outer));
         }
         CompletableFuture<byte[]> mine = new CompletableFuture<>();
-        Running entry = new Running(cache, mine);
-        Running earlier = running.putIfAbsent(id, entry);
-        if (earlier != null) {
-            return earlier.value();
+        long now = System.nanoTime();
+        Running entry = running.compute(
+                id,
+                (same, earlier) -> earlier != null && now - earlier.start() < patienceNanos
+                        ? earlier
+                        : new Running(cache, mine, now, earlier == null ? new Object() : earlier.version()));
+        if (!mine.equals(entry.value())) {
+            return entry.value();
         }
         // Starting in a stage turns whatever is thrown into a failure, so nobody is left waiting.
-        CompletableFuture.supplyAsync(() -> load.start(() -> entry.equals(running.get(id))), Runnable::run)
+        CompletableFuture.supplyAsync(() -> load.start(() -> isCurrent(id, entry)), Runnable::run)
                 .thenCompose(Function.identity())
                 .whenComplete((value, failure) -> {
                     running.remove(id, entry);
@@ -60,6 +74,11 @@ final class SharedLoads {
                     }
                 });
         return mine;
+    }
+
+    private boolean isCurrent(ByteBuffer id, Running load) {
+        Running latest = running.get(id);
+        return latest != null && latest.version().equals(load.version());
     }
 
     /** The entry has changed, so a load under way may hold an older value: nobody joins it, and it stores nothing. */

@@ -81,13 +81,13 @@ class RuntimeHintsTest {
                 .containsExactlyInAnyOrder(
                         "ArknetRedisHints",
                         "CacheManagerPostProcessor",
-                        "Entries",
                         "Nodes",
                         "OnEnabled",
                         "OptionNames",
                         "ResourceTlsFile",
                         "SpringReplicas",
-                        "UnreadPrefixes");
+                        "UnreadPrefixes",
+                        "Waiting");
     }
 
     @Test

@@ -79,6 +79,16 @@ abstract class CachingTest {
 
         @CacheEvict("items")
         void evict(String key) {}
+
+        @CacheEvict(cacheNames = "items", beforeInvocation = true)
+        Mono<String> evictFirst(String key) {
+            return Mono.just(key);
+        }
+
+        @CacheEvict(cacheNames = "items", beforeInvocation = true, allEntries = true)
+        Mono<String> clearFirst() {
+            return Mono.just("");
+        }
     }
 
     @BeforeEach

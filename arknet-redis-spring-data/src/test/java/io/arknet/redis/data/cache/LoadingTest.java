@@ -7,11 +7,15 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.arknet.redis.RedisClient;
+import io.arknet.redis.RedisListener;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
@@ -92,6 +96,45 @@ class LoadingTest extends CachingTest {
                 assertThat(cache.get("k", String.class)).isEqualTo("new");
             }
         });
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aLoadThatIsEvictedOnItsWayToTheServerDoesNotStay(Kind kind) {
+        application().run(context -> {
+            context.getBean(RedisClient.class).addListener(new RedisListener() {
+                @Override
+                public Consumer<Outcome> onCall(Call call) {
+                    if (call.operation().equals("SET")) {
+                        cache(context, "items").evict("k");
+                    }
+                    return null;
+                }
+            });
+
+            assertThat(kind.call(context, "k", () -> completedFuture("old")).join())
+                    .isEqualTo("old");
+
+            assertThat(cache(context, "items").get("k")).isNull();
+        });
+    }
+
+    @Test
+    void aLoadThatNeverEndsDoesNotHoldUpItsKeyForGood() {
+        SharedLoads shared = new SharedLoads(Duration.ofMillis(20));
+        byte[] key = {1};
+        AtomicReference<BooleanSupplier> slowIsCurrent = new AtomicReference<>();
+        var slow = shared.share("items", key, false, isCurrent -> {
+            slowIsCurrent.set(isCurrent);
+            return new CompletableFuture<>();
+        });
+
+        await().until(() -> shared.share("items", key, false, isCurrent -> new CompletableFuture<>()) != slow);
+
+        // Otherwise a key whose every load is slow would never be stored.
+        assertThat(slowIsCurrent.get().getAsBoolean()).isTrue();
+        shared.outdate(key);
+        assertThat(slowIsCurrent.get().getAsBoolean()).isFalse();
     }
 
     @ParameterizedTest

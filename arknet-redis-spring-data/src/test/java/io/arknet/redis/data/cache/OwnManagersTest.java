@@ -5,13 +5,17 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.arknet.redis.RedisClient;
+import io.netty.channel.DefaultEventLoop;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.cache.Cache;
 import org.springframework.cache.CacheManager;
@@ -101,7 +105,7 @@ class OwnManagersTest extends CachingTest {
     }
 
     @ParameterizedTest
-    @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "IMMEDIATE")
+    @EnumSource
     void aReactorThreadDoesNotWaitForAFrozenServerAndItsWritesKeepTheirOrder(Kind kind) {
         kind.runner().run(context -> {
             Cache cache = cache(context, "items");
@@ -109,6 +113,7 @@ class OwnManagersTest extends CachingTest {
             try {
                 Mono.fromRunnable(() -> {
                             for (int i = 0; i < 50; i++) {
+                                cache.evict("kept");
                                 cache.put("kept", i);
                                 cache.put("evicted", i);
                                 cache.evict("evicted");
@@ -184,6 +189,92 @@ class OwnManagersTest extends CachingTest {
 
             assertThat(misses).extracting(CompletableFuture::join).containsOnly("PONG");
         });
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"BOOTS", "PLAIN", "LOCKING", "IMMEDIATE"})
+    void aRemovalBeforeTheMethodDoesNotHoldUpAReactorThread(Kind kind) {
+        kind.runner().run(context -> {
+            Items items = context.getBean(Items.class);
+            Cache cache = cache(context, "items");
+            for (Supplier<Mono<String>> method :
+                    List.<Supplier<Mono<String>>>of(() -> items.evictFirst("k"), items::clearFirst)) {
+                cache.putIfAbsent("k", "old");
+                redis.freeze();
+                try {
+                    Mono.defer(method).subscribeOn(Schedulers.parallel()).block();
+                } finally {
+                    redis.thaw();
+                }
+
+                assertThat(cache.retrieve("k").join()).isNull();
+                await().until(() -> redis.command("DBSIZE").equals(0L));
+            }
+        });
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"BOOTS", "PLAIN"})
+    void theApplicationsOwnEvictIfPresentGetsItsAnswerOnAReactorThread(Kind kind) {
+        kind.runner().run(context -> {
+            Cache cache = cache(context, "items");
+
+            var answers = Mono.fromSupplier(() -> {
+                cache.evict("k");
+                cache.put("k", "v");
+                return List.of(cache.evictIfPresent("k"), cache.evictIfPresent("k"));
+            });
+
+            assertThat(answers.subscribeOn(Schedulers.parallel()).block()).containsExactly(true, false);
+        });
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"BOOTS", "IMMEDIATE"})
+    void anotherLibrarysEventLoopDoesNotWaitForAFrozenServer(Kind kind) {
+        kind.runner().run(context -> {
+            Cache cache = cache(context, "items");
+            DefaultEventLoop loop = new DefaultEventLoop();
+            redis.freeze();
+            try {
+                loop.submit(() -> cache.put("k", "v")).get();
+            } finally {
+                redis.thaw();
+                loop.shutdownGracefully(0, 0, TimeUnit.SECONDS).await();
+            }
+
+            assertThat(cache.get("k", String.class)).isEqualTo("v");
+        });
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aSubclassOfRedisCacheKeepsItsOwnKeys(boolean onOurWriter) {
+        Function<RedisCacheWriter, CacheManager> manager = writer -> new RedisCacheManager(writer, BY_TENANT) {
+            @Override
+            protected RedisCache createRedisCache(String name, RedisCacheConfiguration configuration) {
+                return new RedisCache(name, writer, configuration) {
+                    @Override
+                    protected String createCacheKey(Object key) {
+                        return "acme/" + key;
+                    }
+                };
+            }
+        };
+        application()
+                .withInitializer(context -> ((GenericApplicationContext) context)
+                        .registerBean(
+                                CacheManager.class,
+                                () -> manager.apply(
+                                        onOurWriter
+                                                ? context.getBean(ArknetCacheWriter.class)
+                                                : RedisCacheWriter.nonLockingRedisCacheWriter(
+                                                        context.getBean(RedisConnectionFactory.class)))))
+                .run(context -> {
+                    context.getBean(Items.class).monoOnce("k", Mono.just("v")).block();
+
+                    assertThat(redis.command("KEYS", "*")).isEqualTo(List.of("acme/k"));
+                });
     }
 
     @Test

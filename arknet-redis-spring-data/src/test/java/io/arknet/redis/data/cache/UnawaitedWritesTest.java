@@ -8,6 +8,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.cache.Cache;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
@@ -37,7 +38,17 @@ class UnawaitedWritesTest extends CachingTest {
     @ParameterizedTest
     @EnumSource
     void theOldValueIsAMissAndGoesWhenTheServerAllows(Write write) {
-        application().run(context -> {
+        assertRepaired(application(), write);
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void soItIsWithSpringsWriterThatWouldHaveThrown(Write write) {
+        assertRepaired(OwnManagersTest.Kind.IMMEDIATE.runner(), write);
+    }
+
+    private void assertRepaired(ApplicationContextRunner application, Write write) {
+        application.run(context -> {
             Cache cache = cache(context, "items");
             Cache other = cache(context, "other");
             cache.put("k", "old");
