@@ -17,17 +17,22 @@ import io.arknet.redis.testkit.SentinelGroup;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.ChannelOutboundHandlerAdapter;
+import io.netty.channel.ChannelPromise;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
@@ -341,23 +346,56 @@ class ExpiringLoginTest extends FaultScenario {
     }
 
     @Test
-    void nothingIsSentBehindALoginThatGetsNoAnswerAndItsConnectionIsReplaced() {
+    void aRefusedLoginThatAPendingMessageLeavesUnansweredCostsNoSubscription() {
+        server(s -> s.flavor(Flavor.VALKEY));
+        AtomicReference<Credentials> token = new AtomicReference<>(token("app", ofSeconds(400)));
+        CountDownLatch loginSent = new CountDownLatch(1);
+        tap = () -> new ChannelOutboundHandlerAdapter() {
+            @Override
+            public void write(ChannelHandlerContext context, Object output, ChannelPromise promise) {
+                boolean refused = ((ByteBuf) output).toString(UTF_8).contains("hunter2");
+                var unused = context.writeAndFlush(output, promise);
+                if (refused) {
+                    loginSent.countDown();
+                }
+            }
+        };
+        RedisClient client = connect(supplied(token::get), patient());
+        List<Object> heard = subscribe(client, "news");
+        token.set(new Credentials("app", "hunter2", Instant.now().plusSeconds(400)));
+
+        server().freeze();
+        var published = written(client.async().publish("news", "ahead of the login"));
+        io.skip(ofSeconds(201));
+        await().until(() -> loginSent.getCount() == 0);
+        server().thaw();
+
+        var subscribed = CompletableFuture.supplyAsync(() -> subscribe(client, "other"));
+        assertThat(subscribed).succeedsWithin(ofSeconds(10));
+        assertThat(published.join()).isOne();
+        client.sync().publish("news", "behind it");
+        await().until(() -> heard.size() == 2);
+        assertThat(heard).containsExactly("ahead of the login", "behind it");
+    }
+
+    @Test
+    void noCallIsSentBehindALoginThatGetsNoAnswerAndItsConnectionIsReplaced() {
         ScriptedServer fake = answering();
         RedisClient client = connect(
                 target(fake.url()).credentials(() -> token("app", ofSeconds(400))),
                 patient().commandTimeout(ofSeconds(60)));
         io.skip(ofSeconds(201));
-        await().until(() -> fake.received().size() == 2);
+        await().until(() -> fake.received().size() == 3);
         var call = client.async().withTimeout(LONG_WAIT).incr("n");
 
         io.skip(ofSeconds(30));
         assertThat(call.mayHaveRun()).isFalse();
         io.skip(ofSeconds(31));
 
-        await().until(() -> fake.received().size() == 4);
+        await().until(() -> fake.received().size() == 5);
         assertThat(fake.received())
                 .extracting(command -> command.get(0))
-                .containsExactly("HELLO", "AUTH", "HELLO", "INCR");
+                .containsExactly("HELLO", "AUTH", "PING", "HELLO", "INCR");
     }
 
     private ConnectOptions.Builder supplied(Supplier<Credentials> supplier) {

@@ -7,9 +7,9 @@ import io.arknet.redis.internal.loop.Alarm;
 import io.arknet.redis.internal.loop.Callbacks;
 import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.loop.Loop;
+import io.arknet.redis.internal.resp.ReplyReader;
 import java.time.Duration;
 import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
@@ -19,10 +19,12 @@ import org.jspecify.annotations.Nullable;
  * Logs one connection in again before its login expires.
  *
  * <p>Each time half of the remaining time has passed, it asks for a login that lasts longer. With one in hand it stops
- * new writes, and sends {@code AUTH} once the connection is owed nothing and is outside {@code MULTI}. Nothing follows
- * until the answer is in, because newer servers leave a failed login unanswered while they have other output pending,
- * and the next reply would be taken for its own. A command that is still blocked at the next halving is unblocked, and
- * goes back to its send queue.
+ * new writes, and sends {@code AUTH} once the connection is owed nothing and is outside {@code MULTI}. A command that is
+ * still blocked at the next halving is unblocked, and goes back to its send queue.
+ *
+ * <p>Newer servers leave a failed login unanswered while they have other output pending, such as a push, and the next
+ * reply would be taken for its own. So only a {@code PING} follows it until both are over: a {@code PONG} in its place
+ * shows that it has failed.
  */
 final class LoginRenewal {
     static final long SHORTEST_PAUSE = TimeUnit.MILLISECONDS.toNanos(20);
@@ -115,17 +117,38 @@ final class LoginRenewal {
         if (login == null || !isDue() || loggingIn || !connection.isIdle()) {
             return;
         }
-        InternalRequest auth = new InternalRequest(Objects.requireNonNullElse(login.auth(), CommandSpec.raw("PING")));
-        auth.sendOn(connection, Deadlines.after(loop.now(), commandTimeout));
-        loggingIn = true;
+        CommandSpec<?> command = login.auth();
+        if (command == null) {
+            restart(login.expiry());
+            return;
+        }
+        var auth = new InternalRequest(command) {
+            boolean tookPong;
+
+            @Override
+            public void accept(int index, ReplyReader reply) {
+                super.accept(index, reply);
+                tookPong = error() == null && reply.rewind().text().equals("PONG");
+            }
+        };
         auth.whenComplete(Callbacks.internal((done, lost) -> {
+            if (lost == null && auth.tookPong) {
+                replies.onDropped(); // Ends the PING, which is owed nothing more.
+            }
+        }));
+        InternalRequest ping = new InternalRequest("PING");
+        ping.whenComplete(Callbacks.internal((done, lost) -> {
             if (lost == null) {
-                onAnswer(login, auth.error());
+                onAnswer(login, auth.tookPong ? "nothing" : auth.error());
             } else {
                 Failure unanswered = new Failure(ErrorCode.DISCONNECTED, "the server did not answer a new login");
                 loop.executeUnlessStopped(() -> connection.close(unanswered));
             }
         }));
+        long deadline = Deadlines.after(loop.now(), commandTimeout);
+        auth.sendOn(connection, deadline);
+        ping.sendOn(connection, deadline);
+        loggingIn = true;
     }
 
     private void onAnswer(Login login, @Nullable String error) {
