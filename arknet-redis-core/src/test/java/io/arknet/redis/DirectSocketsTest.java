@@ -216,6 +216,26 @@ class DirectSocketsTest extends FaultScenario {
     }
 
     @Test
+    void aLaterWriteIsNotSentUntilTheServerHasReadOneThatWasAbandoned() throws Exception {
+        warmUp(connect(patient()));
+        var caller = heldWrite(() -> mayHaveRun(CANCELLED, () -> redis.set("k", "abandoned")));
+        server().freeze();
+        caller.interrupt();
+        caller.get();
+
+        RedisFuture<Void> later = client.async().set("k", "later");
+        io.skip(Duration.ZERO);
+        assertThat(later.mayHaveRun()).isFalse();
+        server().thaw();
+        await().until(later::mayHaveRun);
+        resumeWrites();
+
+        later.join();
+        assertThat(redis.get("k")).isEqualTo("later");
+        direct.repeatUntilCarried(() -> redis.exists("k"));
+    }
+
+    @Test
     void theDrainTimeoutRunsOnceTheirCallsHaveEnded() throws Exception {
         warmUp(connect(options().drainTimeout(ofMillis(100))));
         var caller = heldWrite(() -> mayHaveRun(CANCELLED, () -> redis.incr("n")));

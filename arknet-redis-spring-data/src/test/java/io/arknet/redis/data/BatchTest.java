@@ -26,14 +26,14 @@ import org.springframework.transaction.support.TransactionTemplate;
 /** Pipelines and transactions, which all run on the shared connection. */
 class BatchTest extends DriverTestBase {
     @Test
-    void tenThousandPipelinesOpenNoConnection() {
+    void tenThousandPipelinesOpenAtMostADirectSocket() {
         long before = connectionsEverOpened();
 
         for (long i = 1; i <= 10_000; i++) {
             assertThat(increments(template, 2)).containsExactly(2 * i - 1, 2 * i);
         }
 
-        assertThat(connectionsEverOpened()).isEqualTo(before);
+        assertThat(connectionsEverOpened()).isBetween(before, before + 1);
     }
 
     @Test
@@ -53,6 +53,8 @@ class BatchTest extends DriverTestBase {
 
     @Test
     void transactionsOfManyThreadsStayApartOnTheSharedConnection() {
+        factory = factory(
+                server.url(), ClientOptions.builder().maxDirectSockets(0).build());
         long before = connectionsEverOpened();
 
         IntStream.range(0, 500).parallel().forEach(i -> {

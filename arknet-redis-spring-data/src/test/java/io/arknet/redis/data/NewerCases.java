@@ -80,7 +80,7 @@ final class NewerCases extends Cases {
         sends("HEXPIRE k 5" + both, CODES).hExpire(K, Duration.ofSeconds(5), fields);
         sends("HEXPIRE k 5 NX" + both, CODES).hExpire(K, 5, Condition.NX, fields);
         sends("HPEXPIRE k 90000" + both, CODES).hpExpire(K, 90_000, fields);
-        sends("HPEXPIRE k 90000" + both, CODES).hpExpire(K, Duration.ofMillis(90_000), fields);
+        sends("HPEXPIRE k 90000" + both, CODES).hpExpire(K, Duration.ofSeconds(90), fields);
         sends("HPEXPIRE k 90000 XX" + both, CODES).hpExpire(K, 90_000, Condition.XX, fields);
         sends("HEXPIREAT k 5" + both, CODES).hExpireAt(K, 5, fields);
         sends("HEXPIREAT k 5 GT" + both, CODES).hExpireAt(K, 5, Condition.GT, fields);

@@ -175,7 +175,7 @@ final class ReactiveCases {
         give("start", 0L, 1L, -2L);
         give("end", -1L, 1L);
         give("destination, destinationKey, destKey, targetKey, newKey", b("newÿ"));
-        give("Duration", Duration.ofSeconds(900_000), Duration.ofMillis(900_000_500));
+        give("Duration", Duration.ofHours(250), Duration.ofMillis(900_000_500));
         give("Instant", LATER, LATER.plusMillis(7));
         give(
                 "Expiration",

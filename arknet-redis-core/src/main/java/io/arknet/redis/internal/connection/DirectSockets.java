@@ -3,6 +3,7 @@ package io.arknet.redis.internal.connection;
 import io.arknet.redis.ClientOptions;
 import io.arknet.redis.ErrorCode;
 import io.arknet.redis.internal.loop.DeadlineKeeper;
+import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.loop.Loop;
 import io.arknet.redis.internal.loop.Recoverable;
 import java.util.Arrays;
@@ -18,6 +19,10 @@ import java.util.stream.Stream;
  * calls, and lets load fall back to batching by itself. Whatever is unusual, such as a redirect or a lost read, goes on
  * the shared connection too, so retries and failovers have no second implementation here. The sockets lead to that
  * connection's address, and end when it does.
+ *
+ * <p>A write that its caller has abandoned may still be in the server's input, where later calls on other sockets could
+ * pass it. So they wait for a {@code PING} on the shared connection: the server reads every socket that has input before
+ * it sends that reply.
  *
  * <p>{@link #run} and {@link #budget} are for any thread, and the rest for the IO thread.
  */
@@ -43,6 +48,8 @@ public final class DirectSockets implements Recoverable {
     private volatile DirectSocket[] sockets = {};
     private volatile boolean usable = true;
     private volatile long polledAt;
+    /** A write has been abandoned since the last such {@code PING} was sent. */
+    private volatile boolean pingDue;
 
     /** Callers race for it, since a lost count only delays a socket. */
     private int misses;
@@ -51,6 +58,7 @@ public final class DirectSockets implements Recoverable {
     private boolean retired;
     private boolean held;
     private boolean late;
+    private boolean pinging;
     private boolean awaited;
 
     DirectSockets(Loop loop, SocketConnection shared, BooleanSupplier sharedIsIdle, DirectDialer dialer) {
@@ -78,7 +86,7 @@ public final class DirectSockets implements Recoverable {
 
     /** Completes a request that they {@linkplain #suit suit}, or else returns false and leaves it to be submitted. */
     public boolean run(Request<?> request) {
-        if (!usable || !sharedIsIdle.getAsBoolean()) {
+        if (pingDue || !usable || !sharedIsIdle.getAsBoolean()) {
             return false;
         }
         long now = loop.now();
@@ -90,12 +98,17 @@ public final class DirectSockets implements Recoverable {
                 try {
                     // Asked again, so that a hold or a shutdown either stops this call or finds it under way.
                     if (usable && sharedIsIdle.getAsBoolean() && !socket.hasSeenReplica()) {
-                        return socket.run(request, now);
+                        boolean completed = socket.run(request, now);
+                        if (request.isAbandoned() && request.isWritten() && request.mayWrite()) {
+                            pingDue = true;
+                        }
+                        return completed;
                     }
                     socket.release();
                     return false;
                 } catch (Throwable exhausted) {
                     socket.abandonedBy = request;
+                    pingDue = true;
                     throw exhausted;
                 }
             }
@@ -123,6 +136,23 @@ public final class DirectSockets implements Recoverable {
         return any;
     }
 
+    /** Whether the shared connection must write nothing yet, because an abandoned write could still run after it. */
+    boolean holdsRequests() {
+        if (pingDue && !pinging) {
+            pinging = true;
+            hold(held);
+            pingDue = false;
+            InternalRequest ping = new InternalRequest("PING");
+            ping.beforeCompletion((pong, lost) -> {
+                pinging = false;
+                hold(held);
+                shared.reportProgressLater();
+            });
+            ping.sendOn(shared, Deadlines.after(loop.now(), options.commandTimeout()));
+        }
+        return pinging;
+    }
+
     /** Takes no more calls, and lets those under way finish. */
     public void retire() {
         retired = true;
@@ -132,7 +162,7 @@ public final class DirectSockets implements Recoverable {
     /** Takes no calls while the shared connection holds writes. */
     void hold(boolean holding) {
         held = holding;
-        usable = !retired && !held && !late;
+        usable = !retired && !held && !late && !pinging;
     }
 
     /** Ends the writes under way as unknown, because the server's word for them could be false by now. */
@@ -225,6 +255,7 @@ public final class DirectSockets implements Recoverable {
         if (loop.keeper().watch(socket, socket.hashCode()) == DeadlineKeeper.NO_SLOT) {
             socket.closeIfIdle();
         } else {
+            misses = 0; // This one would have served them.
             sockets = Stream.concat(Arrays.stream(sockets), Stream.of(socket)).toArray(DirectSocket[]::new);
         }
     }

@@ -242,7 +242,12 @@ final class SocketConnection extends ChannelInboundHandlerAdapter
         if (open && !channel.isWritable()) {
             flush();
         }
-        return open && channel.isWritable() && replies.takesMore() && !unblocker.isBusy() && !renewal.holdsRequests();
+        return open
+                && channel.isWritable()
+                && replies.takesMore()
+                && !unblocker.isBusy()
+                && !renewal.holdsRequests()
+                && (direct == null || !direct.holdsRequests());
     }
 
     @Override
@@ -432,7 +437,7 @@ final class SocketConnection extends ChannelInboundHandlerAdapter
     }
 
     /** In a task of its own, because the cause can come in the middle of a flush. */
-    private void reportProgressLater() {
+    void reportProgressLater() {
         loop.executeUnlessStopped(this::reportProgress);
     }
 
