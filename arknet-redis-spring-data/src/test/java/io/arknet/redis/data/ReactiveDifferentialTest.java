@@ -206,11 +206,9 @@ class ReactiveDifferentialTest {
                     assertThat(ours).as("%s", call).contains(instead).isNotEqualTo(lettuce);
                 } else if (call.name().matches(AS_ON_ONE_SERVER)) {
                     assertThat(ours).as("%s", call).isEqualTo(onServer(call, drivers.lettuce));
-                } else if (ours.equals(lettuce) || (ours.matches(REFUSED) && lettuce.matches(REFUSED))) {
-                    continue;
                 } else if (lettuce.startsWith("flux")) {
                     assertThat(ours).as("%s", call).isEqualTo(lettuce);
-                } else {
+                } else if (!ours.equals(lettuce) && !(ours.matches(REFUSED) && lettuce.matches(REFUSED))) {
                     assertThat(ours)
                             .as("%s, which on Lettuce gives %s", call, lettuce)
                             .isEqualTo(onServer(call, drivers.ours));

@@ -45,7 +45,7 @@ final class SharedLoads {
      *
      * @param nested whether the key's own loader is asking, which would wait for itself if it joined
      */
-    @SuppressWarnings("FutureReturnValueIgnored") // The outcome goes to the shared future.
+    @SuppressWarnings({"FutureReturnValueIgnored", "ReferenceEquality"}) // The outcome goes to the one shared future.
     CompletableFuture<byte[]> share(String cache, byte[] key, boolean nested, Load load) {
         ByteBuffer id = ByteBuffer.wrap(key);
         if (nested) {
@@ -59,7 +59,7 @@ final class SharedLoads {
                 (same, earlier) -> earlier != null && now - earlier.start() < patienceNanos
                         ? earlier
                         : new Running(cache, mine, now, earlier == null ? new Object() : earlier.version()));
-        if (!mine.equals(entry.value())) {
+        if (entry.value() != mine) {
             return entry.value();
         }
         // Starting in a stage turns whatever is thrown into a failure, so nobody is left waiting.
