@@ -33,10 +33,15 @@ final class SpringReplicas {
     static ConnectOptions fromDetails(DataRedisConnectionDetails details, MasterReplica group) {
         Stream<RedisNode> nodes = group.getNodes().stream().map(node -> new RedisNode(node.host(), node.port()));
         return at(nodes.map(SpringServer::address), "DataRedisConnectionDetails.getMasterReplica()")
-                .database(BOOT_SELECTS_DATABASE ? group.getDatabase() : 0)
+                .database(BOOT_SELECTS_DATABASE ? databaseOf(group) : 0)
                 .username(details.getUsername())
                 .password(details.getPassword())
                 .build();
+    }
+
+    /** The only method here that needs Boot 4.2. */
+    private static int databaseOf(MasterReplica group) {
+        return group.getDatabase();
     }
 
     static ConnectOptions fromBean(RedisStaticMasterReplicaConfiguration bean) {
