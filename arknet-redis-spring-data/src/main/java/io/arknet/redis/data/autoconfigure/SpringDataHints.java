@@ -4,6 +4,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.aot.hint.RuntimeHints;
 import org.springframework.aot.hint.RuntimeHintsRegistrar;
 import org.springframework.boot.data.redis.autoconfigure.DataRedisConnectionDetails;
+import org.springframework.boot.data.redis.autoconfigure.DataRedisProperties;
 import org.springframework.data.redis.connection.RedisClusterConnection;
 import org.springframework.data.redis.connection.RedisConnection;
 
@@ -14,5 +15,6 @@ final class SpringDataHints implements RuntimeHintsRegistrar {
         // What a template wraps a cluster's connection in.
         hints.proxies().registerJdkProxy(RedisClusterConnection.class, RedisConnection.class);
         hints.reflection().registerType(DataRedisConnectionDetails.MasterReplica.class);
+        hints.reflection().registerType(DataRedisProperties.Ssl.class);
     }
 }

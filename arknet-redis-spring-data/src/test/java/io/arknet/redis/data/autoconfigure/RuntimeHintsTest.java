@@ -29,6 +29,8 @@ import org.springframework.aot.generate.InMemoryGeneratedFiles;
 import org.springframework.aot.generate.NameGenerator;
 import org.springframework.aot.hint.MemberCategory;
 import org.springframework.aot.hint.RuntimeHints;
+import org.springframework.boot.data.redis.autoconfigure.DataRedisConnectionDetails;
+import org.springframework.boot.data.redis.autoconfigure.DataRedisProperties;
 import org.springframework.boot.test.util.TestPropertyValues;
 import org.springframework.context.annotation.AnnotationConfigApplicationContext;
 import org.springframework.context.aot.ApplicationContextAotGenerator;
@@ -85,9 +87,18 @@ class RuntimeHintsTest {
                         "OnEnabled",
                         "OptionNames",
                         "ResourceTlsFile",
+                        "SpringDataOptions",
                         "SpringReplicas",
                         "UnreadPrefixes",
                         "Waiting");
+    }
+
+    @Test
+    void theTypesThatTellBootsVersionsApartHaveHints() {
+        assertThat(hints.reflection().getTypeHint(DataRedisProperties.Ssl.class))
+                .isNotNull();
+        assertThat(hints.reflection().getTypeHint(DataRedisConnectionDetails.MasterReplica.class))
+                .isNotNull();
     }
 
     @Test

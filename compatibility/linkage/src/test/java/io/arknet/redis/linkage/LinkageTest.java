@@ -23,8 +23,8 @@ class LinkageTest {
     private static final ClassLoader LOADER = LinkageTest.class.getClassLoader();
 
     /** Each runs only after a test for the class or version that it needs. */
-    private static final Set<String> GUARDED =
-            Set.of("SpringDataOptions.skipsHostnameCheck", "SpringDataVersion.hasSetCondition");
+    private static final Set<String> GUARDED = Set.of(
+            "SpringDataOptions.skipsHostnameCheck", "SpringDataVersion.hasSetCondition", "SpringReplicas.databaseOf");
 
     @Test
     void everythingThatCanRunFindsWhatItCalls() throws Exception {
