@@ -129,9 +129,9 @@ class PackagedJarIT {
     }
 
     private int pendingCommands() {
-        return http.get("/actuator/health")
+        return http.get("/actuator/health/arknetRedis")
                 .json()
-                .requiredAt("/components/arknetRedis/details/pendingCommands")
+                .requiredAt("/details/pendingCommands")
                 .asInt();
     }
 }

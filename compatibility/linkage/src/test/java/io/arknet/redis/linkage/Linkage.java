@@ -183,7 +183,7 @@ final class Linkage {
     private void requireVerifies(String name) {
         try {
             // This links the class without initializing it, and resolves no signature but those of public fields.
-            Class.forName(name.replace('/', '.'), false, loader).getFields();
+            var unused = Class.forName(name.replace('/', '.'), false, loader).getFields();
         } catch (LinkageError | ClassNotFoundException e) {
             problems.add(simpleName(name) + " does not load: " + e);
         }
