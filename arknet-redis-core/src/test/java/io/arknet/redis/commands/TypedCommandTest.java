@@ -1,5 +1,6 @@
 package io.arknet.redis.commands;
 
+import java.util.stream.Stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -27,7 +28,8 @@ import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * Runs a group's tests on Redis and Valkey, under RESP2 and RESP3, each on an empty server, and then on a cluster
@@ -35,14 +37,7 @@ import org.junit.jupiter.params.provider.CsvSource;
  * asked whether it agrees with the key positions and read-only flag of every typed command that the test sent.
  */
 @ParameterizedClass(name = "{0} {1} clustered={2}")
-@CsvSource({
-    "REDIS, RESP2, false",
-    "REDIS, RESP3, false",
-    "VALKEY, RESP2, false",
-    "VALKEY, RESP3, false",
-    "REDIS, RESP3, true",
-    "VALKEY, RESP2, true"
-})
+@MethodSource("setUps")
 @ExtendWith({NotOnCluster.class, MissingFeatures.class})
 abstract class TypedCommandTest {
     static final String NON_ASCII = "größe-键-🔑";
@@ -80,6 +75,17 @@ abstract class TypedCommandTest {
 
     private RedisClient unrecorded;
     private final List<Command<?>> sent = new CopyOnWriteArrayList<>();
+
+    /** A pass on another release keeps to its flavor with {@code -Dcommands.flavor=redis} or {@code valkey}. */
+    static Stream<Arguments> setUps() {
+        String only = System.getProperty("commands.flavor");
+        return Stream.of(Flavor.values())
+                .filter(flavor -> only == null || flavor.name().equalsIgnoreCase(only))
+                .flatMap(flavor -> Stream.of(
+                        Arguments.of(flavor, Protocol.RESP2, false),
+                        Arguments.of(flavor, Protocol.RESP3, false),
+                        Arguments.of(flavor, flavor == Flavor.REDIS ? Protocol.RESP3 : Protocol.RESP2, true)));
+    }
 
     @BeforeEach
     void connect() {
