@@ -11,7 +11,7 @@ public final class ServerErrors {
 
     /** An unknown command's arguments, a whole command line given as its name, and a rejected ACL rule. */
     private static final Pattern ECHOED_ARGUMENTS = Pattern.compile(
-            ", with args beginning with.*|(?<=unknown command) '[^']*\\s.*|(?<=SETUSER modifier) '.*'(?=: )",
+            ", with args beginning with.*|(?<=unknown command) ['`][^'`]*\\s.*|(?<=SETUSER modifier) '.*'(?=: )",
             Pattern.DOTALL);
 
     private ServerErrors() {}

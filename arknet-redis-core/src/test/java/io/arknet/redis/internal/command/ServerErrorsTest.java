@@ -36,6 +36,7 @@ class ServerErrorsTest {
             ERR unknown command 'AUHT', with args beginning with: 'secret'  | ERR unknown command 'AUHT'
             ERR unknown command `HELLO`, with args beginning with: `secret` | ERR unknown command `HELLO`
             ERR unknown command 'AUTH sec'ret', with args beginning with:   | ERR unknown command
+            ERR unknown command `AUTH secret`, with args beginning with:    | ERR unknown command
             ERR Error in ACL SETUSER modifier '<se': cret': No such one     | ERR Error in ACL SETUSER modifier: No such one
             ERR wrong number of arguments for 'get' command                 | ERR wrong number of arguments for 'get' command
             """)
