@@ -34,7 +34,8 @@ class OversizedRepliesTest extends ClientScenario {
     static Stream<Arguments> limitsOnTheStream() {
         return Stream.of(
                 limit("max_line_bytes", limits -> limits.maxLineBytes(100), "{ok=string.rep('x', 101)}"),
-                limit("max_depth", limits -> limits.maxDepth(3), "{{{{1}}}}"),
+                // Redis 8 answers HELLO with four levels.
+                limit("max_depth", limits -> limits.maxDepth(4), "{{{{{1}}}}}"),
                 limit("max_buffer_bytes", limits -> limits.maxBufferBytes(1000), "string.rep('x', 1000)"));
     }
 

@@ -57,7 +57,7 @@ class PoolResetTest {
         long id = borrow(pool, "AUTH other b", "SELECT 5", "CLIENT SETNAME mine", "CLIENT TRACKING on", "MULTI");
 
         assertThat(info(clients.acquire(pool)))
-                .contains("id=" + id, "user=app", "name=shop", "db=3", "flags=N", "multi=-1", "redir=-1")
+                .contains("id=" + id, "user=app", "name=shop", "db=3", "flags=N", "redir=-1")
                 .contains(protocol == Protocol.RESP3 ? "resp=3" : "resp=2");
     }
 

@@ -36,6 +36,9 @@ class SentinelDiscoveryTest extends SentinelScenario {
     @ParameterizedTest
     @EnumSource
     void findsThePrimaryForAUserWithFewRights(Protocol protocol) {
+        if (!group.version().isAtLeast("Redis 6.2")) {
+            group.primary().command("ACL", "SETUSER", "app", "+hello");
+        }
         RedisClient client = connect(through(sentinels)
                 .username("app")
                 .password("app-secret")
@@ -76,6 +79,7 @@ class SentinelDiscoveryTest extends SentinelScenario {
 
     @Test
     void aSentinelUserWhoMayNotAskIsTold() {
+        group.version().assume("Redis 6.2", "A user on a sentinel");
         sentinels.username("idle").password("idle-secret");
 
         assertThat(refusalOf(SENTINEL, primary(), options())).hasMessageContaining("NOPERM");
@@ -168,6 +172,7 @@ class SentinelDiscoveryTest extends SentinelScenario {
 
     @Test
     void closingLeavesNoThreadOrConnection() {
+        group.version().assume("Redis 6.2", "RESET");
         ConnectOptions target = primary().clientName("leaver").build();
         RedisClient client = clients.track(RedisClient.connect(target));
         RedisPool pool = clients.track(RedisPool.create(target, ClientOptions.defaults(), PoolOptions.defaults()));

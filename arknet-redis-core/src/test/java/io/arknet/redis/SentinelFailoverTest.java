@@ -12,6 +12,7 @@ import static org.awaitility.Awaitility.await;
 import io.arknet.redis.support.OtherThread;
 import io.arknet.redis.testkit.RedisServer;
 import io.arknet.redis.testkit.SentinelGroup;
+import io.arknet.redis.testkit.ServerVersion;
 import io.arknet.redis.testkit.TestCertificates;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -99,6 +100,7 @@ class SentinelFailoverTest extends SentinelScenario {
 
     @Test
     void aUserWhoMayNotSubscribeFollowsByPollingAndItsCacheIsEmptied() {
+        ServerVersion.ofDefault().assume("Redis 6.2", "A user on a sentinel");
         SentinelGroup group = own(SentinelGroup.builder()
                 .sentinelUser("poller", "secret", "+sentinel|master", "+sentinel|get-master-addr-by-name")
                 .start());
@@ -118,6 +120,7 @@ class SentinelFailoverTest extends SentinelScenario {
 
     @Test
     void tlsAndAclsHoldOnBothHopsAndEachHopsDistrustIsNamed() {
+        ServerVersion.ofDefault().assume("Redis 6.2", "A user on a sentinel");
         // Neither is the address that the sentinels announce.
         TestCertificates certificates = own(TestCertificates.create("data.example", "sentinel.example"));
         SentinelGroup group = own(SentinelGroup.builder()

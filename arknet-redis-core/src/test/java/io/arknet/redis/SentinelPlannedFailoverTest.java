@@ -3,7 +3,6 @@ package io.arknet.redis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.arknet.redis.args.ListEnd;
 import io.arknet.redis.support.OtherThread;
 import io.arknet.redis.testkit.RedisServer;
 import io.arknet.redis.testkit.SentinelGroup;
@@ -46,7 +45,7 @@ class SentinelPlannedFailoverTest extends SentinelScenario {
         });
         write("blocking", key -> {
             client.sync().rpush("jobs", "x");
-            client.sync().blmove("jobs", key, ListEnd.LEFT, ListEnd.RIGHT, Duration.ofSeconds(1));
+            client.sync().brpoplpush(Duration.ofSeconds(1), "jobs", key);
         });
         write("lease", key -> appendOnLease(pool, key));
 
@@ -59,6 +58,7 @@ class SentinelPlannedFailoverTest extends SentinelScenario {
 
     @Test
     void nothingIsLostWithoutTheRightToSubscribeOrWithTheLeaderUnlisted() throws Exception {
+        group.version().assume("Redis 6.2", "A user on a sentinel");
         var poller = sentinelsOf(group).username("poller").password("secret");
         var partial = sentinelsOf(group).nodes(List.of(group.sentinelAddresses().get(1)));
         RedisClient polling = clients.track(RedisClient.connect(through(poller).build()));
@@ -78,6 +78,7 @@ class SentinelPlannedFailoverTest extends SentinelScenario {
 
     @Test
     void aWriteThatTheOldPrimaryRunsAfterThePromotionIsNotAcknowledged() {
+        group.version().assume("Redis 6.2", "CLIENT PAUSE WRITE");
         RedisClient client =
                 clients.track(RedisClient.connect(through(sentinelsOf(group)).build()));
         RedisServer old = group.primary();
@@ -102,8 +103,10 @@ class SentinelPlannedFailoverTest extends SentinelScenario {
 
     private void failOverAndCompare(Runnable meanwhile) throws Exception {
         RedisServer old = group.primary();
-        group.sentinels()
-                .forEach(one -> one.command("SENTINEL", "DEBUG", "publish-period", "2000", "info-period", "10000"));
+        if (group.version().isAtLeast("Redis 7.0")) {
+            group.sentinels()
+                    .forEach(one -> one.command("SENTINEL", "DEBUG", "publish-period", "2000", "info-period", "10000"));
+        }
         awaitProgress();
         group.awaitReplication(); // A new replica gets nothing for up to a second.
 

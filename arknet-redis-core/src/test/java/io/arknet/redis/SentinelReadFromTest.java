@@ -60,7 +60,8 @@ class SentinelReadFromTest extends SentinelScenario {
             replica.thaw();
             replica.start();
             follow(replica, now.port());
-            replica.command("CONFIG", "SET", "replica-serve-stale-data", "yes", "key-load-delay", "0");
+            replica.command("CONFIG", "SET", "replica-serve-stale-data", "yes");
+            replica.command("CONFIG", "SET", "key-load-delay", "0");
         }
     }
 
@@ -163,6 +164,7 @@ class SentinelReadFromTest extends SentinelScenario {
 
     @Test
     void aReplicaThatHasLostItsPrimaryAndSaysSoFailsNoRead() {
+        group.version().assume("Redis 6.2", "INFO errorstats");
         RedisClient client = settled(reading(REPLICA_PREFERRED), options());
         RedisServer replica = awaitReplica(client);
         FaultRelay nowhere = own(FaultRelay.to(primary));
@@ -177,6 +179,7 @@ class SentinelReadFromTest extends SentinelScenario {
 
     @Test
     void aReplicaThatIsLoadingFailsNoRead() throws Exception {
+        group.version().assume("Redis 7.0", "CONFIG SET with several settings");
         RedisClient client = settled(reading(REPLICA_PREFERRED), options());
         primary.command("EVAL", "for i = 1, 50 do redis.call('SET', 'big' .. i, ARGV[1]) end", "0", "x".repeat(2000));
         group.awaitReplication();
@@ -211,6 +214,7 @@ class SentinelReadFromTest extends SentinelScenario {
 
     @Test
     void sentinelsThatWillNotListReplicasAreNamedAsTheCause() {
+        group.version().assume("Redis 6.2", "A user on a sentinel");
         var blinkered = through(sentinelsOf(group).username("blinkered").password("secret"));
 
         assertThat(readerOf(connect(blinkered.readFrom(REPLICA_PREFERRED)))).isEqualTo(primary);
@@ -221,6 +225,7 @@ class SentinelReadFromTest extends SentinelScenario {
 
     @Test
     void replicasAreNotAskedForUnlessTheyAreReadFrom() {
+        group.version().assume("Redis 6.2", "A user on a sentinel");
         RedisClient client =
                 connect(through(sentinelsOf(group).username("blinkered").password("secret")));
 

@@ -57,7 +57,7 @@ class ClusterBroadcastTest extends ClusterScenario {
 
     /** A user whom the second primary refuses these commands. */
     private RedisClient refusedByOneNode(String... rules) {
-        cluster.servers().forEach(server -> server.command("ACL", "SETUSER", "app", "on", ">pw", "~*", "&*", "+@all"));
+        cluster.servers().forEach(server -> server.command("ACL", "SETUSER", "app", "on", ">pw", "~*", "+@all"));
         Stream.of(rules).forEach(rule -> primaries.get(1).command("ACL", "SETUSER", "app", rule));
         return clients.connect(target().username("app").password("pw").build(), options -> {});
     }
@@ -92,6 +92,7 @@ class ClusterBroadcastTest extends ClusterScenario {
         "FUNCTION LIST, function|list, 1"
     })
     void aCommandWithoutKeysReachesEveryPrimaryEveryNodeOrOnePrimary(String line, String counter, int nodes) {
+        cluster.version().assume("Redis 7.0", "Counting subcommands and refused calls");
         cluster.servers().forEach(server -> server.command("CONFIG", "RESETSTAT"));
 
         connect().call(line.split(" "));
@@ -125,6 +126,7 @@ class ClusterBroadcastTest extends ClusterScenario {
     @ParameterizedTest
     @EnumSource
     void subscribersAreCountedOnEveryNode(Protocol protocol) {
+        cluster.version().assume("Redis 7.0", "SSUBSCRIBE");
         RedisCommands<String, String> redis = clients.connect(
                         target().protocol(protocol).build(), options -> {})
                 .sync();
@@ -322,7 +324,9 @@ class ClusterBroadcastTest extends ClusterScenario {
 
     @Test
     void aSubscriptionThatOneNodeRefusesFailsAndLeavesNothingOnTheOthers() {
+        cluster.version().assume("Redis 7.0", "SSUBSCRIBE");
         RedisClient client = refusedByOneNode("resetchannels");
+        Stream.of(primaries.get(0), primaries.get(2)).forEach(node -> node.command("ACL", "SETUSER", "app", "&*"));
 
         assertThatThrownBy(() -> client.pubSub().ssubscribe(message -> {}, "a", "b", "c"))
                 .hasMessageContaining("NOPERM");

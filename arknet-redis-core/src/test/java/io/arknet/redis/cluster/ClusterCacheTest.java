@@ -6,16 +6,15 @@ import static org.awaitility.Awaitility.await;
 import io.arknet.redis.CachedClient;
 import io.arknet.redis.Lease;
 import io.arknet.redis.RedisClient;
+import io.arknet.redis.RedisListener;
 import io.arknet.redis.Script;
 import io.arknet.redis.support.OtherThread;
 import io.arknet.redis.testkit.RedisCluster;
-import io.arknet.redis.testkit.RedisServer;
 import io.arknet.redis.testkit.SlotMove;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -97,13 +96,19 @@ class ClusterCacheTest extends ClusterScenario {
         client.cached();
         client.sync().mset(Map.of("{b}1", "1", "{b}2", "2"));
         Script<?> set = Script.of("return redis.call('SET', KEYS[1], 'scripted')");
-        primaries.get(0).command("CONFIG", "RESETSTAT");
+        AtomicInteger refusals = new AtomicInteger();
+        client.addListener(new RedisListener() {
+            @Override
+            public void onRedirect(String kind) {
+                refusals.incrementAndGet();
+            }
+        });
         SlotMove move = cluster.beginMove(RedisCluster.slot("b"), primaries.get(1));
         try {
             move.moveKey("{b}2");
 
             var script = client.async().eval(set, List.of("{b}1", "{b}2"));
-            await().until(() -> script.isDone() || refusals(primaries.get(0)) >= 4);
+            await().until(() -> script.isDone() || refusals.get() >= 2);
             move.finish();
 
             script.join();
@@ -111,11 +116,5 @@ class ClusterCacheTest extends ClusterScenario {
         } finally {
             cluster.moveSlot(RedisCluster.slot("b"), primaries.get(0));
         }
-    }
-
-    private static int refusals(RedisServer server) {
-        Matcher count = Pattern.compile("errorstat_TRYAGAIN:count=(\\d+)")
-                .matcher(server.command("INFO", "errorstats").toString());
-        return count.find() ? Integer.parseInt(count.group(1)) : 0;
     }
 }

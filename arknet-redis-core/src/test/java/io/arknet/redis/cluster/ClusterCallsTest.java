@@ -138,6 +138,7 @@ class ClusterCallsTest extends ClusterScenario {
 
     @Test
     void aCancelledCallSaysWhetherItWasWritten() {
+        cluster.version().assume("Redis 6.2", "CLIENT PAUSE WRITE");
         RedisClient client = connect();
         primaries.get(1).command("CLIENT", "PAUSE", "30000", "WRITE");
         RedisFuture<Long> written = client.async().incr("c");
@@ -199,6 +200,7 @@ class ClusterCallsTest extends ClusterScenario {
 
     @Test
     void closeAndWaitLetsAcceptedCallsFinishAndEndsBlockingOnes() {
+        cluster.version().assume("Redis 7.0", "SSUBSCRIBE");
         RedisClient client = connect();
         var blocked = client.async().blpop(Duration.ZERO, "{a}list");
         client.pubSub().ssubscribe(message -> {}, "a", "b", "c");

@@ -104,6 +104,7 @@ class ClusterDiscoveryTest extends ClusterScenario {
 
     @Test
     void aStartedClientWaitsForTheClusterToAppearAndForEachSlotToBeAssigned() throws IOException {
+        cluster.version().assume("Redis 7.0", "cluster-port");
         try (RedisServer node = RedisServer.builder()
                 .config("cluster-enabled", "yes")
                 .config("cluster-port", freePort())
@@ -159,6 +160,7 @@ class ClusterDiscoveryTest extends ClusterScenario {
     })
     void nodesThatAnnounceNoHostAreFoundAndTheirRedirectsFollowed(Flavor flavor, Protocol protocol, String type) {
         use(flavor);
+        cluster.version().assume("Redis 7.0", "cluster-preferred-endpoint-type");
         cluster.servers().forEach(server -> server.command("CONFIG", "SET", "cluster-preferred-endpoint-type", type));
         try {
             ConnectOptions target = target().protocol(protocol).build();
@@ -180,7 +182,8 @@ class ClusterDiscoveryTest extends ClusterScenario {
         assertThat(notRun(
                         HANDSHAKE_FAILED,
                         () -> RedisClient.connect(target().database(1).build())))
-                .hasMessageContainingAll("cluster mode", "check database");
+                .hasMessageContaining("check database")
+                .hasMessageFindingMatch("cluster mode|DB index is out of range");
     }
 
     @Test

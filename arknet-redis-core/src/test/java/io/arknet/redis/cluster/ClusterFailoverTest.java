@@ -114,7 +114,10 @@ class ClusterFailoverTest {
         RedisPool pool = clients.track(RedisPool.create(target, ClientOptions.defaults(), PoolOptions.defaults()));
         pool.acquire(key).release();
         Heard<String> shard = new Heard<>();
-        idle.pubSub().ssubscribe(shard, key);
+        boolean hasShardChannels = cluster.version().isAtLeast("Redis 7.0");
+        if (hasShardChannels) {
+            idle.pubSub().ssubscribe(shard, key);
+        }
         RedisClient subscribedThere = clientWithPlainChannelsOn(lost);
         Heard<String> plain = new Heard<>();
         subscribedThere.pubSub().subscribe(plain, "news");
@@ -143,7 +146,7 @@ class ClusterFailoverTest {
                     .pollInterval(Duration.ofMillis(10))
                     .until(() -> hit.successes.get() > hitBefore
                             && waiting.isDone()
-                            && (Long) promoted.command("SPUBLISH", key, "back") > 0
+                            && (!hasShardChannels || (Long) promoted.command("SPUBLISH", key, "back") > 0)
                             && subscribersTo("news", subscribedThere) > 0
                             && idle.cached().sync().get(key).equals("new")
                             && pool.optimistic()
@@ -151,8 +154,10 @@ class ClusterFailoverTest {
                                     .equals("new"));
 
             assertThat(waiting.join()).isOne();
-            shard.expectGap(Gap.Reason.RECONNECTED);
-            shard.expect("back");
+            if (hasShardChannels) {
+                shard.expectGap(Gap.Reason.RECONNECTED);
+                shard.expect("back");
+            }
             plain.expectGap(Gap.Reason.RECONNECTED);
             assertThat(client.status().connected()).isTrue();
             assertThat(client.status().cluster().unreachableNodes()).containsExactly(endpoint(lost));

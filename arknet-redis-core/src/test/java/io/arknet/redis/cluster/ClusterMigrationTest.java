@@ -224,6 +224,11 @@ class ClusterMigrationTest {
         move.finish();
     }
 
+    /** Before Redis 7 the source says ASK if it lacks any of the keys, and only the target says TRYAGAIN. */
+    private static String keysApart() {
+        return cluster.version().isAtLeast("Redis 7.0") ? "TRYAGAIN" : "ASK|TRYAGAIN";
+    }
+
     @Test
     void aCommandWhoseKeysAreApartWaitsForTheMoveWhileOthersGoOn() {
         redis.mset(Map.of("{apart}a", "1", "{apart}b", "2"));
@@ -240,7 +245,7 @@ class ClusterMigrationTest {
                 .isInstanceOfSatisfying(
                         RedisException.class,
                         failure -> assertThat(failure.mayHaveRun()).isFalse())
-                .hasMessageContaining("TRYAGAIN");
+                .hasMessageFindingMatch(keysApart());
         assertThat(both).isNotDone();
         move.finish();
 
@@ -259,7 +264,7 @@ class ClusterMigrationTest {
         pipeline.execute();
         move.finish();
 
-        assertThat(Failures.notRun(ErrorCode.SERVER_ERROR, first::get)).hasMessageContaining("TRYAGAIN");
+        assertThat(Failures.notRun(ErrorCode.SERVER_ERROR, first::get)).hasMessageFindingMatch(keysApart());
         assertThat(redis.mget("{late}a", "{late}b")).containsExactly("old", "second");
     }
 
@@ -397,6 +402,7 @@ class ClusterMigrationTest {
 
     @Test
     void aShardChannelFollowsItsSlotAndOnlyItsListenerHearsOfAGap() {
+        cluster.version().assume("Redis 7.0", "SSUBSCRIBE");
         Heard<String> moved = new Heard<>();
         Heard<String> stayed = new Heard<>();
         String neighbour = cluster.keyOn(cluster.primaryOf("orders"), "neighbour");

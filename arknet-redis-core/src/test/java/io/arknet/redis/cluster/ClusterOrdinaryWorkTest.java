@@ -127,6 +127,7 @@ class ClusterOrdinaryWorkTest extends ClusterScenario {
 
     @Test
     void aReadIsSentAgainAfterALostConnectionAndAWriteIsNot() {
+        cluster.version().assume("Redis 6.2", "CLIENT PAUSE WRITE");
         RedisClient client = connect();
         RedisServer owner = primaries.get(0);
         client.sync().set("b", "1");

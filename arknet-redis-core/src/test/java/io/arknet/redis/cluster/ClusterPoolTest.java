@@ -56,6 +56,7 @@ class ClusterPoolTest extends ClusterScenario {
 
     @Test
     void shutdownDoesNotWaitForTheQuestionThatAnAcquisitionAsked() {
+        cluster.version().assume("Redis 6.2", "RESET");
         RedisPool pool = pool(1, 1);
         pool.acquire("a").release();
         await().until(() -> pool.diagnostics().idle() == 1);
@@ -71,6 +72,7 @@ class ClusterPoolTest extends ClusterScenario {
 
     @Test
     void takingAnIdleConnectionIsNotWaiting() {
+        cluster.version().assume("Redis 6.2", "RESET");
         RedisPool pool = pool(4, 1);
         Stream.generate(() -> pool.acquire("a")).limit(4).toList().forEach(Lease::release);
         await().until(() -> pool.diagnostics().idle() == 4 && pool.diagnostics().waiters() == 0);
@@ -119,6 +121,7 @@ class ClusterPoolTest extends ClusterScenario {
 
     @Test
     void anAcquisitionThatEndsWhileItsNodeIsAskedLosesNoConnection() {
+        cluster.version().assume("Redis 6.2", "RESET");
         RedisPool pool = pool(1, 2);
         pool.acquire("a").release();
         await().until(() -> pool.diagnostics().idle() == 1);

@@ -128,6 +128,7 @@ class ClusterReplicaReadsTest {
 
     @Test
     void aPreferredReadThatItsReplicaRefusesGoesToThePrimary() {
+        cluster.version().assume("Redis 7.0", "CONFIG SET with several settings");
         RedisClient client = reading(ReadFrom.REPLICA_PREFERRED);
         String login = ((List<?>) replica.command("CONFIG", "GET", "masteruser"))
                 .get(1)

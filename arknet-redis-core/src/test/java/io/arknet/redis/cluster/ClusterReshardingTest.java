@@ -55,11 +55,7 @@ class ClusterReshardingTest {
     private RedisCluster cluster;
 
     private static RedisCluster.Builder threePrimaries(Flavor flavor) {
-        return RedisCluster.builder()
-                .flavor(flavor)
-                .replicasPerPrimary(0)
-                .nodeTimeout(Duration.ofSeconds(30))
-                .user("narrow", "secret", "~*", "+@all", "-cluster|nodes");
+        return RedisCluster.builder().flavor(flavor).replicasPerPrimary(0).nodeTimeout(Duration.ofSeconds(30));
     }
 
     private static ConnectOptions.Builder target(RedisCluster of) {
@@ -199,6 +195,10 @@ class ClusterReshardingTest {
     @Test
     void aUserWithoutClusterNodesStillFindsTheKeysOfSlotsThatHaveMoved() {
         filled(Flavor.REDIS);
+        cluster.version().assume("Redis 7.0", "Denying a subcommand");
+        cluster.servers()
+                .forEach(node ->
+                        node.command("ACL", "SETUSER", "narrow", "on", ">secret", "~*", "+@all", "-cluster|nodes"));
         ConnectOptions narrow =
                 target(cluster).username("narrow").password("secret").build();
         RedisCommands<String, String> redis =
@@ -252,6 +252,7 @@ class ClusterReshardingTest {
 
     @Test
     void broadcastsAndScansReachANewPrimaryFromItsFirstKeyOn() throws IOException {
+        redisCluster.version().assume("Redis 7.0", "cluster-port");
         String bus = freePort();
         try (RedisCluster grown = threePrimaries(Flavor.REDIS).start();
                 RedisServer added = RedisServer.builder()

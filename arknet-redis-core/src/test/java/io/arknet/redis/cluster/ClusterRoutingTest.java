@@ -233,6 +233,7 @@ class ClusterRoutingTest {
 
     @Test
     void messagesArriveWhicheverNodeTheirChannelBelongsTo() throws InterruptedException {
+        cluster.version().assume("Redis 7.0", "SSUBSCRIBE");
         String[] channels = cluster.primaries().stream()
                 .map(primary -> cluster.keyOn(primary, "news"))
                 .toArray(String[]::new);

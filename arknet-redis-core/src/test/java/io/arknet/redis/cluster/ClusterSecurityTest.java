@@ -19,6 +19,7 @@ import io.arknet.redis.TlsFile;
 import io.arknet.redis.support.Clients;
 import io.arknet.redis.testkit.RedisCluster;
 import io.arknet.redis.testkit.RedisServer;
+import io.arknet.redis.testkit.ServerVersion;
 import io.arknet.redis.testkit.SlotMove;
 import io.arknet.redis.testkit.TestCertificates;
 import java.io.PrintWriter;
@@ -28,6 +29,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -36,6 +38,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** A cluster with mutual TLS, a password and ACL users. */
 class ClusterSecurityTest {
     private static final String SECRET = "hunter2-of-the-cluster";
+    private static final boolean SHARD_CHANNELS = ServerVersion.ofDefault().isAtLeast("Redis 7.0");
 
     @RegisterExtension
     static final RedisCluster cluster = RedisCluster.builder()
@@ -44,20 +47,6 @@ class ClusterSecurityTest {
             .nodeTimeout(Duration.ofMinutes(1))
             .mutualTls()
             .password(SECRET)
-            .user(
-                    "least",
-                    SECRET,
-                    "~app:*",
-                    "&app:*",
-                    "+get",
-                    "+incr",
-                    "+rpush",
-                    "+blpop",
-                    "+spublish",
-                    "+ssubscribe",
-                    "+cluster|slots",
-                    "+asking")
-            .user("blind", SECRET, "~*", "+@all", "-cluster|slots")
             .build();
 
     @RegisterExtension
@@ -69,6 +58,17 @@ class ClusterSecurityTest {
             .tlsCertificateAuthority(cluster.certificates().certificateAuthority())
             .tlsCertificateFile(cluster.certificates().clientCertificate())
             .tlsPrivateKeyFile(cluster.certificates().clientKey());
+
+    @BeforeAll
+    static void addTheLeastPrivilegedUser() {
+        String pubSub = SHARD_CHANNELS ? " &app:* +spublish +ssubscribe" : " +publish +subscribe";
+        addUser("least", "~app:* +get +incr +rpush +blpop +cluster|slots +asking" + pubSub);
+    }
+
+    private static void addUser(String name, String rules) {
+        String[] command = ("ACL SETUSER " + name + " on >" + SECRET + " " + rules).split(" ", -1);
+        cluster.servers().forEach(node -> node.command(command));
+    }
 
     private RedisClient connect() {
         return clients.track(RedisClient.connect(target.build(), options.build()));
@@ -88,7 +88,11 @@ class ClusterSecurityTest {
         BlockingQueue<String> heard = new LinkedBlockingQueue<>();
         for (RedisServer primary : cluster.primaries()) {
             String key = cluster.keyOn(primary, "app:");
-            client.pubSub().ssubscribe(message -> heard.add(message.payload()), key);
+            if (SHARD_CHANNELS) {
+                client.pubSub().ssubscribe(message -> heard.add(message.payload()), key);
+            } else {
+                client.pubSub().subscribe(message -> heard.add(message.payload()), key);
+            }
             var popped = client.async().blpop(Duration.ZERO, key);
             try (Lease lease = pool.acquire(key)) {
                 lease.sync().rpush(key, "job");
@@ -97,7 +101,7 @@ class ClusterSecurityTest {
             try (Lease afterItsReset = pool.acquire(key)) {
                 assertThat(afterItsReset.sync().get(key)).isNull();
             }
-            client.sync().spublish(key, "news");
+            client.call(SHARD_CHANNELS ? "SPUBLISH" : "PUBLISH", key, "news");
             assertThat(heard.take()).isEqualTo("news");
         }
         assertThat(client.status().connected()).isTrue();
@@ -153,6 +157,7 @@ class ClusterSecurityTest {
 
     @Test
     void tlsServerNameStandsInForTheAnnouncedAddresses() throws InterruptedException {
+        cluster.version().assume("Redis 7.0", "CONFIG SET with several settings");
         List<RedisServer> primaries = cluster.primaries();
         List<String> keys = primaries.stream()
                 .map(primary -> cluster.keyOn(primary, "app:"))
@@ -196,6 +201,8 @@ class ClusterSecurityTest {
 
     @Test
     void aUserWhoMayNotSeeTheSlotsIsToldTheRule() {
+        cluster.version().assume("Redis 7.0", "Denying a subcommand");
+        addUser("blind", "~* +@all -cluster|slots");
         target.username("blind");
 
         assertRefused(Reason.CLUSTER, "NOPERM", "+cluster|slots");

@@ -22,9 +22,11 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIf;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** Commands that the servers know and the client does not: ordinary ones, renamed. */
+/** Commands that the client does not know, and those of modules. Both are ordinary ones, renamed. */
+@EnabledIf(value = "hasLmpop", disabledReason = "LMPOP needs Redis 7.0")
 class ClusterUnknownCommandTest {
     private static final List<String> KEYS = List.of("b", "c", "a"); // One on each primary.
 
@@ -39,6 +41,12 @@ class ClusterUnknownCommandTest {
             .config("rename-command", "BRPOP", "NEW.BRPOP")
             .config("rename-command", "OBJECT", "NEW.OBJECT")
             .config("rename-command", "TIME", "NEW.TIME")
+            // No test server has the modules. These have their key, or an index's name, in the same place.
+            .config("rename-command", "HSET", "JSON.SET")
+            .config("rename-command", "HGET", "JSON.GET")
+            .config("rename-command", "MEMORY", "JSON.DEBUG")
+            .config("rename-command", "ECHO", "FT.AGGREGATE")
+            .config("rename-command", "PUBSUB", "FT.CURSOR")
             .build();
 
     @RegisterExtension
@@ -46,6 +54,10 @@ class ClusterUnknownCommandTest {
 
     private final List<String> redirects = new CopyOnWriteArrayList<>();
     private RedisClient client;
+
+    static boolean hasLmpop() {
+        return cluster.version().isAtLeast("Redis 7.0");
+    }
 
     @BeforeEach
     void connect() {
@@ -97,6 +109,30 @@ class ClusterUnknownCommandTest {
                             .get(0)
                             .asString())
                     .isEqualTo(key);
+        }
+    }
+
+    @Test
+    void aModulesCommandGoesToItsKeyWithoutAQuestion() {
+        for (String key : KEYS) {
+            assertThat(client.call("JSON.SET", key, "$", "[1]").asLong()).isOne();
+            assertThat(client.call(Command.builder("json.get").arg(key).arg("$").build(Reply::asString)))
+                    .isEqualTo("[1]");
+            assertThat(client.call("JSON.DEBUG", "USAGE", key).asLong()).isPositive();
+        }
+        notRun(UNSUPPORTED_COMMAND, () -> client.call("JSON.MGET", "a", "b", "$"));
+
+        assertThat(callsOf("command|info") + callsOf("command|getkeys")).isZero();
+    }
+
+    @Test
+    void aSearchAndItsCursorGoToTheNodeThatTheIndexNameChooses() {
+        for (String index : KEYS) {
+            client.call("FT.AGGREGATE", index);
+            client.call("FT.CURSOR", "NUMSUB", index);
+
+            assertThat(cluster.primaryOf(index).command("INFO", "commandstats").toString())
+                    .contains("cmdstat_echo:calls=1,", "cmdstat_pubsub|numsub:calls=1,");
         }
     }
 

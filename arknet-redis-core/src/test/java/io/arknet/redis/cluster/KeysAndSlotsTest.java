@@ -12,6 +12,7 @@ import io.arknet.redis.internal.command.CommandSpec;
 import io.arknet.redis.internal.command.HashSlots;
 import io.arknet.redis.internal.command.Scope;
 import io.arknet.redis.internal.command.Trait;
+import io.arknet.redis.support.Releases;
 import io.arknet.redis.testkit.Flavor;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -71,6 +72,8 @@ class KeysAndSlotsTest extends ClusterScenario {
     @EnumSource
     void everyCommandHasItsKeysWhereTheServerSays(Flavor flavor) {
         use(flavor);
+        cluster.version().assume("Redis 7.0", "Describing subcommands");
+        boolean uncharted = cluster.version().isAtLeast(Releases.UNCHARTED);
         RedisClient client = connect();
         List<List<Reply>> commands = client.call("COMMAND").asList().stream()
                 .map(Reply::asList)
@@ -83,9 +86,14 @@ class KeysAndSlotsTest extends ClusterScenario {
             String name = info.get(0).asString().toUpperCase(Locale.ROOT).replace('|', ' ');
             List<String> flags =
                     info.get(2).asList().stream().map(Reply::asString).toList();
+            if (uncharted && !CommandSpec.raw(name.split(" ")).isKnown()) {
+                return; // The client asks the server about it.
+            }
             compareFlags(name, flags);
             if (flags.contains("movablekeys")) {
-                assertThat(MOVABLE).as("examples of %s", name).anyMatch(line -> line.startsWith(name + " "));
+                assertThat(uncharted || MOVABLE.stream().anyMatch(line -> line.startsWith(name + " ")))
+                        .as("%s has an example", name)
+                        .isTrue();
             } else {
                 compareFixedKeys(name, info);
             }
@@ -136,6 +144,7 @@ class KeysAndSlotsTest extends ClusterScenario {
     @EnumSource
     void movableKeysAreThoseThatTheServerFinds(Flavor flavor) {
         use(flavor);
+        cluster.version().assume("Redis 7.0", "Finding keys reliably");
 
         assertThat(MOVABLE).filteredOn(this::isOnServer).hasSizeGreaterThan(30).allSatisfy(line -> {
             String[] words = line.split(" ", -1);

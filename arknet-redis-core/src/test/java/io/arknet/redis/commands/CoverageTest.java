@@ -1,5 +1,6 @@
 package io.arknet.redis.commands;
 
+import static io.arknet.redis.support.Releases.UNCHARTED;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -33,9 +34,6 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** Holds the typed commands to the servers' own list, and the tests to the typed commands. */
 class CoverageTest {
-
-    /** Later releases bring commands that nobody could have typed yet. */
-    private static final String UNCHARTED = "Redis 8.7 or Valkey 9.2";
 
     private static final Untyped DEPRECATED =
             new Untyped("deprecated for GEOSEARCHSTORE and GETRANGE", "GEORADIUS, GEORADIUSBYMEMBER, SUBSTR");
@@ -161,12 +159,13 @@ class CoverageTest {
     }
 
     /** No reason excuses a data command, unless the server itself calls it deprecated or internal. */
-    @Test
-    void everyCurrentDataCommandIsTyped() {
-        assumeFalse(
-                ServerVersion.of(Flavor.REDIS).isAtLeast(UNCHARTED), "This release is newer than the typed commands");
-        RedisClient client = connect(Flavor.REDIS);
-        for (String command : commandsOf(Flavor.REDIS)) {
+    @ParameterizedTest
+    @EnumSource
+    void everyCurrentDataCommandIsTyped(Flavor flavor) {
+        assumeFalse(ServerVersion.of(flavor).isAtLeast(UNCHARTED), "This release is newer than the typed commands");
+        RedisClient client = connect(flavor);
+        boolean isValkey = ServerVersion.of(flavor).flavor() == Flavor.VALKEY;
+        for (String command : commandsOf(flavor)) {
             if (CommandNames.ALL.contains(command) || command.endsWith(" HELP")) {
                 continue;
             }
@@ -179,7 +178,10 @@ class CoverageTest {
                             .toList()
                     : List.of();
             if (DEPRECATED.includes(command)) {
-                assertThat(flags).as(command).contains("deprecated");
+                // Valkey 9.1 no longer marks them.
+                assertThat(flags.contains("deprecated") || isValkey)
+                        .as("%s is deprecated", command)
+                        .isTrue();
             } else if (!flags.contains("syscmd") && !command.matches("SCRIPT DEBUG|XIDMPRECORD|.*SUBSCRIBE")) {
                 assertThat(docs.get("group").asString())
                         .as(command)

@@ -81,6 +81,9 @@ class ClusterDifferentialTest {
             String name = call.method.getName().equals("execute") ? (String) call.arguments[0] : call.method.getName();
             String expected = Drivers.run(onServer, call, Mode.PLAIN);
             String actual = Drivers.run(onCluster, call, Mode.PLAIN);
+            if (name.equals("sInterCard") && !SERVER.version().isAtLeast("Redis 7.0")) {
+                continue; // One server lacks it, and across slots the driver counts by itself.
+            }
             if (actual.equals("InvalidDataAccessApiUsageException") && !actual.equals(expected)) {
                 refused.add(name);
             } else if (actual.equals("RedisSystemException") && !actual.equals(expected)) {

@@ -36,6 +36,7 @@ class OlderSignaturesTest {
 
     @Test
     void setKeepsItsConditionAndExpiry() {
+        redis.version().assume("Redis 6.2", "SET GET");
         Applications.swapped(redis).run(context -> {
             byte[] key = "k".getBytes(UTF_8);
             try (RedisConnection connection =
@@ -76,6 +77,7 @@ class OlderSignaturesTest {
 
     @Test
     void addingToAStreamTrimsIt() {
+        redis.version().assume("Redis 6.2", "XADD NOMKSTREAM");
         Applications.swapped(redis).run(context -> {
             var streams = context.getBean(StringRedisTemplate.class).<String, String>opsForStream();
 

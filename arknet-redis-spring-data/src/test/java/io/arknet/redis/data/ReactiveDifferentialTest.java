@@ -83,6 +83,10 @@ class ReactiveDifferentialTest {
             // It fails with a ClassCastException on any range that has bounds.
             "xPending.*1-1-3-1.*", "[1-1, group:ann");
 
+    /** Calls that an older server refuses on Lettuce, and that we may serve in another way. */
+    private static final Map<String, String> NEEDS =
+            Map.of("geoSearch\\[.*|xPending.*PT1H.", "Redis 6.2", "sInterCard.*", "Redis 7.0");
+
     /** What a cluster cannot do, one driver may refuse itself and the other leave to the server. */
     private static final String REFUSED = "\\w+Exception now \\[] was \\[]";
 
@@ -118,7 +122,7 @@ class ReactiveDifferentialTest {
         RedisServer owner = CLUSTER.primaryOf(0);
         node = new RedisClusterNode(owner.host(), owner.port());
         dataset = new Dataset(drivers.ours.client());
-        restores = restoresOf(drivers.ours.client());
+        restores = restoresOf(drivers.ours.client(), false);
     }
 
     @AfterAll
@@ -160,7 +164,8 @@ class ReactiveDifferentialTest {
                 }
             }
             String name = calls.get(0).name();
-            if (lookUp(NEWER, name) == null && !name.matches(ONLY_REFUSED)) {
+            boolean isOnServer = lookUp(NEWER, name) == null && SERVER.version().isAtLeast("Redis 7.0");
+            if (isOnServer && !name.matches(ONLY_REFUSED)) {
                 assertThat(outcomes).anyMatch(outcome -> outcome.startsWith("flux"));
             }
         });
@@ -322,6 +327,10 @@ class ReactiveDifferentialTest {
     private static Stream<DynamicTest> byMethod(
             List<ReactiveCase> cases, java.util.function.Consumer<List<ReactiveCase>> check) {
         return cases.stream()
+                .filter(call -> {
+                    String release = lookUp(NEEDS, call.toString());
+                    return release == null || SERVER.version().isAtLeast(release);
+                })
                 .collect(Collectors.groupingBy(call -> call.method, LinkedHashMap::new, Collectors.toList()))
                 .values()
                 .stream()
@@ -353,7 +362,9 @@ class ReactiveDifferentialTest {
         String result = run(call, factory);
         dataset.load();
         drivers.ours.client().sync().flushdb();
-        restore(drivers.ours.client(), restoresOf(oursOnCluster.client()));
+        restore(
+                drivers.ours.client(),
+                restoresOf(oursOnCluster.client(), SERVER.version().isAtLeast("Redis 7.0")));
         return result + " " + dataset.changes();
     }
 
@@ -381,17 +392,19 @@ class ReactiveDifferentialTest {
         assertThat(batch.execute().errors()).isEmpty();
     }
 
-    private static List<Command<Reply>> restoresOf(RedisClient client) {
+    /** Each key keeps the time at which it expires, or the time that it has left. */
+    private static List<Command<Reply>> restoresOf(RedisClient client, boolean absolute) {
         var batch = client.pipeline(Codec.bytes(), Codec.bytes());
         List<Supplier<Command<Reply>>> commands = new ArrayList<>();
         for (byte[] key : client.sync(Codec.bytes(), Codec.bytes()).keys(Cases.b("*"))) {
-            var expiry = batch.call(Command.builder("PEXPIRETIME").key(key).build(Reply::asLong));
+            var expiry = batch.call(
+                    Command.builder(absolute ? "PEXPIRETIME" : "PTTL").key(key).build(Reply::asLong));
             var dump = batch.dump(key);
             commands.add(() -> Command.builder("RESTORE")
                     .key(key)
                     .arg(Math.max(0, expiry.get()))
                     .arg(dump.get())
-                    .arg("ABSTTL")
+                    .arg(absolute ? "ABSTTL" : "REPLACE")
                     .build(reply -> reply));
         }
         batch.execute();

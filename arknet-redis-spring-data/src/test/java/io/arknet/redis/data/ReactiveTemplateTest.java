@@ -73,6 +73,7 @@ class ReactiveTemplateTest extends DriverTestBase {
 
     @Test
     void nothingIsSentWithoutDemand() {
+        server.version().assume("Redis 6.2", "LPOP with a count");
         template.opsForList().rightPushAll("jobs", "a", "b", "c");
         var lists = factory.getReactiveConnection().listCommands();
         Taker<ByteBuffer> one = Taker.of(lists.lPop(b("jobs")), 0);
@@ -301,6 +302,7 @@ class ReactiveTemplateTest extends DriverTestBase {
 
     @Test
     void aRefusedSubscriptionCanBeTriedAgain() {
+        server.version().assume("Redis 6.2", "An ACL rule for channels");
         ReactiveSubscription subscription = factory.getReactiveConnection()
                 .pubSubCommands()
                 .createSubscription()

@@ -76,7 +76,7 @@ final class ScriptAndRawCases extends Cases {
                 "EXISTS text list");
         String why = "For commands that it has no result type for, Lettuce's driver ";
         execute(differs(why + "fails on a number", "3"), "APPEND number 1");
-        execute(differs(why + "keeps only a list's last element", "['databases', '16']"), "CONFIG GET databases");
+        execute(differs(why + "keeps only a list's last element", "['maxmemory', '0']"), "CONFIG GET maxmemory");
         execute(differs("Lettuce's driver returns a type of Lettuce's own", "['list', '1']"), "BRPOP list 1");
     }
 

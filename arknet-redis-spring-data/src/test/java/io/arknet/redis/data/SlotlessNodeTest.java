@@ -21,6 +21,7 @@ class SlotlessNodeTest {
 
     @Test
     void aNodeWithoutSlotsAnswersAndKeepsNoConnection() {
+        CLUSTER.version().assume("Redis 7.0", "CLUSTER DELSLOTSRANGE");
         RedisServer emptied = CLUSTER.primaryOf(0);
         String lastSlot = ((List<?>) emptied.command("CLUSTER", "SLOTS"))
                 .stream()

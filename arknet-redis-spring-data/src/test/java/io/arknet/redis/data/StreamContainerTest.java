@@ -113,6 +113,7 @@ class StreamContainerTest extends DriverTestBase {
 
     @Test
     void itRidesOutAScriptThatKeepsTheServerBusy() {
+        server.version().assume("Redis 6.2", "INFO errorstats");
         consume(80, () -> {});
         server.command("CONFIG", "SET", "lua-time-limit", "10");
 

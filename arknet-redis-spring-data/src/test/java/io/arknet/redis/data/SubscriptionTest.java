@@ -131,6 +131,7 @@ class SubscriptionTest extends DriverTestBase {
 
     @Test
     void aRefusedChannelLeavesNoneOfItsCallSubscribed() {
+        server.version().assume("Redis 6.2", "An ACL rule for channels");
         server.command("ACL", "SETUSER", "default", "resetchannels", "&a", "&c");
         RedisConnection connection = factory.getConnection();
 

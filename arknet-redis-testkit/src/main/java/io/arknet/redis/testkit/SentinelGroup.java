@@ -164,7 +164,9 @@ public final class SentinelGroup extends ServerGroup {
      * answers, and see every replica that is awake in sync.
      */
     public synchronized void awaitStable() {
-        awakeSentinels().forEach(sentinel -> sentinel.command(HASTE.split(" ", -1))); // A restart undoes it.
+        if (version().isAtLeast("Redis 7.0")) {
+            awakeSentinels().forEach(sentinel -> sentinel.command(HASTE.split(" ", -1))); // A restart undoes it.
+        }
         await(
                 "the group to be stable",
                 () -> awakeReplicas().allMatch(ClusterSurvey::isLinked)

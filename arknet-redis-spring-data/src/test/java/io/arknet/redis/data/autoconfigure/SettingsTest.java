@@ -94,6 +94,7 @@ class SettingsTest {
 
     @Test
     void springsPropertiesApplyAndOtherDriversTuningIsMappedOrLogged(CapturedOutput log) {
+        locked.version().assume("Redis 6.2", "CLIENT INFO");
         swapped(locked)
                 .withPropertyValues(
                         "spring.data.redis.username=app",
@@ -189,6 +190,7 @@ class SettingsTest {
 
     @Test
     void ourPropertiesOverrideSpringsOneByOne() {
+        locked.version().assume("Redis 6.2", "CLIENT INFO");
         swapped(locked)
                 .withPropertyValues(
                         "spring.data.redis.username=app",

@@ -93,6 +93,7 @@ class CacheManagerTest extends CachingTest {
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void everyKindOfReadRenewsTimeToIdle(boolean local) {
+        redis.version().assume("Redis 6.2", "GETEX");
         RedisCacheConfiguration idle = RedisCacheConfiguration.defaultCacheConfig()
                 .entryTtl(Duration.ofHours(1))
                 .enableTimeToIdle();

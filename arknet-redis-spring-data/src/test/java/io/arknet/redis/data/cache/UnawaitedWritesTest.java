@@ -73,6 +73,7 @@ class UnawaitedWritesTest extends CachingTest {
 
     @Test
     void shutdownMakesALastAttempt() {
+        redis.version().assume("Redis 6.2", "Counting refused calls");
         application().run(context -> {
             Cache cache = cache(context, "items");
             cache.put("k", "old");
