@@ -39,7 +39,8 @@ final class Dataset {
     private static final Script<Reply> LOAD = Script.of("""
             local r = redis.call
             r('FLUSHALL')
-            r('MSET', 'text', 'h\\233llo\\0', 'number', 10, 'weight\\255:1', 9, 'weight\\255:2', 8, 'name:2', 'two')
+            r('MSET', 'text', 'h\\233llo\\0', 'weight\\255:1', 9, 'weight\\255:2', 8, 'name:2', 'two')
+            r('INCRBY', 'number', 10)
             r('SET', 'expiring', 'soon', 'EX', 1550000)
             r('SETBIT', 'lateBit', 9, 1)
             r('HSET', 'hash', 'a', 1, 'b', '\\255', 'c', '')
