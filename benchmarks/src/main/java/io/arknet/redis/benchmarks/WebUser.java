@@ -7,6 +7,7 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.UncheckedIOException;
+import java.net.InetAddress;
 import java.net.Socket;
 
 /**
@@ -24,7 +25,7 @@ final class WebUser implements AutoCloseable {
     private String cookieHeader = "";
 
     WebUser(int port) throws IOException {
-        socket = new Socket(HOST, port);
+        socket = new Socket(InetAddress.getAllByName(HOST)[0], port);
         socket.setTcpNoDelay(true);
         socket.setSoTimeout(60_000);
         input = new BufferedReader(new InputStreamReader(socket.getInputStream(), ISO_8859_1));
