@@ -4,9 +4,9 @@ import io.arknet.redis.internal.command.ServerError;
 import io.arknet.redis.internal.connection.Connection;
 import io.arknet.redis.internal.connection.InternalRequest;
 import io.arknet.redis.internal.loop.Alarm;
-import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.loop.Loop;
 import io.arknet.redis.internal.resp.ReplyReader;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -61,13 +61,8 @@ final class Source {
         alarm.ringBy(now + PROBE_INTERVAL);
         if (!probing) {
             probing = true;
-            String[] command = countsSwaps ? new String[] {"INFO", "commandstats"} : new String[] {"PING"};
-            new InternalRequest(command) {
-                @Override
-                public void accept(int index, ReplyReader reply) {
-                    onProbeAnswered(reply, now);
-                }
-            }.sendOn(connection, Deadlines.NEVER);
+            List<String> command = countsSwaps ? List.of("INFO", "commandstats") : List.of("PING");
+            InternalRequest.send(connection, command, reply -> onProbeAnswered(reply, now));
         }
     }
 

@@ -16,12 +16,11 @@ final class NodeQuery {
     final CommandSpec<Reply> question;
     private final SingleRequest<Reply> request;
 
-    @SuppressWarnings("FutureReturnValueIgnored") // The callback takes every outcome.
     NodeQuery(Node node, CommandSpec<Reply> question, Runnable whenOver) {
         this.node = node;
         this.question = question;
         request = new SingleRequest<>(question, node.address().toString());
-        request.whenComplete(Callbacks.internal((reply, failure) -> whenOver.run()));
+        Callbacks.whenDone(request, (reply, failure) -> whenOver.run());
         request.sendOn(requireNonNull(node.connection()), Deadlines.NEVER);
     }
 

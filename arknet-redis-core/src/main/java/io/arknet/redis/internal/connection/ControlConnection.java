@@ -3,12 +3,14 @@ package io.arknet.redis.internal.connection;
 import io.arknet.redis.RedisException;
 import io.arknet.redis.internal.command.ServerError;
 import io.arknet.redis.internal.loop.Alarm;
+import io.arknet.redis.internal.loop.Callbacks;
 import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.loop.Loop;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -60,6 +62,13 @@ final class ControlConnection implements Dialer.Outcome, Connection.Listener {
             dialer.dial(loop.now(), this);
         }
         waiting.add(internalRequest);
+    }
+
+    /** Ends another connection's blocking command with an error, and reports whether the server took the order. */
+    void unblock(long clientId, Consumer<Boolean> accepted) {
+        InternalRequest unblock = new InternalRequest("CLIENT", "UNBLOCK", Long.toString(clientId), "ERROR");
+        Callbacks.whenDone(unblock, (done, lost) -> accepted.accept(lost == null && unblock.error() == null));
+        send(unblock);
     }
 
     @Override

@@ -24,7 +24,6 @@ public final class HelloQuery extends InternalRequest {
     }
 
     /** Reports in a later task, with null if the server has not said by the deadline. */
-    @SuppressWarnings("FutureReturnValueIgnored") // The callback takes every outcome.
     public static void ask(
             Loop loop,
             Connection connection,
@@ -33,8 +32,7 @@ public final class HelloQuery extends InternalRequest {
             long deadline,
             Consumer<@Nullable String> next) {
         HelloQuery query = new HelloQuery(protocol, field);
-        query.whenComplete(
-                Callbacks.internal((done, lost) -> loop.executeUnlessStopped(() -> next.accept(query.value))));
+        Callbacks.afterDone(query, loop, (done, lost) -> next.accept(query.value));
         query.sendOn(connection, deadline);
     }
 

@@ -3,7 +3,10 @@ package io.arknet.redis.internal.connection;
 import io.arknet.redis.RedisException;
 import io.arknet.redis.internal.command.CommandSpec;
 import io.arknet.redis.internal.command.ServerErrors;
+import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.resp.ReplyReader;
+import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A command that the client sends for its own ends, and for whose reply nobody waits. */
@@ -18,6 +21,16 @@ public class InternalRequest extends Request<Void> {
     InternalRequest(CommandSpec<?> command) {
         super(0);
         this.command = command;
+    }
+
+    /** Sends a command with no deadline. The reader gets its reply, if any comes, and closes the connection by throwing. */
+    public static void send(Connection connection, List<String> command, Consumer<ReplyReader> reader) {
+        new InternalRequest(command.toArray(String[]::new)) {
+            @Override
+            public void accept(int index, ReplyReader reply) {
+                reader.accept(reply);
+            }
+        }.sendOn(connection, Deadlines.NEVER);
     }
 
     /** The server's error, if that was the reply and a subclass has not taken it. */

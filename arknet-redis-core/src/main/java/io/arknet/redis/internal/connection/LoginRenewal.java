@@ -111,7 +111,6 @@ final class LoginRenewal {
     }
 
     /** Sends the login if the connection is ready for it. */
-    @SuppressWarnings("FutureReturnValueIgnored") // The callback takes every outcome.
     void proceed() {
         Login login = next;
         if (login == null || !isDue() || loggingIn || !connection.isIdle()) {
@@ -131,20 +130,20 @@ final class LoginRenewal {
                 tookPong = error() == null && reply.rewind().text().equals("PONG");
             }
         };
-        auth.whenComplete(Callbacks.internal((done, lost) -> {
+        Callbacks.whenDone(auth, (done, lost) -> {
             if (lost == null && auth.tookPong) {
                 replies.onDropped(); // Ends the PING, which is owed nothing more.
             }
-        }));
+        });
         InternalRequest ping = new InternalRequest("PING");
-        ping.whenComplete(Callbacks.internal((done, lost) -> {
+        Callbacks.whenDone(ping, (done, lost) -> {
             if (lost == null) {
                 onAnswer(login, auth.tookPong ? "nothing" : auth.error());
             } else {
                 Failure unanswered = new Failure(ErrorCode.DISCONNECTED, "the server did not answer a new login");
                 loop.executeUnlessStopped(() -> connection.close(unanswered));
             }
-        }));
+        });
         long deadline = Deadlines.after(loop.now(), commandTimeout);
         auth.sendOn(connection, deadline);
         ping.sendOn(connection, deadline);
@@ -164,7 +163,6 @@ final class LoginRenewal {
         connection.flush();
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // The callback takes every outcome.
     private void interrupt(Request<?> blocked) {
         List<LastIdLookup> lookups = LastIdLookup.allFor(blocked);
         // The control connection would look in another database, and the other commands of a pipeline would run again.
@@ -175,7 +173,7 @@ final class LoginRenewal {
         }
         unblocking = true;
         lookups.forEach(control.get()::send);
-        CompletableFuture.allOf(lookups.toArray(LastIdLookup[]::new)).whenComplete(Callbacks.internal((done, lost) -> {
+        Callbacks.whenDone(CompletableFuture.allOf(lookups.toArray(LastIdLookup[]::new)), (done, lost) -> {
             if (!lookups.stream().allMatch(LastIdLookup::hasReplaced)) {
                 endUnblocking("the $ of a blocked XREAD could not be replaced with an id from XREVRANGE");
             } else if (replies.resendWhenUnblocked(blocked)) {
@@ -183,18 +181,12 @@ final class LoginRenewal {
             } else {
                 endUnblocking(null);
             }
-        }));
+        });
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // The callback takes every outcome.
     private void unblock() {
-        InternalRequest unblock =
-                new InternalRequest("CLIENT", "UNBLOCK", Long.toString(connection.clientId()), "ERROR");
-        unblock.whenComplete(Callbacks.internal((done, lost) -> endUnblocking(
-                lost == null && unblock.error() == null
-                        ? null
-                        : "CLIENT UNBLOCK, which interrupts a blocking command for it, did not succeed")));
-        control.get().send(unblock);
+        String failure = "CLIENT UNBLOCK, which interrupts a blocking command for it, did not succeed";
+        control.get().unblock(connection.clientId(), accepted -> endUnblocking(accepted ? null : failure));
     }
 
     private void endUnblocking(@Nullable String failure) {

@@ -159,14 +159,13 @@ public final class SocketDialer implements Dialer {
     }
 
     /** Sends the handshake. The outcome comes in a task of its own, once the input read with it has been handled. */
-    @SuppressWarnings("FutureReturnValueIgnored") // The callback only hands over.
     void greet(
             Connection connection,
             Login login,
             Purpose purpose,
             BiConsumer<ServerInfo, @Nullable RedisException> outcome) {
         Handshake handshake = handshake(login, purpose);
-        handshake.whenComplete(Callbacks.internal((server, failure) -> io.execute(() -> {
+        Callbacks.afterDone(handshake, io, (server, failure) -> {
             if (failure == null && handshake.leavesLogin()) {
                 greet(connection, login, Purpose.AFTER_RESET, outcome);
             } else {
@@ -174,7 +173,7 @@ public final class SocketDialer implements Dialer {
                 connection.noteLoginExpiry(login.expiry());
                 outcome.accept(server, (RedisException) failure);
             }
-        })));
+        });
         handshake.sendOn(connection, Deadlines.NEVER);
     }
 

@@ -64,7 +64,6 @@ final class Unblocker {
         halfClosed = true;
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // The callback takes every outcome.
     void proceed() {
         if (halfClosed || !(asking || subject.needsUnblocking())) {
             giveUpAt = Deadlines.NEVER;
@@ -78,10 +77,7 @@ final class Unblocker {
         alarm.ringBy(giveUpAt);
         if (!asking) {
             asking = true;
-            InternalRequest unblock =
-                    new InternalRequest("CLIENT", "UNBLOCK", Long.toString(subject.clientId()), "ERROR");
-            unblock.whenComplete(Callbacks.internal((done, lost) -> onAnswer(lost == null && unblock.error() == null)));
-            control.get().send(unblock);
+            control.get().unblock(subject.clientId(), this::onAnswer);
         }
     }
 
@@ -143,12 +139,11 @@ final class Unblocker {
     }
 
     /** Runs something once no element is on its way back through another connection, so that shutdown waits for that. */
-    @SuppressWarnings("FutureReturnValueIgnored") // The callback takes every outcome.
     void afterPutBack(Runnable action) {
         if (puttingBack.isDone()) {
             action.run();
         } else {
-            puttingBack.whenComplete(Callbacks.internal((done, lost) -> afterPutBack(action)));
+            Callbacks.whenDone(puttingBack, (done, lost) -> afterPutBack(action));
         }
     }
 }

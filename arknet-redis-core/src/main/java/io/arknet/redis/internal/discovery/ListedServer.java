@@ -87,7 +87,6 @@ final class ListedServer extends Monitor {
     }
 
     @Override
-    @SuppressWarnings("FutureReturnValueIgnored") // The callback takes every outcome.
     void ask(Connection asked) {
         if (asking) {
             return;
@@ -111,14 +110,14 @@ final class ListedServer extends Monitor {
                 }
             }
         };
-        info.whenComplete(Callbacks.internal((done, lost) -> loop.executeUnlessStopped(() -> {
+        Callbacks.afterDone(info, loop, (done, lost) -> {
             if (refusesInfo && asked.equals(connection)) {
                 asking = false;
                 ask(asked);
             } else {
                 take(asked, info.said);
             }
-        })));
+        });
         info.sendOn(asked, deadline);
     }
 

@@ -223,17 +223,14 @@ final class Sentinel extends Monitor {
 
     /** With no deadline of its own: a sentinel that stays silent loses its connection. */
     private void send(Connection asked, Consumer<Reply> next, Consumer<RedisException> ifRefused, String... words) {
-        new InternalRequest(words) {
-            @Override
-            public void accept(int index, ReplyReader in) {
-                Reply reply = in.reply();
-                if (reply instanceof Reply.ErrorReply error) {
-                    ifRefused.accept(refused(words[0] + " " + words[1], error));
-                } else {
-                    next.accept(reply);
-                }
+        InternalRequest.send(asked, List.of(words), in -> {
+            Reply reply = in.reply();
+            if (reply instanceof Reply.ErrorReply error) {
+                ifRefused.accept(refused(words[0] + " " + words[1], error));
+            } else {
+                next.accept(reply);
             }
-        }.sendOn(asked, Deadlines.NEVER);
+        });
     }
 
     private static Map<String, String> fieldsOf(Reply details) {

@@ -2,6 +2,7 @@ package io.arknet.redis.internal.loop;
 
 import io.arknet.redis.ErrorCode;
 import io.arknet.redis.RedisException;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -40,6 +41,19 @@ public final class Callbacks {
                 throw thrown;
             }
         };
+    }
+
+    /** Runs one of the client's own callbacks, as {@link #internal}, on the thread that completes the future. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The callback takes every outcome.
+    public static <T extends @Nullable Object> void whenDone(
+            CompletableFuture<T> future, BiConsumer<T, @Nullable Throwable> callback) {
+        future.whenComplete(internal(callback));
+    }
+
+    /** As {@link #whenDone}, in a task of its own: a request completes while its connection is reading or closing. */
+    public static <T extends @Nullable Object> void afterDone(
+            CompletableFuture<T> future, Loop loop, BiConsumer<T, @Nullable Throwable> callback) {
+        whenDone(future, (value, failure) -> loop.executeUnlessStopped(() -> callback.accept(value, failure)));
     }
 
     /** Completes a future on a user's thread, as cancelling does, which runs its callbacks there. */

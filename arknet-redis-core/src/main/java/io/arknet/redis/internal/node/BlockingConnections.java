@@ -15,11 +15,9 @@ import io.arknet.redis.internal.connection.SendQueue;
 import io.arknet.redis.internal.connection.ServerInfo;
 import io.arknet.redis.internal.connection.Wire;
 import io.arknet.redis.internal.loop.Alarm;
-import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.loop.Loop;
 import io.arknet.redis.internal.loop.Recoverable;
 import io.arknet.redis.internal.node.PooledConnection.State;
-import io.arknet.redis.internal.resp.ReplyReader;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
@@ -57,12 +55,10 @@ final class BlockingConnections extends NodePool<BlockingConnections.Member> imp
         sendQueue.noteOutage(null);
         if (connection.clientId() == 0) {
             // CLIENT UNBLOCK needs it, and RESP2's handshake does not tell it.
-            new InternalRequest("CLIENT", "ID") {
-                @Override
-                public void accept(int index, ReplyReader reply) {
-                    connection.noteClientId(reply.reply() instanceof Reply.Int id ? id.asLong() : 0);
-                }
-            }.sendOn(connection, Deadlines.NEVER);
+            InternalRequest.send(
+                    connection,
+                    List.of("CLIENT", "ID"),
+                    reply -> connection.noteClientId(reply.reply() instanceof Reply.Int id ? id.asLong() : 0));
         }
         return new Member(connection);
     }
@@ -161,16 +157,13 @@ final class BlockingConnections extends NodePool<BlockingConnections.Member> imp
     void closeThoseUnknownTo(Connection shared, boolean seemDead) {
         Failure gone = new Failure(ErrorCode.DISCONNECTED, "the server went silent; check it and the network");
         for (Connection blocked : inUse()) {
-            new InternalRequest("CLIENT", "LIST", "ID", Long.toString(blocked.clientId())) {
-                @Override
-                public void accept(int index, ReplyReader reply) {
-                    boolean says = !reply.isError() && blocked.clientId() != 0;
-                    String text = reply.text();
-                    if (says ? text.isEmpty() : seemDead && !ServerErrors.isTemporary(text)) {
-                        loop.execute(() -> blocked.close(gone));
-                    }
+            InternalRequest.send(shared, List.of("CLIENT", "LIST", "ID", Long.toString(blocked.clientId())), reply -> {
+                boolean says = !reply.isError() && blocked.clientId() != 0;
+                String text = reply.text();
+                if (says ? text.isEmpty() : seemDead && !ServerErrors.isTemporary(text)) {
+                    loop.execute(() -> blocked.close(gone));
                 }
-            }.sendOn(shared, Deadlines.NEVER);
+            });
         }
         connections.forEach(Member::retire);
         pass();

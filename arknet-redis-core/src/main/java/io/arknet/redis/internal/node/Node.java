@@ -15,10 +15,10 @@ import io.arknet.redis.internal.connection.InternalRequest;
 import io.arknet.redis.internal.connection.Request;
 import io.arknet.redis.internal.connection.SendQueue;
 import io.arknet.redis.internal.connection.ServerInfo;
-import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.loop.Log;
 import io.arknet.redis.internal.loop.Loop;
 import io.arknet.redis.internal.resp.ReplyReader;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -226,15 +226,12 @@ public final class Node implements ReconnectingConnection.Observer {
         if (connection == null) {
             return;
         }
-        new InternalRequest(readsAllowed ? "READONLY" : "READWRITE") {
-            @Override
-            public void accept(int index, ReplyReader reply) {
-                if (reply.isError() && readsAllowed) {
-                    String message = "read_from cannot use " + endpoint + ", which refused READONLY: " + reply.text();
-                    Log.warn(Log.CLIENT, message, null);
-                }
+        InternalRequest.send(connection, List.of(readsAllowed ? "READONLY" : "READWRITE"), reply -> {
+            if (reply.isError() && readsAllowed) {
+                String message = "read_from cannot use " + endpoint + ", which refused READONLY: " + reply.text();
+                Log.warn(Log.CLIENT, message, null);
             }
-        }.sendOn(connection, Deadlines.NEVER);
+        });
     }
 
     /** The server has said that it is a replica. */

@@ -275,12 +275,11 @@ public final class ConnectionPool implements Shutdown.Target, TopologyListener, 
         return granted;
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // The callback acts on every outcome.
     private void check(ClusterTopology cluster, Acquisition<?> waiter, byte[] key, Loan loan, Node node) {
         var question = CommandSpec.raw(List.of("EXISTS".getBytes(UTF_8), key), Codec.bytes());
         var probe = new SingleRequest<>(question, node.endpoint());
         probe.prepare(waiter.deadline(), null);
-        probe.whenComplete(Callbacks.internal((reply, failure) -> loop.executeUnlessStopped(() -> {
+        Callbacks.afterDone(probe, loop, (reply, failure) -> {
             checking.remove(loan);
             String error = reply instanceof Reply.ErrorReply refusal ? refusal.message() : "";
             Redirect redirect = Redirect.in(error);
@@ -298,7 +297,7 @@ public final class ConnectionPool implements Shutdown.Target, TopologyListener, 
             long due = loop.now() + (topology.snapshot().primaryFor(waiter.slot) == node ? RETRY_PAUSE : 0);
             delayed.put(waiter, due);
             alarm.ringBy(due);
-        })));
+        });
         checking.add(loan);
         loan.submit(probe);
     }

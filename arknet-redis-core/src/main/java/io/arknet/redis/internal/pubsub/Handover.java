@@ -27,7 +27,6 @@ import org.jspecify.annotations.Nullable;
  * that the other had been seen to get, which bounds the offset, and the messages' contents settle it. Only an unbroken
  * stream of equal messages can leave it open, and then one is repeated rather than lost.
  */
-@SuppressWarnings("FutureReturnValueIgnored") // The callbacks here act on every outcome.
 final class Handover implements Dialer.Outcome, Connection.Listener {
     private static final int MOST_ROUNDS = 20;
     private static final long MOST_BYTES = 64 << 20;
@@ -123,13 +122,13 @@ final class Handover implements Dialer.Outcome, Connection.Listener {
     }
 
     private void send(Request<?> request, Connection connection, Runnable then) {
-        request.whenComplete(Callbacks.internal((done, failure) -> {
+        Callbacks.whenDone(request, (done, failure) -> {
             if (failure != null) {
                 giveUp();
             } else if (!ended.isDone()) {
                 then.run();
             }
-        }));
+        });
         request.sendOn(connection, deadline.getAsLong());
     }
 

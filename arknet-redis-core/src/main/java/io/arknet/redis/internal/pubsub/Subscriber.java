@@ -82,11 +82,11 @@ final class Subscriber {
             return;
         }
         additions.add(addition);
-        addition.whenComplete(Callbacks.internal((result, failure) -> {
+        Callbacks.whenDone(addition, (result, failure) -> {
             if (addition.hasFailed()) {
                 loop.executeUnlessStopped(() -> rollBack(addition));
             }
-        }));
+        });
         if (!addition.isSettled()) {
             addition.added.forEach(topic -> addition.states.add(topics.computeIfAbsent(topic, TopicState::new)));
             reconcile(addition.states);

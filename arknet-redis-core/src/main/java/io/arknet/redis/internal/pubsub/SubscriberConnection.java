@@ -36,7 +36,6 @@ import org.jspecify.annotations.Nullable;
  * table's order, and one subscriber's leaving cannot undo another's arrival. A new socket starts with an empty table,
  * unless a {@link Handover} has prepared it.
  */
-@SuppressWarnings("FutureReturnValueIgnored") // The callbacks here act on every outcome.
 final class SubscriberConnection implements ReconnectingConnection.Observer {
     private static final CommandSpec<?> PING = CommandSpec.raw("PING");
 
@@ -80,13 +79,13 @@ final class SubscriberConnection implements ReconnectingConnection.Observer {
         batch.forEach(added -> byTopic.computeIfAbsent(added.topic, same -> new LinkedHashSet<>())
                 .add(added));
         var request = new TopicRequest<>(Topic.commands("SUBSCRIBE", topics), endpoint, true);
-        request.whenComplete(Callbacks.internal((confirmed, failure) -> {
+        Callbacks.whenDone(request, (confirmed, failure) -> {
             if (failure == null) {
                 subscriber.onConfirmed(batch);
             } else {
                 subscriber.onFailed(batch, batch.get(request.refusedAt()), failure);
             }
-        }));
+        });
         request.sendOn(open, Deadlines.NEVER); // A server that stays silent costs the connection.
         return batch;
     }
@@ -187,12 +186,12 @@ final class SubscriberConnection implements ReconnectingConnection.Observer {
     public boolean replacesToLogIn() {
         if (handover == null && connection != null) {
             handover = new Handover(this, connection, () -> Deadlines.after(loop.now(), options.commandTimeout()));
-            handover.ended.whenComplete(Callbacks.internal((ended, never) -> {
+            Callbacks.whenDone(handover.ended, (ended, never) -> {
                 handover = null;
                 if (connection != null) {
                     owner.onSubscriberConnected();
                 }
-            }));
+            });
             dialer.dial(loop.now(), handover);
         }
         return true;

@@ -12,13 +12,13 @@ import io.arknet.redis.internal.connection.InternalRequest;
 import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.loop.Loop;
 import io.arknet.redis.internal.node.Node;
-import io.arknet.redis.internal.resp.ReplyReader;
 import io.arknet.redis.internal.topology.Shard;
 import io.arknet.redis.internal.topology.Topology;
 import io.arknet.redis.internal.topology.TopologyListener;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -138,14 +138,11 @@ public final class ReplicaSelector implements TopologyListener {
         if (!connection.isOpen()) {
             return;
         }
-        new InternalRequest("INFO", "server") {
-            @Override
-            public void accept(int index, ReplyReader reply) {
-                if (reply.text().lines().anyMatch(("availability_zone:" + zone)::equals)) {
-                    local.add(node);
-                }
+        InternalRequest.send(connection, List.of("INFO", "server"), reply -> {
+            if (reply.text().lines().anyMatch(("availability_zone:" + zone)::equals)) {
+                local.add(node);
             }
-        }.sendOn(connection, Deadlines.NEVER);
+        });
     }
 
     @Override

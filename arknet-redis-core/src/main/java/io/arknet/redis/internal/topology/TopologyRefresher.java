@@ -110,16 +110,15 @@ final class TopologyRefresher {
     }
 
     /** Reports null for success, in a task of its own as the map does: both close connections. */
-    @SuppressWarnings("FutureReturnValueIgnored") // The callback takes every outcome.
     private void ask(Connection connection, Address asked, long deadline, Consumer<@Nullable RedisException> outcome) {
         int askedIn = generation;
         var question = new SingleRequest<>(CommandSpec.raw("CLUSTER", "SLOTS"), asked.toString());
-        question.whenComplete(Callbacks.internal((reply, failure) -> {
+        Callbacks.whenDone(question, (reply, failure) -> {
             if (!stopped) {
                 loop.execute(
                         () -> outcome.accept(failure == null ? take(reply, asked, askedIn) : (RedisException) failure));
             }
-        }));
+        });
         question.sendOn(connection, deadline);
     }
 
