@@ -82,8 +82,7 @@ public final class TransactionRequest extends Request<BatchResult> {
             String why = firstQueueingError == null ? text : firstQueueingError.getMessage();
             error = new ServerException(
                     text, false, subject() + " was discarded, and did not run: " + why, firstQueueingError);
-            ServerError kind = ServerError.of(text);
-            if (kind != ServerError.EXECABORT && kind != ServerError.CROSSSLOT && !ServerErrors.isRedirect(text)) {
+            if (!ServerError.of(text).discardsTransaction()) {
                 finish();
                 // The transaction may still be open, and would swallow the next callers' commands.
                 throw new RespException(ErrorCode.PROTOCOL_ERROR, "the server refused EXEC with \"" + text + "\"");

@@ -3,10 +3,10 @@ package io.arknet.redis.internal.cluster;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.arknet.redis.internal.command.CommandSpec;
+import io.arknet.redis.internal.connection.Redirect;
 import io.arknet.redis.internal.resp.ReplyBuilder;
 import io.arknet.redis.internal.resp.ReplyReader;
 import io.arknet.redis.internal.resp.RespWriter;
-import io.arknet.redis.internal.topology.Redirect;
 import java.math.BigInteger;
 import java.util.Set;
 import java.util.function.Consumer;

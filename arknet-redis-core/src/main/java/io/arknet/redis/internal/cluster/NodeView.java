@@ -156,9 +156,7 @@ record NodeView(Node self, Map<String, Node> nodes, Map<Integer, Migration> migr
         }
 
         private Address ipAndPort() {
-            String text = fields.get(1).split("[@,]", 2)[0];
-            int colon = text.lastIndexOf(':');
-            return new Address(text.substring(0, colon), Integer.parseInt(text.substring(colon + 1)));
+            return Address.parse(fields.get(1).split("[@,]", 2)[0]);
         }
 
         private String hostname() {

@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
  * return any of them after it has written; {@link ServerErrors#provesNotRun} allows for that.
  */
 public enum ServerError {
-    MOVED("MOVED", Meaning.NOT_RUN, Meaning.REDIRECT, Meaning.RETRYABLE),
-    ASK("ASK", Meaning.NOT_RUN, Meaning.REDIRECT, Meaning.RETRYABLE),
+    MOVED("MOVED", Meaning.NOT_RUN, Meaning.REDIRECT, Meaning.NAMES_NODE, Meaning.RETRYABLE),
+    ASK("ASK", Meaning.NOT_RUN, Meaning.REDIRECT, Meaning.NAMES_NODE, Meaning.RETRYABLE),
     TRYAGAIN("TRYAGAIN", Meaning.NOT_RUN, Meaning.REDIRECT, Meaning.RETRYABLE, Meaning.TEMPORARY),
     CLUSTERDOWN("CLUSTERDOWN", Meaning.NOT_RUN, Meaning.REDIRECT, Meaning.RETRYABLE, Meaning.TEMPORARY),
     LOADING("LOADING", Meaning.NOT_RUN, Meaning.RETRYABLE, Meaning.TEMPORARY),
@@ -71,6 +71,8 @@ public enum ServerError {
         NOT_RUN,
         /** A cluster node does not serve the command's keys now. */
         REDIRECT,
+        /** Its text ends in a slot and the node to go to. */
+        NAMES_NODE,
         /** The command is worth sending again, later or to another node. */
         RETRYABLE,
         /** The same server will stop saying it without anybody's help. */
@@ -126,6 +128,11 @@ public enum ServerError {
 
     public boolean means(Meaning meaning) {
         return (meanings & bit(meaning)) != 0;
+    }
+
+    /** Whether, as the reply to {@code EXEC}, it shows that the server has left the transaction. */
+    public boolean discardsTransaction() {
+        return this == EXECABORT || this == CROSSSLOT || means(Meaning.REDIRECT);
     }
 
     /** The first word of its text. */

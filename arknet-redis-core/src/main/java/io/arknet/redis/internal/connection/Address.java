@@ -43,6 +43,11 @@ public record Address(String host, int port) {
                 .build();
     }
 
+    /** A redirect leaves out the host if the node does not know one. */
+    public boolean hasHost() {
+        return !host.isEmpty() && !host.equals("?");
+    }
+
     private Address mappedBy(Map<String, String> map) {
         String endpoint = toString().toLowerCase(Locale.ROOT);
         String mapped = map.getOrDefault(endpoint, map.get(endpoint.substring(0, endpoint.lastIndexOf(':'))));

@@ -1,7 +1,6 @@
 package io.arknet.redis.internal.connection;
 
 import io.arknet.redis.RedisException;
-import io.arknet.redis.internal.command.ServerError;
 import io.arknet.redis.internal.loop.Alarm;
 import io.arknet.redis.internal.loop.Callbacks;
 import io.arknet.redis.internal.loop.Deadlines;
@@ -35,15 +34,15 @@ final class ControlConnection implements Dialer.Outcome, Connection.Listener {
         this.idle = new Alarm(loop, this::closeIfIdle);
     }
 
-    /** One to the node that a {@code MOVED} or {@code ASK} names. Null for any other error. */
+    /** One to the node that a {@code MOVED} or {@code ASK} names. Null for any other refusal. */
     @Nullable
-    ControlConnection toNodeNamedIn(String error) {
-        ServerError kind = ServerError.of(error);
-        if (clusterNodes == null || (kind != ServerError.MOVED && kind != ServerError.ASK)) {
+    ControlConnection toNodeNamedIn(Redirect redirect) {
+        Address node = redirect.target();
+        if (clusterNodes == null || node == null) {
             return null;
         }
         try {
-            Address node = Address.parse(error.substring(error.lastIndexOf(' ') + 1));
+
             return new ControlConnection(loop, clusterNodes.apply(node), clusterNodes, timeout);
         } catch (IllegalArgumentException notAnAddress) {
             return null;

@@ -22,8 +22,7 @@ public final class RetryPolicy {
 
     /** The nanoseconds to wait before the next attempt, or {@link #GIVE_UP}. */
     public static long pauseAfter(ServerError refusal, int earlierRefusals, long timeLeft) {
-        boolean namesNode = refusal == ServerError.MOVED || refusal == ServerError.ASK;
-        long pause = namesNode && earlierRefusals < REDIRECTS_WITHOUT_PAUSE
+        long pause = refusal.means(Meaning.NAMES_NODE) && earlierRefusals < REDIRECTS_WITHOUT_PAUSE
                 ? 0
                 : Math.min(LONGEST_PAUSE, FIRST_PAUSE << Math.min(earlierRefusals, 8));
         // An attempt that the deadline cut short would turn a certain "did not run" into "may have run".

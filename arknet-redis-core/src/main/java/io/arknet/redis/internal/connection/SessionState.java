@@ -20,19 +20,13 @@ final class SessionState {
         if (error == null && command.is(Trait.SWITCHES_SESSION)) {
             otherLogin |= command.is(Trait.LOGS_IN) || command.is(Trait.ENDS_TRANSACTION); // AUTH or RESET.
         }
-        if (command.is(Trait.ENDS_TRANSACTION) && (error == null || discards(error))) {
+        if (command.is(Trait.ENDS_TRANSACTION) && (error == null || error.discardsTransaction())) {
             inMulti = watching = false;
         } else if (error == null && command.is(Trait.BEGINS_TRANSACTION)) {
             inMulti = true;
         } else if (error == null && command.is(Trait.SETS_WATCH) && !inMulti) {
             watching = command.argumentCount() > 1; // UNWATCH names no key.
         }
-    }
-
-    private static boolean discards(ServerError error) {
-        return error == ServerError.EXECABORT
-                || error == ServerError.CROSSSLOT
-                || error.means(ServerError.Meaning.REDIRECT);
     }
 
     /** The latest login was the client's own, not a borrower's. */

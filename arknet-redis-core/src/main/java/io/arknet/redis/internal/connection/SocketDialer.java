@@ -213,10 +213,8 @@ public final class SocketDialer implements Dialer {
         });
     }
 
-    /** A redirect leaves out the host if the node does not know one. */
     private Dialer toOtherNode(Address named) {
-        boolean hasHost = !named.host().isEmpty() && !named.host().equals("?");
-        Address node = hasHost ? named : new Address(announced.host(), named.port());
+        Address node = named.hasHost() ? named : new Address(announced.host(), named.port());
         return new SocketDialer(io, node, client, options, tls, resolver, true);
     }
 

@@ -117,10 +117,10 @@ final class Unblocker {
     private CompletableFuture<?> followRedirects(InternalRequest internalRequest, int redirectsLeft) {
         return internalRequest.whenComplete(Callbacks.internal((done, lost) -> {
             String error = internalRequest.error();
-            ControlConnection named =
-                    error == null || redirectsLeft == 0 ? null : control.get().toNodeNamedIn(error);
-            if (error != null && named != null) {
-                if (ServerError.of(error) == ServerError.ASK) {
+            Redirect redirect = error == null || redirectsLeft == 0 ? null : Redirect.in(error);
+            ControlConnection named = redirect == null ? null : control.get().toNodeNamedIn(redirect);
+            if (redirect != null && named != null) {
+                if (redirect.kind() == ServerError.ASK) {
                     named.send(new InternalRequest("ASKING"));
                 }
                 InternalRequest again = new InternalRequest(internalRequest.command(0));

@@ -9,6 +9,7 @@ import io.arknet.redis.RedisException;
 import io.arknet.redis.internal.command.HashSlots;
 import io.arknet.redis.internal.connection.Address;
 import io.arknet.redis.internal.connection.Failure;
+import io.arknet.redis.internal.connection.Redirect;
 import io.arknet.redis.internal.loop.Alarm;
 import io.arknet.redis.internal.loop.Loop;
 import io.arknet.redis.internal.node.DialerFactory;
@@ -154,7 +155,7 @@ public final class ClusterTopology extends Topology {
 
     private @Nullable Node resolve(Address target, Node from) {
         Address address = target;
-        if (target.host().isEmpty() || target.host().equals("?")) {
+        if (!target.hasHost()) {
             List<Address> onThatPort = nodes().stream()
                     .map(Node::address)
                     .filter(known -> known.port() == target.port())

@@ -7,6 +7,7 @@ import io.arknet.redis.ConnectOptions;
 import io.arknet.redis.ReadFrom;
 import io.arknet.redis.internal.connection.Address;
 import io.arknet.redis.internal.connection.FakeServer;
+import io.arknet.redis.internal.connection.Redirect;
 import io.arknet.redis.internal.node.Node;
 import java.util.List;
 import java.util.Set;

@@ -1,8 +1,7 @@
-package io.arknet.redis.internal.topology;
+package io.arknet.redis.internal.connection;
 
 import io.arknet.redis.internal.command.HashSlots;
 import io.arknet.redis.internal.command.ServerError;
-import io.arknet.redis.internal.connection.Address;
 import io.arknet.redis.internal.resp.ReplyReader;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -38,7 +37,7 @@ public record Redirect(ServerError kind, int slot, @Nullable Address target, Str
 
     public static @Nullable Redirect in(String error) {
         ServerError kind = ServerError.of(error);
-        if (kind != ServerError.MOVED && kind != ServerError.ASK) {
+        if (!kind.means(ServerError.Meaning.NAMES_NODE)) {
             return kind.means(ServerError.Meaning.RETRYABLE) ? new Redirect(kind, HashSlots.NONE, null, error) : null;
         }
         Matcher elsewhere = ELSEWHERE.matcher(error);
