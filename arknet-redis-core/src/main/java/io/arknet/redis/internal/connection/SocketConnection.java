@@ -36,7 +36,7 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("FutureReturnValueIgnored") // Failed writes arrive in exceptionCaught; a close cannot be retried.
 final class SocketConnection extends ChannelInboundHandlerAdapter
-        implements Connection, RespParser.Listener, ReplyQueue.Owner, Watchdog.Subject, Unblocker.Subject, SocketOwner {
+        implements Connection, RespParser.Listener, ReplyQueue.Owner, SocketOwner {
     private static final Connection.Listener NOBODY = new Connection.Listener() {};
     private static final Failure SERVER_CLOSED =
             new Failure(ErrorCode.DISCONNECTED, "the server closed the connection; its log may say why");
@@ -81,9 +81,9 @@ final class SocketConnection extends ChannelInboundHandlerAdapter
         this.channel = channel;
         this.parser = new RespParser(options.responseLimits(), this);
         this.replies = new ReplyQueue(loop, options.drainTimeout(), this);
-        this.watchdog = new Watchdog(loop, options, this);
+        this.watchdog = new Watchdog(loop, options, this, replies);
         this.commandTimeout = options.commandTimeout();
-        this.unblocker = new Unblocker(loop, this, control);
+        this.unblocker = new Unblocker(loop, this, replies, control);
         this.renewal = new LoginRenewal(loop, this, replies, logins, control, commandTimeout);
         this.lastAcknowledgement = new Alarm(loop, this::withholdAcknowledgements);
         loop.track(this);
@@ -110,7 +110,7 @@ final class SocketConnection extends ChannelInboundHandlerAdapter
     /** A direct socket has been owed a reply since then, so the server must show here that it is alive. */
     void probe(long quietSince) {
         if (replies.isEmpty()) {
-            onIdleTooLong();
+            sendHeartbeat();
         }
         if (open && !replies.isEmpty()) {
             watchdog.backdate(Math.max(quietSince, heardAt));
@@ -209,20 +209,14 @@ final class SocketConnection extends ChannelInboundHandlerAdapter
         }
     }
 
-    @Override
-    public boolean isBlocked() {
-        return replies.isBlocked();
-    }
-
-    @Override
-    public void onIdleTooLong() {
+    void sendHeartbeat() {
         if (listener.wantsHeartbeat() && open) {
             new InternalRequest("PING").sendOn(this, Deadlines.after(loop.now(), commandTimeout));
         }
     }
 
-    @Override
-    public boolean hasWrittenMore() {
+    /** Whether a long write has got further since this was last asked. */
+    boolean hasWrittenMore() {
         long before = unsentBytes;
         unsentBytes = channel.isActive() ? channel.bytesBeforeWritable() : 0;
         if (unsentBytes < before) {
@@ -292,28 +286,17 @@ final class SocketConnection extends ChannelInboundHandlerAdapter
     }
 
     @Override
-    public boolean needsUnblocking() {
-        return replies.needsUnblocking();
-    }
-
-    @Override
     public void unblock() {
         unblocker.proceed();
     }
 
-    @Override
-    public void shutdownOutput() {
+    void shutdownOutput() {
         ((DuplexChannel) channel).shutdownOutput();
     }
 
     @Override
-    public void onUnblockEnded() {
-        reportProgressLater();
-    }
-
-    @Override
     public void putBack(CommandSpec<?> command) {
-        unblocker.putBack(command, this);
+        unblocker.putBack(command);
     }
 
     @Override

@@ -20,17 +20,6 @@ import java.util.function.Supplier;
  * what it has already written, and loses only an element that it pops in the very moment that it reads the close.
  */
 final class Unblocker {
-    /** The connection that is blocked. */
-    interface Subject {
-        boolean needsUnblocking();
-
-        long clientId();
-
-        void shutdownOutput();
-
-        /** No {@code CLIENT UNBLOCK} or put-back is under way any more, so the connection can take another command. */
-        void onUnblockEnded();
-    }
 
     /** The server answers 0 if the command has not reached it yet. */
     private static final long RETRY_PAUSE = TimeUnit.MILLISECONDS.toNanos(10);
@@ -39,7 +28,8 @@ final class Unblocker {
     private static final int MOST_REDIRECTS = 5;
 
     private final Loop loop;
-    private final Subject subject;
+    private final SocketConnection connection;
+    private final ReplyQueue replies;
     private final Supplier<ControlConnection> control;
     private final Alarm alarm;
     private long giveUpAt = Deadlines.NEVER;
@@ -47,9 +37,10 @@ final class Unblocker {
     private boolean asking;
     private boolean halfClosed;
 
-    Unblocker(Loop loop, Subject subject, Supplier<ControlConnection> control) {
+    Unblocker(Loop loop, SocketConnection connection, ReplyQueue replies, Supplier<ControlConnection> control) {
         this.loop = loop;
-        this.subject = subject;
+        this.connection = connection;
+        this.replies = replies;
         this.control = control;
         this.alarm = new Alarm(loop, this::proceed);
     }
@@ -65,28 +56,28 @@ final class Unblocker {
     }
 
     void proceed() {
-        if (halfClosed || !(asking || subject.needsUnblocking())) {
+        if (halfClosed || !(asking || replies.needsUnblocking())) {
             giveUpAt = Deadlines.NEVER;
             return;
         }
         giveUpAt = Math.min(giveUpAt, loop.now() + PATIENCE);
-        if (subject.clientId() == 0 || loop.polledAt() >= giveUpAt) {
+        if (connection.clientId() == 0 || loop.polledAt() >= giveUpAt) {
             halfClose();
             return;
         }
         alarm.ringBy(giveUpAt);
         if (!asking) {
             asking = true;
-            control.get().unblock(subject.clientId(), this::onAnswer);
+            control.get().unblock(connection.clientId(), this::onAnswer);
         }
     }
 
     private void onAnswer(boolean accepted) {
         asking = false;
         if (accepted) {
-            giveUpAt = subject.needsUnblocking() ? giveUpAt : Deadlines.NEVER;
+            giveUpAt = replies.needsUnblocking() ? giveUpAt : Deadlines.NEVER;
             alarm.ringBy(loop.now() + RETRY_PAUSE);
-            subject.onUnblockEnded();
+            connection.reportProgressLater();
         } else {
             halfClose();
         }
@@ -95,35 +86,35 @@ final class Unblocker {
     private void halfClose() {
         if (!halfClosed) {
             stop();
-            subject.shutdownOutput();
+            connection.shutdownOutput();
         }
     }
 
     /** Sends a command that returns an element, on the connection that took it if that can still be done. */
-    void putBack(CommandSpec<?> undo, Connection taker) {
-        boolean usualSession = !taker.listener().mayHaveSwitchedSession();
-        InternalRequest internalRequest = new InternalRequest(undo);
-        CompletableFuture<?> handled = followRedirects(internalRequest, usualSession ? MOST_REDIRECTS : 0);
+    void putBack(CommandSpec<?> undo) {
+        boolean usualSession = !connection.listener().mayHaveSwitchedSession();
+        InternalRequest request = new InternalRequest(undo);
+        CompletableFuture<?> handled = followRedirects(request, usualSession ? MOST_REDIRECTS : 0);
         if (!halfClosed) {
-            internalRequest.sendOn(taker, Deadlines.NEVER);
+            request.sendOn(connection, Deadlines.NEVER);
         } else if (usualSession) {
-            sendElsewhere(internalRequest, control.get(), handled);
+            sendElsewhere(request, control.get(), handled);
         } else {
-            internalRequest.fail(new Failure(ErrorCode.DISCONNECTED, "its lease is on another database or user"));
+            request.fail(new Failure(ErrorCode.DISCONNECTED, "its lease is on another database or user"));
         }
     }
 
-    /** On a cluster, the key's slot may be moving. Returns what completes once the internal request's outcome has been acted on. */
-    private CompletableFuture<?> followRedirects(InternalRequest internalRequest, int redirectsLeft) {
-        return internalRequest.whenComplete(Callbacks.internal((done, lost) -> {
-            String error = internalRequest.error();
+    /** On a cluster, the key's slot may be moving. Returns what completes once the request's outcome has been acted on. */
+    private CompletableFuture<?> followRedirects(InternalRequest request, int redirectsLeft) {
+        return request.whenComplete(Callbacks.internal((done, lost) -> {
+            String error = request.error();
             Redirect redirect = error == null || redirectsLeft == 0 ? null : Redirect.in(error);
             ControlConnection named = redirect == null ? null : control.get().toNodeNamedIn(redirect);
             if (redirect != null && named != null) {
                 if (redirect.kind() == ServerError.ASK) {
                     named.send(new InternalRequest("ASKING"));
                 }
-                InternalRequest again = new InternalRequest(internalRequest.command(0));
+                InternalRequest again = new InternalRequest(request.command(0));
                 sendElsewhere(again, named, followRedirects(again, redirectsLeft - 1));
             } else if (lost != null || error != null) {
                 String why = lost == null ? "the server answered " + error : lost.getMessage();
@@ -132,10 +123,10 @@ final class Unblocker {
         }));
     }
 
-    private void sendElsewhere(InternalRequest internalRequest, ControlConnection other, CompletableFuture<?> handled) {
-        other.send(internalRequest);
+    private void sendElsewhere(InternalRequest request, ControlConnection other, CompletableFuture<?> handled) {
+        other.send(request);
         puttingBack = CompletableFuture.allOf(puttingBack, handled);
-        afterPutBack(subject::onUnblockEnded);
+        afterPutBack(connection::reportProgressLater);
     }
 
     /** Runs something once no element is on its way back through another connection, so that shutdown waits for that. */

@@ -19,37 +19,24 @@ final class Watchdog {
     private static final long MOST_BACKDATED = TimeUnit.MILLISECONDS.toNanos(250);
     private static final long LATE_AFTER = TimeUnit.MILLISECONDS.toNanos(500);
 
-    /** The connection that is watched. */
-    interface Subject {
-        boolean isIdle();
-
-        /** Whether the server is holding a blocking command, so that silence means nothing. */
-        boolean isBlocked();
-
-        /** Whether a long write has got further since this was last asked. */
-        boolean hasWrittenMore();
-
-        Connection.Listener listener();
-
-        void onIdleTooLong();
-    }
-
     private final Loop loop;
     private final Duration heartbeatInterval;
     private final Duration patience;
-    private final Subject subject;
+    private final SocketConnection connection;
+    private final ReplyQueue replies;
     private final Alarm alarm;
     private long quietSince;
     private boolean watchedClosely;
     private boolean late;
 
-    Watchdog(Loop loop, ClientOptions options, Subject subject) {
+    Watchdog(Loop loop, ClientOptions options, SocketConnection connection, ReplyQueue replies) {
         this.loop = loop;
         this.heartbeatInterval = options.heartbeatInterval();
         // A call's deadline runs from just before it is written. Without this head start, a caller who timed out and
         // called again at once could land on the same dead connection, and wait all over again.
         this.patience = options.commandTimeout().minus(options.commandTimeout().dividedBy(50));
-        this.subject = subject;
+        this.connection = connection;
+        this.replies = replies;
         this.alarm = new Alarm(loop, this::check);
     }
 
@@ -62,7 +49,7 @@ final class Watchdog {
     void onHeard() {
         if (late) {
             late = false;
-            subject.listener().onLate(false);
+            connection.listener().onLate(false);
         }
         restart();
     }
@@ -85,29 +72,29 @@ final class Watchdog {
     }
 
     private long limit() {
-        boolean idle = subject.isIdle();
+        boolean idle = connection.isIdle();
         long usual = Deadlines.after(quietSince, idle ? heartbeatInterval : patience);
         return watchedClosely && !late ? Math.min(usual, quietSince + (idle ? CLOSE_HEARTBEAT : LATE_AFTER)) : usual;
     }
 
     private void check() {
-        if (subject.isBlocked()) {
-            return;
+        if (replies.isBlocked()) {
+            return; // The server is holding the command, so silence means nothing.
         }
-        if (subject.hasWrittenMore()) {
+        if (connection.hasWrittenMore()) {
             restart();
         } else if (loop.polledAt() < limit()) {
             alarm.ringBy(limit());
-        } else if (watchedClosely && !late && !subject.isIdle()) {
+        } else if (watchedClosely && !late && !connection.isIdle()) {
             late = true;
             alarm.ringBy(limit());
-            subject.listener().onLate(true);
+            connection.listener().onLate(true);
         } else {
-            restart(); // First, because the subject may stop us.
-            if (subject.isIdle()) {
-                subject.onIdleTooLong();
+            restart(); // First, because the connection may stop us.
+            if (connection.isIdle()) {
+                connection.sendHeartbeat();
             } else {
-                subject.listener().onSilent();
+                connection.listener().onSilent();
             }
         }
     }
