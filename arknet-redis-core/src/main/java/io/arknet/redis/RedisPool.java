@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import io.arknet.redis.internal.call.Telemetry;
 import io.arknet.redis.internal.command.Codecs;
+import io.arknet.redis.internal.connection.DialerFactory;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.connection.RequestSink;
 import io.arknet.redis.internal.loop.Callbacks;
 import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.loop.IoThread;
 import io.arknet.redis.internal.loop.Shutdown;
-import io.arknet.redis.internal.node.DialerFactory;
 import io.arknet.redis.internal.pool.Acquisition;
 import io.arknet.redis.internal.pool.ConnectionPool;
 import io.arknet.redis.internal.pool.Loan;

@@ -73,7 +73,7 @@ class ArchitectureTest {
         layers = add(layers, "definitions", internal("definitions"), "values resp command");
         layers = add(layers, "connection", internal("connection"), "values loop tls resp command");
         layers = add(layers, "call", internal("call"), "values loop resp command connection");
-        layers = add(layers, "node", internal("node"), "values loop tls resp command connection");
+        layers = add(layers, "node", internal("node"), "values loop resp command connection");
         String belowTopology = "values loop resp command connection call node";
         layers = add(layers, "discovery", internal("discovery"), "values loop resp command connection node");
         layers = add(layers, "topology", internal("topology"), belowTopology + " discovery");

@@ -10,7 +10,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A second connection to a server, opened on demand and soon closed, for commands about a connection that is blocked. */
@@ -19,14 +18,14 @@ final class ControlConnection implements Dialer.Outcome, Connection.Listener {
 
     private final Loop loop;
     private final Dialer dialer;
-    private final @Nullable Function<Address, Dialer> clusterNodes;
+    private final @Nullable DialerFactory clusterNodes;
     private final Duration timeout;
     private final List<InternalRequest> waiting = new ArrayList<>();
     private final Alarm idle;
     private @Nullable Connection connection;
 
     /** @param clusterNodes gives a dialer for another node, if the server is part of a cluster */
-    ControlConnection(Loop loop, Dialer dialer, @Nullable Function<Address, Dialer> clusterNodes, Duration timeout) {
+    ControlConnection(Loop loop, Dialer dialer, @Nullable DialerFactory clusterNodes, Duration timeout) {
         this.clusterNodes = clusterNodes;
         this.loop = loop;
         this.dialer = dialer;
@@ -43,16 +42,16 @@ final class ControlConnection implements Dialer.Outcome, Connection.Listener {
         }
         try {
 
-            return new ControlConnection(loop, clusterNodes.apply(node), clusterNodes, timeout);
+            return new ControlConnection(loop, clusterNodes.to(node), clusterNodes, timeout);
         } catch (IllegalArgumentException notAnAddress) {
             return null;
         }
     }
 
-    /** The internal request fails if it cannot be sent. */
-    void send(InternalRequest internalRequest) {
+    /** The request fails if it cannot be sent. */
+    void send(InternalRequest request) {
         if (connection != null && connection.isOpen()) {
-            internalRequest.sendOn(connection, Deadlines.after(loop.now(), timeout));
+            request.sendOn(connection, Deadlines.after(loop.now(), timeout));
             idle.cancel();
             idle.ringBy(loop.now() + IDLE_LIFE);
             return;
@@ -60,7 +59,7 @@ final class ControlConnection implements Dialer.Outcome, Connection.Listener {
         if (waiting.isEmpty()) {
             dialer.dial(loop.now(), this);
         }
-        waiting.add(internalRequest);
+        waiting.add(request);
     }
 
     /** Ends another connection's blocking command with an error, and reports whether the server took the order. */
@@ -72,19 +71,18 @@ final class ControlConnection implements Dialer.Outcome, Connection.Listener {
 
     @Override
     public void onReady(Connection ready, ServerInfo server) {
-        List<InternalRequest> internalRequests = takeWaiting();
+        List<InternalRequest> requests = takeWaiting();
         connection = ready;
         ready.listen(this);
         idle.ringBy(loop.now() + IDLE_LIFE);
-        internalRequests.forEach(
-                internalRequest -> internalRequest.sendOn(ready, Deadlines.after(loop.now(), timeout)));
+        requests.forEach(request -> request.sendOn(ready, Deadlines.after(loop.now(), timeout)));
     }
 
     @Override
     public void onFailed(RedisException failure) {
-        List<InternalRequest> internalRequests = takeWaiting();
+        List<InternalRequest> requests = takeWaiting();
         Failure unsent = new Failure(failure.code(), "no connection could be made for it", failure);
-        internalRequests.forEach(internalRequest -> internalRequest.fail(unsent));
+        requests.forEach(request -> request.fail(unsent));
     }
 
     private List<InternalRequest> takeWaiting() {

@@ -3,7 +3,6 @@ package io.arknet.redis.internal.connection;
 import io.arknet.redis.ClientOptions;
 import io.arknet.redis.ConnectOptions;
 import io.arknet.redis.ErrorCode;
-import io.arknet.redis.InvalidOptionException;
 import io.arknet.redis.RedisException;
 import io.arknet.redis.internal.connection.Handshake.Purpose;
 import io.arknet.redis.internal.loop.Callbacks;
@@ -39,6 +38,26 @@ public final class SocketDialer implements Dialer {
         InetAddress[] resolve(String host) throws UnknownHostException;
     }
 
+    /** @param clusterNode whether its owner can follow a cluster's redirects; if not, a cluster node is refused */
+    record Factory(
+            IoThread io,
+            ConnectOptions client,
+            ClientOptions options,
+            @Nullable TlsSource tls,
+            Resolver resolver,
+            boolean clusterNode)
+            implements DialerFactory {
+        @Override
+        public Dialer to(Address server) {
+            return new SocketDialer(this, server, resolver);
+        }
+
+        @Override
+        public DialerFactory forCluster() {
+            return new Factory(io, client, options, tls, resolver, true);
+        }
+    }
+
     /** What one attempt needs that may take time to get. */
     record Plan(
             List<SocketAddress> addresses,
@@ -50,49 +69,29 @@ public final class SocketDialer implements Dialer {
     /** Enough to empty a socket's buffer, so that no deadline is judged while its reply lies there. */
     private static final int READS_PER_POLL = 256;
 
+    private final Factory factory;
     private final IoThread io;
     private final Address announced;
-    private final ConnectOptions client;
+
     private final ConnectOptions target;
     private final ClientOptions options;
     private final @Nullable TlsSource tls;
     private final Resolver resolver;
     private final Diagnosis diagnosis;
-    private final boolean clusterNode;
+
     private final Map<SocketAddress, ControlConnection> controls = new HashMap<>();
     private final LoginSource logins;
 
-    /** @param clusterNode whether its owner can follow a cluster's redirects; if not, a cluster node is refused */
-    public SocketDialer(
-            IoThread io,
-            Address announced,
-            ConnectOptions client,
-            ClientOptions options,
-            @Nullable TlsSource tls,
-            Resolver resolver,
-            boolean clusterNode) {
-        this.clusterNode = clusterNode;
-        this.io = io;
+    private SocketDialer(Factory factory, Address announced, Resolver resolver) {
+        this.factory = factory;
+        this.io = factory.io;
         this.announced = announced;
-        this.client = client;
-        this.target = announced.with(client);
-        this.options = options;
-        this.tls = tls;
+        this.target = announced.with(factory.client);
+        this.options = factory.options;
+        this.tls = factory.tls;
         this.resolver = resolver;
         this.logins = new LoginSource(io, target.endpoint(), this::fetchLogin);
         this.diagnosis = new Diagnosis(target, tls != null);
-    }
-
-    /** Reads the TLS files, if TLS is on. Do this before starting a thread, so that a bad file leaves none behind. */
-    public static @Nullable TlsSource loadTls(ConnectOptions target, ClientOptions options) {
-        if (!target.tls() && !options.tls()) {
-            return null;
-        }
-        if (target.socket() != null) {
-            throw new InvalidOptionException(
-                    "socket", "cannot have TLS, which servers offer only over TCP; turn one of the two off", null);
-        }
-        return new TlsSource(options);
     }
 
     @Override
@@ -178,7 +177,7 @@ public final class SocketDialer implements Dialer {
     }
 
     Handshake handshake(Login login, Purpose purpose) {
-        return new Handshake(login, purpose, clusterNode, tls != null);
+        return new Handshake(login, purpose, factory.clusterNode, tls != null);
     }
 
     SSLEngine newEngine(TlsContext context) {
@@ -204,18 +203,14 @@ public final class SocketDialer implements Dialer {
         return controls.computeIfAbsent(peer, same -> {
             Resolver pinned =
                     peer instanceof InetSocketAddress tcp ? host -> new InetAddress[] {tcp.getAddress()} : resolver;
-            Dialer direct = new SocketDialer(io, announced, client, options, tls, pinned, clusterNode);
+            DialerFactory otherNodes = factory.clusterNode && target.socket() == null ? this::toOtherNode : null;
             return new ControlConnection(
-                    io,
-                    direct,
-                    clusterNode && target.socket() == null ? this::toOtherNode : null,
-                    options.commandTimeout());
+                    io, new SocketDialer(factory, announced, pinned), otherNodes, options.commandTimeout());
         });
     }
 
     private Dialer toOtherNode(Address named) {
-        Address node = named.hasHost() ? named : new Address(announced.host(), named.port());
-        return new SocketDialer(io, node, client, options, tls, resolver, true);
+        return factory.to(named.hasHost() ? named : new Address(announced.host(), named.port()));
     }
 
     /** Makes a connection of a connected socket. With TLS, nothing written leaves before the peer is verified. */

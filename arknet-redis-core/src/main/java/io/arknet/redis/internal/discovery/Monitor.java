@@ -5,11 +5,11 @@ import io.arknet.redis.ErrorCode;
 import io.arknet.redis.RedisException;
 import io.arknet.redis.internal.connection.Address;
 import io.arknet.redis.internal.connection.Connection;
+import io.arknet.redis.internal.connection.DialerFactory;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.connection.SendQueue;
 import io.arknet.redis.internal.loop.Alarm;
 import io.arknet.redis.internal.loop.Loop;
-import io.arknet.redis.internal.node.DialerFactory;
 import io.arknet.redis.internal.node.ReconnectingConnection;
 import org.jspecify.annotations.Nullable;
 

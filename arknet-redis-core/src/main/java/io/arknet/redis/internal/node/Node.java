@@ -9,6 +9,7 @@ import io.arknet.redis.internal.connection.Address;
 import io.arknet.redis.internal.connection.Budget;
 import io.arknet.redis.internal.connection.Connection;
 import io.arknet.redis.internal.connection.Dialer;
+import io.arknet.redis.internal.connection.DialerFactory;
 import io.arknet.redis.internal.connection.DirectSockets;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.connection.InternalRequest;

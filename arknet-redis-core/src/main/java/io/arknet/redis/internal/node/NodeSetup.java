@@ -1,6 +1,7 @@
 package io.arknet.redis.internal.node;
 
 import io.arknet.redis.ClientOptions;
+import io.arknet.redis.internal.connection.DialerFactory;
 import io.arknet.redis.internal.connection.QueueSpace;
 import io.arknet.redis.internal.loop.Loop;
 import java.util.List;

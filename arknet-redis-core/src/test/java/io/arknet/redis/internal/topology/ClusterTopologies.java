@@ -2,8 +2,8 @@ package io.arknet.redis.internal.topology;
 
 import io.arknet.redis.ClientOptions;
 import io.arknet.redis.ConnectOptions;
+import io.arknet.redis.internal.connection.DialerFactory;
 import io.arknet.redis.internal.loop.Loop;
-import io.arknet.redis.internal.node.DialerFactory;
 
 /** Lets tests in other packages give a cluster's topology their own loop and dialers. */
 public final class ClusterTopologies {
