@@ -26,12 +26,16 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiConsumer;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** A client's or pool's one IO thread, and the short-lived helpers that do its blocking chores. */
 public class IoThread implements Loop {
+    interface TimedWait {
+        void atMost(long nanos) throws InterruptedException;
+    }
+
     /** How often {@link Recoverable#poll} is called, which also bounds the delay from a wake-up that was lost. */
     static final long POLL_INTERVAL = MILLISECONDS.toNanos(100);
 
@@ -165,9 +169,7 @@ public class IoThread implements Loop {
     /** Waits for those that have been handed over so far. */
     void awaitCompletions(long deadline) {
         for (FutureTask<?> completion : List.copyOf(completions)) {
-            while (!completion.isDone() && now() < deadline) {
-                LockSupport.parkNanos(MILLISECONDS.toNanos(1));
-            }
+            await(completion::isDone, nanos -> MILLISECONDS.sleep(1), deadline);
         }
     }
 
@@ -272,10 +274,15 @@ public class IoThread implements Loop {
     }
 
     private boolean join(Thread thread, long deadline) {
+        return await(() -> hasEnded(thread), nanos -> NANOSECONDS.timedJoin(thread, nanos), deadline);
+    }
+
+    /** False if the deadline passes first. An interrupt is kept for the caller, and does not end the wait. */
+    boolean await(BooleanSupplier condition, TimedWait wait, long deadline) {
         boolean interrupted = false;
-        while (!hasEnded(thread) && now() < deadline) {
+        while (!condition.getAsBoolean() && now() < deadline) {
             try {
-                NANOSECONDS.timedJoin(thread, deadline - now());
+                wait.atMost(deadline - now());
             } catch (InterruptedException e) {
                 interrupted = true;
             }
@@ -283,7 +290,7 @@ public class IoThread implements Loop {
         if (interrupted) {
             Thread.currentThread().interrupt();
         }
-        return hasEnded(thread);
+        return condition.getAsBoolean();
     }
 
     /** Whoever hands over the first task starts the thread, and may not have got that far. */

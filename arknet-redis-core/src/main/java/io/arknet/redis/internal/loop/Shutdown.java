@@ -184,22 +184,8 @@ public final class Shutdown implements Recoverable {
         return true;
     }
 
-    /** As with joining a thread, an interrupt is kept for the caller and does not end the wait. */
     private boolean awaitEnd(long deadline) {
-        boolean interrupted = false;
-        try {
-            while (true) {
-                try {
-                    return ended.await(deadline - io.now(), TimeUnit.NANOSECONDS);
-                } catch (InterruptedException e) {
-                    interrupted = true;
-                }
-            }
-        } finally {
-            if (interrupted) {
-                Thread.currentThread().interrupt();
-            }
-        }
+        return io.await(() -> ended.getCount() == 0, nanos -> ended.await(nanos, TimeUnit.NANOSECONDS), deadline);
     }
 
     private void dispatch(Runnable task) {
