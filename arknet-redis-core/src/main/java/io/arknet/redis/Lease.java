@@ -21,7 +21,7 @@ public final class Lease extends CommandRunner implements AutoCloseable {
 
     Lease(Loan loan, RequestSink sink, PoolSetup setup, Telemetry telemetry) {
         super(new CommandExecutor(
-                sink, setup.loop(), setup.client(), setup.endpoint(), ConnectionMode.LEASE, telemetry, 0));
+                sink, setup.loop(), setup.client(), setup.endpoint(), () -> ConnectionMode.LEASE, telemetry));
         this.loan = loan;
     }
 

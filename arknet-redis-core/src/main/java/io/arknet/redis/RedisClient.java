@@ -174,7 +174,7 @@ public class RedisClient extends CommandRunner implements AutoCloseable {
         if (target.protocol() != Protocol.RESP3) {
             throw new IllegalStateException("A local cache needs protocol: resp3");
         }
-        LocalCache cache = caches.get(bounds, caller, router);
+        LocalCache cache = caches.get(bounds, caller, router::submitToPrimary, router::sharedConnectionFor);
         return new CachedClient(caller.withSink(cache), cache);
     }
 

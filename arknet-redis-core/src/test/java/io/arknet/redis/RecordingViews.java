@@ -11,19 +11,12 @@ public final class RecordingViews extends CommandRunner {
     }
 
     private static CommandExecutor observed(CommandExecutor caller, Consumer<Command<?>> observer) {
-        return new CommandExecutor(
-                request -> {
-                    for (int i = 0; i < request.size(); i++) {
-                        observer.accept(request.command(i));
-                    }
-                    caller.sink().submit(request);
-                },
-                caller.loop(),
-                caller.options(),
-                caller.endpoint(),
-                caller.mode(),
-                caller.telemetry(),
-                caller.ownTimeout());
+        return caller.withSink(request -> {
+            for (int i = 0; i < request.size(); i++) {
+                observer.accept(request.command(i));
+            }
+            caller.sink().submit(request);
+        });
     }
 
     private static CommandExecutor callerOf(CommandRunner runner) {

@@ -13,7 +13,6 @@ import io.arknet.redis.internal.connection.Request;
 import io.arknet.redis.internal.connection.RequestSink;
 import io.arknet.redis.internal.loop.Loop;
 import io.arknet.redis.internal.resp.ReplyReader;
-import io.arknet.redis.internal.routing.Router;
 import io.arknet.redis.internal.routing.Service;
 import io.arknet.redis.internal.status.DefaultCacheStats;
 import java.util.List;
@@ -41,11 +40,7 @@ public final class Caches implements Service {
         freshness = new Freshness(loop, () -> !onCluster.getAsBoolean());
     }
 
-    public LocalCache get(CacheOptions options, CommandExecutor client, Router router) {
-        return get(options, client, router::submitToPrimary, router::sharedConnectionFor);
-    }
-
-    LocalCache get(
+    public LocalCache get(
             CacheOptions options,
             CommandExecutor client,
             RequestSink primaries,

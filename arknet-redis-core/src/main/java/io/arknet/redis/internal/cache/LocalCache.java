@@ -19,6 +19,7 @@ import io.arknet.redis.internal.connection.Request;
 import io.arknet.redis.internal.connection.RequestSink;
 import io.arknet.redis.internal.loop.Alarm;
 import io.arknet.redis.internal.loop.Deadlines;
+import io.arknet.redis.internal.loop.Log;
 import io.arknet.redis.internal.loop.Loop;
 import io.arknet.redis.internal.loop.Recoverable;
 import io.arknet.redis.internal.status.DefaultCacheStats;
@@ -37,7 +38,6 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.LoggerFactory;
 
 /**
  * Replies by key and command, as bytes.
@@ -282,10 +282,9 @@ public final class LocalCache implements RequestSink, Recoverable {
     @SuppressWarnings("ByteBufferBackingArray") // A key wraps a whole array.
     private void store(Location location, Entry entry, Fetch.Result result) {
         if (result.trackingError() != null && !result.refused() && refusalLogged.compareAndSet(false, true)) {
-            LoggerFactory.getLogger("io.arknet.redis.CachedClient")
-                    .warn(
-                            "Nothing is cached unless the server allows CLIENT TRACKING, CLIENT CACHING and PTTL: {}",
-                            ServerErrors.withoutArguments(result.trackingError()));
+            String message = "Nothing is cached unless the server allows CLIENT TRACKING, CLIENT CACHING and PTTL: "
+                    + ServerErrors.withoutArguments(result.trackingError());
+            Log.warn("io.arknet.redis.CachedClient", message, null);
         }
         if (result.trackingRefused()) {
             refusedUntil = client.loop().now() + REFUSAL_MEMORY;

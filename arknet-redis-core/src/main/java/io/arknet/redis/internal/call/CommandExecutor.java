@@ -34,16 +34,6 @@ public record CommandExecutor(
         Telemetry telemetry,
         long ownTimeout,
         ScanRequest.Cursors cursors) {
-    public CommandExecutor(
-            RequestSink sink,
-            Loop loop,
-            ClientOptions options,
-            String endpoint,
-            ConnectionMode mode,
-            Telemetry telemetry,
-            long ownTimeout) {
-        this(sink, loop, options, endpoint, () -> mode, telemetry, ownTimeout, new ScanRequest.Cursors());
-    }
 
     public CommandExecutor(
             RequestSink sink,

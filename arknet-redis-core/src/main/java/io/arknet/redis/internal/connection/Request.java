@@ -165,7 +165,7 @@ public abstract class Request<T extends @Nullable Object> extends GuardedFuture<
         return false;
     }
 
-    public boolean mayWrite() {
+    public final boolean mayWrite() {
         for (int i = 0; i < size(); i++) {
             if (!command(i).changesNothing()) {
                 return true;

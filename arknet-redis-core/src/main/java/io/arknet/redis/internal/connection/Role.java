@@ -12,6 +12,9 @@ public enum Role {
     /** The least time, in nanoseconds, between looks at whether the name of a demoted primary leads elsewhere. */
     public static final long PROBE_INTERVAL = TimeUnit.MILLISECONDS.toNanos(500);
 
+    /** The same for a replica from the start, which is most likely meant, unless the client started in mid-failover. */
+    public static final long PROBE_INTERVAL_FOR_REPLICA = TimeUnit.SECONDS.toNanos(30);
+
     /** From the word in a reply to {@code HELLO} or {@code INFO}. */
     public static Role named(@Nullable String word) {
         return word == null ? UNKNOWN : word.equals("master") ? PRIMARY : REPLICA;

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.arknet.redis.ErrorCode;
 import io.arknet.redis.RedisException;
-import io.arknet.redis.internal.command.ServerError;
 import io.arknet.redis.internal.connection.Address;
 import io.arknet.redis.internal.connection.Budget;
 import io.arknet.redis.internal.connection.Connection;
@@ -303,7 +302,7 @@ public final class Node implements ReconnectingConnection.Observer {
     }
 
     @Override
-    public void onRefused(ServerError refusal) {
+    public void onRefused() {
         setup.listeners().forEach(listener -> listener.onRefused(this));
     }
 

@@ -18,7 +18,6 @@ import io.arknet.redis.internal.resp.ReplyReader;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -63,7 +62,7 @@ public final class ReconnectingConnection implements Dialer.Outcome, Recoverable
         }
 
         /** The server has turned a request away for now, and it will be tried again. */
-        default void onRefused(ServerError refusal) {}
+        default void onRefused() {}
 
         /** The server has shown itself to be a replica, and the name is being dialled again. */
         default void onDemoted() {}
@@ -71,9 +70,6 @@ public final class ReconnectingConnection implements Dialer.Outcome, Recoverable
         /** Called before {@link #onConnected}, if a connection has stayed silent while the server greeted this one. */
         default void onPeerSeemsDead() {}
     }
-
-    /** A replica from the start is most likely meant, but the client may also have started in mid-failover. */
-    private static final long PROBE_INTERVAL_FOR_REPLICA = TimeUnit.SECONDS.toNanos(30);
 
     private final Loop loop;
     private final Dialer dialer;
@@ -172,7 +168,8 @@ public final class ReconnectingConnection implements Dialer.Outcome, Recoverable
     /** Dials the name again while the present connection, to a replica, stays in use. */
     void lookForPrimary() {
         if (current != null && predecessor == null && sendQueue.options().reconnect() && loop.now() >= nextProbe) {
-            nextProbe = loop.now() + (expectedRole == Role.REPLICA ? PROBE_INTERVAL_FOR_REPLICA : Role.PROBE_INTERVAL);
+            nextProbe =
+                    loop.now() + (expectedRole == Role.REPLICA ? Role.PROBE_INTERVAL_FOR_REPLICA : Role.PROBE_INTERVAL);
             observer.onDemoted();
             dial(loop.now());
         }
@@ -207,7 +204,7 @@ public final class ReconnectingConnection implements Dialer.Outcome, Recoverable
         redial.cancel();
         expectedRole = expectedRole.expectedAfter(server.role());
         if (expectedRole == Role.REPLICA) {
-            nextProbe = loop.now() + PROBE_INTERVAL_FOR_REPLICA;
+            nextProbe = loop.now() + Role.PROBE_INTERVAL_FOR_REPLICA;
         }
         current = new Line(ready);
         ready.listen(current);
@@ -354,7 +351,7 @@ public final class ReconnectingConnection implements Dialer.Outcome, Recoverable
                 return false; // Later requests have gone out on another connection.
             }
             if (this == current) {
-                observer.onRefused(refusal);
+                observer.onRefused();
             }
             return refusal != ServerError.READONLY
                     || switch (expectedRole) {

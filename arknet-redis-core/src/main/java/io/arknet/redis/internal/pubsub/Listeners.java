@@ -2,6 +2,7 @@ package io.arknet.redis.internal.pubsub;
 
 import io.arknet.redis.internal.loop.Alarm;
 import io.arknet.redis.internal.loop.Callbacks;
+import io.arknet.redis.internal.loop.Log;
 import io.arknet.redis.internal.loop.Loop;
 import io.arknet.redis.internal.loop.Recoverable;
 import java.util.LinkedList;
@@ -13,8 +14,6 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Gives each {@link Mailbox} that has messages turns on its executor, one at a time, and counts those mailboxes so that
@@ -26,7 +25,7 @@ public final class Listeners implements Recoverable {
     private static final long TURN = TimeUnit.MILLISECONDS.toNanos(10);
 
     private static final long RETRY_PAUSE = TimeUnit.MILLISECONDS.toNanos(20);
-    private static final Logger LOG = LoggerFactory.getLogger(Subscriptions.LOG);
+
     private static final ThreadLocal<Boolean> IN_LISTENER = new ThreadLocal<>();
 
     private final Loop loop;
@@ -76,7 +75,10 @@ public final class Listeners implements Recoverable {
                 && service.isShutdown()
                 && !turn.mailbox.isClosed()) {
             turn.mailbox.close();
-            LOG.warn("A subscription delivers no more messages, because its executor has been shut down");
+            Log.warn(
+                    Subscriptions.LOG,
+                    "A subscription delivers no more messages, because its executor has been shut down",
+                    null);
         }
         Throwable rejection = turn.mailbox.isClosed() ? null : turn.submit();
         if (rejection == null) {
@@ -91,7 +93,8 @@ public final class Listeners implements Recoverable {
         retry.ringBy(loop.now() + RETRY_PAUSE);
         if (!rejectionLogged) {
             rejectionLogged = true;
-            LOG.warn(
+            Log.warn(
+                    Subscriptions.LOG,
                     "An executor rejected a listener; its messages wait in their buffer until it is accepted",
                     rejection);
         }

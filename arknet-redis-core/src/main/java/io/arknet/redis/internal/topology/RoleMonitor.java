@@ -13,7 +13,6 @@ import io.arknet.redis.internal.loop.Recoverable;
 import io.arknet.redis.internal.node.Node;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
 
 /**
  * Notices that the server has been demoted when no command says so: a replica answers reads, accepts {@code PUBLISH}
@@ -22,8 +21,6 @@ import java.util.concurrent.TimeUnit;
  * <p>Under RESP2 it asks only for a client that uses pub/sub, because some proxies hang up on {@code HELLO}.
  */
 public final class RoleMonitor implements TopologyListener, Recoverable {
-    /** How often a server that has never been seen as a primary is given up for another look at its name. */
-    private static final long REPLICA_INTERVAL = TimeUnit.SECONDS.toNanos(30);
 
     private final Loop loop;
     private final Protocol protocol;
@@ -106,7 +103,7 @@ public final class RoleMonitor implements TopologyListener, Recoverable {
         if (role == Role.PRIMARY) {
             onPrimary();
         } else if (role == Role.REPLICA && (seenPrimary || loop.now() >= nextLook)) {
-            nextLook = loop.now() + REPLICA_INTERVAL;
+            nextLook = loop.now() + Role.PROBE_INTERVAL_FOR_REPLICA;
             node.lookForPrimary();
         }
     }

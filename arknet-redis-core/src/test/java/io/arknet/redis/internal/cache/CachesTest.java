@@ -46,9 +46,8 @@ class CachesTest {
             loop,
             ClientOptions.defaults(),
             "node:1",
-            ConnectionMode.SERVER,
-            new Telemetry(),
-            0);
+            () -> ConnectionMode.SERVER,
+            new Telemetry());
     private final CommandExecutor cached = client.withSink(
             caches.get(CacheOptions.defaults().withMaxAge(ofSeconds(60)), client, connection, key -> server));
 

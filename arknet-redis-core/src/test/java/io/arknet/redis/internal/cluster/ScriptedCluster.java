@@ -56,7 +56,7 @@ abstract class ScriptedCluster {
             .build();
     final SendQueue front = new SendQueue(loop, options);
     final CommandExecutor caller =
-            new CommandExecutor(this::submit, loop, options, "node:1", ConnectionMode.CLUSTER, new Telemetry(), 0);
+            new CommandExecutor(this::submit, loop, options, "node:1", () -> ConnectionMode.CLUSTER, new Telemetry());
     ClusterTopology topology;
     ClusterRouter router;
     private Primary ownerOfB = first;

@@ -94,8 +94,9 @@ abstract class HandDriven implements Wire, ReplyQueue.Owner {
     /** With 0 for a timeout of its own, it has the default deadline. */
     RedisFuture<List<Reply>> submitPipeline(int size, long ownTimeout) {
         Batch batch = new Batch(Collections.nCopies(size, Command.of("PING")));
-        return new CommandExecutor(
-                        sendQueue, loop, options, "host:1", ConnectionMode.SERVER, new Telemetry(), ownTimeout)
+        var executor =
+                new CommandExecutor(sendQueue, loop, options, "host:1", () -> ConnectionMode.SERVER, new Telemetry());
+        return (ownTimeout == 0 ? executor : executor.withTimeout(Duration.ofNanos(ownTimeout)))
                 .submitPipeline(batch, batch::replies);
     }
 

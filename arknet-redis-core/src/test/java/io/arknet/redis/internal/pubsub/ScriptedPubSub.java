@@ -49,7 +49,8 @@ abstract class ScriptedPubSub {
 
     void start(Topology topology, ClientOptions options) {
         subscriptions = new Subscriptions(loop, listenerTasks::add, topology, options);
-        caller = new CommandExecutor(subscriptions, loop, options, "node:1", ConnectionMode.SERVER, new Telemetry(), 0);
+        caller = new CommandExecutor(
+                subscriptions, loop, options, "node:1", () -> ConnectionMode.SERVER, new Telemetry());
         topology.start(0);
         run();
     }
