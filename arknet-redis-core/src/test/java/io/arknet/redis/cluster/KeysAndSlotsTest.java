@@ -123,7 +123,8 @@ class KeysAndSlotsTest extends ClusterScenario {
         int first = (int) info.get(3).asLong();
         int last = (int) info.get(4).asLong();
         int step = (int) info.get(5).asLong();
-        for (int count : arity > 0 ? List.of(arity) : List.of(-arity, 4 - arity)) {
+        int fewest = Math.max(Math.abs(arity), first + 1); // Redis 8.0 gives its vector commands no arity.
+        for (int count : arity > 0 ? List.of(arity) : List.of(fewest, fewest + 4)) {
             List<String> line = new ArrayList<>(List.of(name.split(" ")));
             line.addAll(Collections.nCopies(count - line.size(), "x"));
             CommandSpec<Reply> command = CommandSpec.raw(line, Codec.utf8());

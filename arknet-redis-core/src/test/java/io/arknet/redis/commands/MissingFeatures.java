@@ -16,7 +16,9 @@ final class MissingFeatures implements TestExecutionExceptionHandler {
     public void handleTestExecutionException(ExtensionContext context, Throwable failure) throws Throwable {
         Matcher needs = NEEDS.matcher(String.valueOf(failure.getMessage()));
         if (needs.find()) {
-            ((TypedCommandTest) context.getRequiredTestInstance()).version().assume(needs.group(2), needs.group(1));
+            TypedCommandTest test = (TypedCommandTest) context.getRequiredTestInstance();
+            test.sent.clear(); // The server cannot find the keys beside an option that it lacks.
+            test.version().assume(needs.group(2), needs.group(1));
         }
         throw failure;
     }

@@ -73,8 +73,9 @@ abstract class TypedCommandTest {
     RedisCommands<String, String> redis;
     RedisCommands<byte[], byte[]> binary;
 
+    final List<Command<?>> sent = new CopyOnWriteArrayList<>();
+
     private RedisClient unrecorded;
-    private final List<Command<?>> sent = new CopyOnWriteArrayList<>();
 
     /** A pass on another release keeps to its flavor with {@code -Dcommands.flavor=redis} or {@code valkey}. */
     static Stream<Arguments> setUps() {
