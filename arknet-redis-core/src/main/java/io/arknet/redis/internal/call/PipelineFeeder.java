@@ -10,19 +10,21 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A pipeline that runs in parts, one after another, because it is larger than the budget, has a login in it, or flushes
- * a cluster. A part
- * is sent only when the one before has been answered, so a failure leaves no hole, and other callers go in between.
+ * a cluster. A part is sent only when the one before has been answered, so a failure leaves no hole, and other callers go
+ * in between.
  *
- * <p>Each part is sized by how fast the last was answered. On a long round trip parts grow until the link is full, and
- * with slow commands they stay small enough that the callers behind them do not time out.
+ * <p>Each part is sized by how long the last took beyond a round trip. So a distant server gets few parts, and with slow
+ * commands they stay small enough that the callers behind them do not time out.
  */
 final class PipelineFeeder<T> extends PipelineRequest<T> {
     /** The most commands in a part, as a multiple of {@code max_pending_commands}. */
-    private static final int LARGEST_PART = 64;
+    private static final int LARGEST_PART = 128;
     /** The share of the budget that a part counts as, however many commands it has. */
     private static final int PARTS_IN_BUDGET = 8;
-    /** The share of {@code command_timeout} that a part should take, unless a round trip is longer than that. */
+    /** The share of {@code command_timeout} that a part should take, beyond a round trip. */
     private static final int PARTS_IN_TIMEOUT = 10;
+    /** At least this share of a part's time counts as the server's work, in case the round trip was measured too long. */
+    private static final int LEAST_WORK = 16;
 
     private final CommandExecutor executor;
     private final Batch batch;
@@ -89,9 +91,9 @@ final class PipelineFeeder<T> extends PipelineRequest<T> {
 
     private long sizeAfter(Part part) {
         long time = Math.max(1, executor.loop().now() - part.submittedAt);
-        long timeout = executor.options().commandTimeout().toNanos();
-        long wanted = Math.max(timeout / PARTS_IN_TIMEOUT, 2 * Math.min(roundTrip, timeout / 6));
-        double commands = (double) part.size() * wanted / time;
+        double work = Math.max(time - roundTrip, (double) time / LEAST_WORK);
+        long wanted = executor.options().commandTimeout().toNanos() / PARTS_IN_TIMEOUT;
+        double commands = (double) part.size() * wanted / work;
         return (long) Math.max(
                 smallestPart(),
                 Math.min(commands, (double) LARGEST_PART * executor.options().maxPendingCommands()));
@@ -127,9 +129,9 @@ final class PipelineFeeder<T> extends PipelineRequest<T> {
         }
 
         @Override
-        public void onProgress(long now) {
-            roundTrip = Math.min(roundTrip, now - submittedAt);
-            super.onProgress(now);
+        public void onProgress(long now, long ofConnection) {
+            roundTrip = Math.min(roundTrip, Math.min(ofConnection, now - submittedAt));
+            super.onProgress(now, ofConnection);
             PipelineFeeder.this.renewDeadline(now);
         }
 

@@ -81,7 +81,7 @@ public class PipelineRequest<T extends @Nullable Object> extends Request<T> {
     }
 
     @Override
-    public void onProgress(long now) {
+    public void onProgress(long now, long roundTrip) {
         renewDeadline(now);
     }
 

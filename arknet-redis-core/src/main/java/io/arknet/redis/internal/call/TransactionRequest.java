@@ -53,7 +53,7 @@ public final class TransactionRequest extends Request<BatchResult> {
     }
 
     @Override
-    public void onProgress(long now) {
+    public void onProgress(long now, long roundTrip) {
         renewDeadline(now);
     }
 

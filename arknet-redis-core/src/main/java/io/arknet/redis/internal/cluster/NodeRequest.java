@@ -149,8 +149,8 @@ final class NodeRequest extends Request<Void> {
     }
 
     @Override
-    public void onProgress(long now) {
-        call.request.onProgress(now);
+    public void onProgress(long now, long roundTrip) {
+        call.request.onProgress(now, roundTrip);
         if (call.request.deadline() > deadline()) {
             renewDeadline(now);
         }

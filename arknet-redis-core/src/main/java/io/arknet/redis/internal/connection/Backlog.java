@@ -59,7 +59,9 @@ final class Backlog {
             released.remove(last);
         }
         Request<?> request = queue.peek();
-        peeked = queue;
+        if (peeked != queue) {
+            peeked = queue; // Not stored every time: G1 puts a memory fence behind each store in an old object.
+        }
         for (; request != null && !held.isEmpty() && mustHold(request); request = queue.peek()) {
             defer();
         }

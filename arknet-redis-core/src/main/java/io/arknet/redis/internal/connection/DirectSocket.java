@@ -150,7 +150,7 @@ final class DirectSocket implements RespParser.Listener, DeadlineKeeper.Watched 
         while (answered < request.size() && !request.isSettled()) {
             parser.feed(channel.read());
             activeAt = clock.now();
-            request.onProgress(activeAt);
+            request.onProgress(activeAt, 0);
         }
         reusable &= answered == request.size();
     }

@@ -60,6 +60,10 @@ final class ReplyQueue {
     private int answered;
 
     private long progressAt;
+    /** When it last ceased to be empty, until there is progress. */
+    private long awaitedSince = Deadlines.NEVER;
+
+    private long shortestRoundTrip = Long.MAX_VALUE;
     private boolean draining = true;
     /** Set once blocking commands are to be ended, as at shutdown. */
     private @Nullable Failure blocksEnd;
@@ -128,6 +132,9 @@ final class ReplyQueue {
     }
 
     void add(Request<?> request) {
+        if (pending.isEmpty()) {
+            awaitedSince = loop.now();
+        }
         pending.add(request);
         alarm.ringBy(request.deadline());
     }
@@ -135,9 +142,13 @@ final class ReplyQueue {
     /** Bytes have been read, or a long write has got further. */
     void onProgress(long now) {
         progressAt = now;
+        if (awaitedSince <= now) {
+            shortestRoundTrip = Math.min(shortestRoundTrip, now - awaitedSince);
+            awaitedSince = Deadlines.NEVER;
+        }
         Request<?> first = pending.peek();
         if (first != null) {
-            first.onProgress(now);
+            first.onProgress(now, shortestRoundTrip);
         }
     }
 

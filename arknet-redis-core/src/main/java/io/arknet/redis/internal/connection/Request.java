@@ -189,8 +189,8 @@ public abstract class Request<T extends @Nullable Object> extends GuardedFuture<
         return isAbandoned();
     }
 
-    /** Bytes of it, or of its replies, have just crossed the connection. */
-    public void onProgress(long now) {}
+    /** Bytes of it, or of its replies, have just crossed a connection, whose shortest round trip so far is given. */
+    public void onProgress(long now, long roundTrip) {}
 
     /** Called after its callbacks, unless a reply or the holder of its future gave the exception. Recovery may repeat it. */
     protected void onFailed(Failure failure) {}

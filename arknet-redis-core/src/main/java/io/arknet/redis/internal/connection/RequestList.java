@@ -70,7 +70,9 @@ final class RequestList {
         Request<?> request = first;
         if (request != null) {
             first = request.next;
-            last = first == null ? null : last;
+            if (first == null) {
+                last = null;
+            }
             request.next = null;
             size--;
         }
