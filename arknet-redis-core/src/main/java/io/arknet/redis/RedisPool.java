@@ -244,18 +244,21 @@ public class RedisPool implements AutoCloseable {
 
     private @Nullable Lease await(byte @Nullable [] key, Duration timeout, boolean mayQueue) {
         Callbacks.requireMayBlock();
+        // Asked before it queues, since an interrupt from then on is meant for this wait.
+        boolean interruptedBefore = Thread.currentThread().isInterrupted();
         CompletableFuture<Lease> acquisition = enqueue(key, timeout, mayQueue);
         try {
-            return await(acquisition, timeout);
+            return awaitLease(acquisition, timeout, interruptedBefore);
         } catch (Error thrown) {
             ((Acquisition<?>) acquisition).callerHasLeft = true;
             throw thrown;
         }
     }
 
-    private @Nullable Lease await(CompletableFuture<Lease> acquisition, Duration timeout) {
+    private @Nullable Lease awaitLease(
+            CompletableFuture<Lease> acquisition, Duration timeout, boolean interruptedBefore) {
         // An interrupt that is already set cancels nothing, so that a finally block can still release a lock.
-        boolean interrupted = Thread.interrupted();
+        boolean interrupted = interruptedBefore && Thread.interrupted();
         try {
             acquisition.get(Deadlines.positive(timeout), TimeUnit.NANOSECONDS);
         } catch (InterruptedException e) {

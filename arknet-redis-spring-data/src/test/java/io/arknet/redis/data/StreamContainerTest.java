@@ -117,12 +117,18 @@ class StreamContainerTest extends DriverTestBase {
         consume(80, () -> {});
         server.command("CONFIG", "SET", "lua-time-limit", "10");
 
-        factory.client().call("EVAL", """
+        String halfASecond = """
                 local function now() local t = redis.call('TIME') return t[1] + t[2] / 1e6 end
                 local last = now() + 0.5
-                while now() < last do end""", "0");
+                while now() < last do end""";
 
-        assertThat((String) server.command("INFO", "errorstats")).contains("errorstat_BUSY");
+        await().until(() -> {
+            var script = factory.client().callAsync("EVAL", halfASecond, "0");
+            relay.cut(); // A busy server ends no block, so only a new poll meets the script.
+            script.join();
+            return ((String) server.command("INFO", "errorstats")).contains("errorstat_BUSY");
+        });
+
         assertStillConsuming();
     }
 

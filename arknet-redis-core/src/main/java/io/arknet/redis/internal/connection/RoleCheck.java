@@ -32,8 +32,10 @@ public record RoleCheck(Loop loop, Role required, Protocol protocol, long deadli
         if (server.role() == required && connection.isOpen()) {
             outcome.onReady(connection, server);
         } else {
+            String message = server.role() == Role.UNKNOWN && connection.isOpen()
+                    ? "It did not say whether it is one; check that the user may run HELLO (+hello)."
+                    : "It did not confirm that it is one; a failover may be under way.";
             connection.close(Failure.CANCELLED);
-            String message = "It did not confirm that it is one; a failover may be under way.";
             onFailed(new RedisException(ErrorCode.CONNECTION_FAILED, false, message, null));
         }
     }
