@@ -270,7 +270,7 @@ abstract class Chaos {
                 .untilAsserted(() -> {
                     for (RedisClient client : clients) {
                         assertThat(client.status().pendingCommands())
-                                .as("pending commands")
+                                .as("pending commands in %s", client.status())
                                 .isZero();
                         assertThat(client.status().pendingBytes())
                                 .as("pending bytes")

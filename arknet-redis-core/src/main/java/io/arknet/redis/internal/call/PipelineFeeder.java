@@ -91,7 +91,7 @@ final class PipelineFeeder<T> extends PipelineRequest<T> {
 
     private long sizeAfter(Part part) {
         long time = Math.max(1, executor.loop().now() - part.submittedAt);
-        double work = Math.max(time - roundTrip, (double) time / LEAST_WORK);
+        long work = Math.max(time - roundTrip, time / LEAST_WORK + 1);
         long wanted = executor.options().commandTimeout().toNanos() / PARTS_IN_TIMEOUT;
         double commands = (double) part.size() * wanted / work;
         return (long) Math.max(
