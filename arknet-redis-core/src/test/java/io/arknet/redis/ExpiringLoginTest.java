@@ -132,7 +132,8 @@ class ExpiringLoginTest extends FaultScenario {
         CommandRunner reader = cache == null ? client : cache;
         client.sync().set("cached", "v");
         reader.sync().get("cached");
-        List<Object> heard = subscribe(client, "news");
+        // Not copied on each write, which would take minutes for so many messages.
+        List<Object> heard = subscribe(client, "news", Collections.synchronizedList(new ArrayList<>()));
         var pop = client.async().blpop(Duration.ZERO, "jobs");
         var timedPop = client.async().blpop(LIFE, "never");
         Lease watching = clients.track(client.pool().acquire("watched"));

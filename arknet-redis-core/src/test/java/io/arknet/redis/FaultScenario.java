@@ -122,7 +122,10 @@ abstract class FaultScenario extends ClientScenario {
 
     /** Subscribes, and collects each message's payload and each gap's reason. */
     static List<Object> subscribe(RedisClient client, String channel) {
-        List<Object> heard = new CopyOnWriteArrayList<>();
+        return subscribe(client, channel, new CopyOnWriteArrayList<>());
+    }
+
+    static List<Object> subscribe(RedisClient client, String channel, List<Object> heard) {
         MessageListener<String, String> listener = new MessageListener<>() {
             @Override
             public void onMessage(Message<String, String> message) {

@@ -132,10 +132,10 @@ final class ReplyQueue {
     }
 
     void add(Request<?> request) {
-        if (pending.isEmpty()) {
+        pending.add(request); // First, so that an error below finds it here.
+        if (pending.size() == 1) {
             awaitedSince = loop.now();
         }
-        pending.add(request);
         alarm.ringBy(request.deadline());
     }
 

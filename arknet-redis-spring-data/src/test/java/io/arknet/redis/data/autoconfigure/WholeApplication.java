@@ -1,5 +1,6 @@
 package io.arknet.redis.data.autoconfigure;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -12,6 +13,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingClass;
 import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.boot.health.contributor.Status;
 import org.springframework.boot.test.context.runner.WebApplicationContextRunner;
@@ -31,6 +33,8 @@ import org.springframework.data.redis.connection.stream.StreamOffset;
 import org.springframework.data.redis.core.RedisOperations;
 import org.springframework.data.redis.core.SessionCallback;
 import org.springframework.data.redis.core.StringRedisTemplate;
+import org.springframework.data.redis.listener.ChannelTopic;
+import org.springframework.data.redis.listener.RedisMessageListenerContainer;
 import org.springframework.data.redis.stream.StreamMessageListenerContainer;
 import org.springframework.data.redis.stream.StreamMessageListenerContainer.StreamMessageListenerContainerOptions;
 import org.springframework.data.redis.stream.StreamMessageListenerContainer.StreamReadRequest;
@@ -60,6 +64,17 @@ public final class WholeApplication implements Runnable {
                             .cancelOnError(outage -> false)
                             .build(),
                     order -> inbox.received.add("order " + order.getValue().get("item")));
+            return container;
+        }
+
+        /** Boot 4.0 has no {@code @RedisListener}. */
+        @Bean
+        @ConditionalOnMissingClass("org.springframework.data.redis.annotation.RedisListener")
+        RedisMessageListenerContainer news(RedisConnectionFactory factory, Inbox inbox) {
+            var container = new RedisMessageListenerContainer();
+            container.setConnectionFactory(factory);
+            container.addMessageListener(
+                    (message, pattern) -> inbox.onNews(new String(message.getBody(), UTF_8)), new ChannelTopic("news"));
             return container;
         }
     }

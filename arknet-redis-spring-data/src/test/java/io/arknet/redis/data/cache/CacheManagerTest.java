@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.InstanceOfAssertFactories.LIST;
 import static org.assertj.core.api.InstanceOfAssertFactories.LONG;
 import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.arknet.redis.data.autoconfigure.Applications;
 import java.time.Duration;
@@ -30,6 +31,7 @@ import org.springframework.data.redis.cache.ResetStrategy;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.transaction.support.TransactionSynchronizationUtils;
+import org.springframework.util.ClassUtils;
 
 class CacheManagerTest extends CachingTest {
     @ParameterizedTest
@@ -135,6 +137,8 @@ class CacheManagerTest extends CachingTest {
 
     @Test
     void aCustomizersCachesAndResetStrategyApply() {
+        assumeTrue(ClassUtils.isPresent("org.springframework.data.redis.cache.ResetStrategy", null), "new in Boot 4.1");
+
         customized(builder -> builder.disableCreateOnMissingCache()
                         .withResetCachesStrategy(ResetStrategy.flushDb())
                         .withCacheConfiguration("bare", builder.cacheDefaults().disableKeyPrefix()))
