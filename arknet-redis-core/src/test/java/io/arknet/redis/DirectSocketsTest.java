@@ -105,7 +105,7 @@ class DirectSocketsTest extends FaultScenario {
                 .tlsCertificateAuthority(certificates.certificateAuthority())
                 .tlsCertificateFile(certificates.clientCertificate())
                 .tlsPrivateKeyFile(certificates.clientKey())));
-        String part = "0123456789".repeat(6500);
+        String part = "0123456789".repeat(13_000);
 
         direct.repeatUntilCarried(() -> redis.set("k", part));
         IntStream.range(0, 4).forEach(i -> redis.append("k", part));

@@ -32,6 +32,9 @@ public final class DirectSockets implements Recoverable {
 
     private static final int STEADY_POLLS = 3;
 
+    /** About what the kernels' buffers hold, so that the write ends although the caller is not reading yet. */
+    private static final int LARGEST_REQUEST = 128 * 1024;
+
     private static final long LONGEST_IDLE = TimeUnit.SECONDS.toNanos(5);
     /** A call that has heard nothing for so long puts the server in doubt, which the shared connection resolves. */
     private static final long LATE_AFTER = TimeUnit.MILLISECONDS.toNanos(100);
@@ -72,7 +75,7 @@ public final class DirectSockets implements Recoverable {
 
     /** Whether a request could use one, if one is free. It must be the caller's own, which the caller waits for. */
     public static boolean suit(Request<?> request) {
-        if (!request.isAwaited() || request.runsInParts() || request.bytes() > BlockingChannel.BUFFER_SIZE) {
+        if (!request.isAwaited() || request.runsInParts() || request.bytes() > LARGEST_REQUEST) {
             return false;
         }
         for (int i = 0; i < request.size(); i++) {
