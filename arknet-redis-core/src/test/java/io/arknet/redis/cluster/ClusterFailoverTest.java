@@ -133,8 +133,15 @@ class ClusterFailoverTest {
             lost.stop();
         }
         try {
-            await().until(() -> client.status().cluster().unreachableNodes().contains(endpoint(lost)));
-            assertThat(client.status().connected()).isFalse();
+            var outage = await().pollInterval(Duration.ofMillis(10))
+                    .until(
+                            client::status,
+                            status -> status.cluster().unreachableNodes().contains(endpoint(lost)));
+            // Valkey 9 can promote the replica before the first look.
+            boolean promotedAlready = outage.cluster().nodes().stream()
+                    .noneMatch(node -> node.endpoint().equals(endpoint(lost))
+                            && !node.slots().isEmpty());
+            assertThat(outage.connected()).isEqualTo(promotedAlready);
             RedisFuture<Long> waiting =
                     client.async().withTimeout(Duration.ofSeconds(60)).incr(key + "{" + key + "}");
             int sparedBefore = spared.successes.get();
