@@ -17,7 +17,7 @@ final class BulkLoad {
     private static final int MOST_COMMANDS = 32 * 1024;
     private static final long MOST_BYTES = 4 << 20;
 
-    private final CommandExecutor caller;
+    private final CommandExecutor executor;
     private final Consumer<? super LoadError> onError;
     /** For each command of the current pipeline, its index in the load. An empty command has an index but is not sent. */
     private final List<Long> indexes = new ArrayList<>();
@@ -25,8 +25,8 @@ final class BulkLoad {
     private long taken;
     private boolean started;
 
-    BulkLoad(CommandExecutor caller, Consumer<? super LoadError> onError) {
-        this.caller = caller;
+    BulkLoad(CommandExecutor executor, Consumer<? super LoadError> onError) {
+        this.executor = executor;
         this.onError = requireNonNull(onError, "The error handler is null");
     }
 
@@ -61,10 +61,10 @@ final class BulkLoad {
         RedisException failure = null;
         // A single pipeline would run in spite of an interrupt that is already set, and a load could never be stopped.
         if (started && Thread.currentThread().isInterrupted()) {
-            failure = Failure.INTERRUPTED.toException("Its next pipeline", caller.endpoint(), false);
+            failure = Failure.INTERRUPTED.toException("Its next pipeline", executor.endpoint(), false);
         } else {
             try {
-                caller.runPipeline(batch, () -> true);
+                executor.runPipeline(batch, () -> true);
             } catch (RedisException e) {
                 failure = e;
             }

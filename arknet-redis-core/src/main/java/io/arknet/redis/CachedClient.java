@@ -19,8 +19,8 @@ import io.arknet.redis.internal.call.CommandExecutor;
 public class CachedClient extends CommandRunner {
     private final LocalCache cache;
 
-    CachedClient(CommandExecutor caller, LocalCache cache) {
-        super(caller);
+    CachedClient(CommandExecutor executor, LocalCache cache) {
+        super(executor);
         this.cache = cache;
     }
 

@@ -24,7 +24,7 @@ import java.util.function.Supplier;
 record ClientParts(
         IoThread io,
         Topology topology,
-        CommandExecutor caller,
+        CommandExecutor executor,
         Router router,
         Subscriptions subscriptions,
         Caches caches) {

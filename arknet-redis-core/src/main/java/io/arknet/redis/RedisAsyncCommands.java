@@ -15,20 +15,20 @@ import org.jspecify.annotations.Nullable;
  * @param <V> values and members
  */
 public final class RedisAsyncCommands<K, V> extends AsyncMethods<K, V> {
-    private final CommandExecutor caller;
+    private final CommandExecutor executor;
 
-    RedisAsyncCommands(CommandExecutor caller, Codecs<K, V> codecs) {
+    RedisAsyncCommands(CommandExecutor executor, Codecs<K, V> codecs) {
         super(codecs);
-        this.caller = caller;
+        this.executor = executor;
     }
 
     @Override
     public <T extends @Nullable Object> RedisFuture<T> call(Command<T> command) {
-        return caller.submit(command);
+        return executor.submit(command);
     }
 
     /** The same commands, each with this as its whole deadline, a blocking command's wait included. */
     public RedisAsyncCommands<K, V> withTimeout(Duration timeout) {
-        return new RedisAsyncCommands<>(caller.withTimeout(timeout), codecs);
+        return new RedisAsyncCommands<>(executor.withTimeout(timeout), codecs);
     }
 }

@@ -16,8 +16,8 @@ import org.jspecify.annotations.Nullable;
 public final class RedisBatch<K, V> extends BatchMethods<K, V> {
     final BatchExecution execution;
 
-    RedisBatch(CommandExecutor caller, Codecs<K, V> codecs, boolean transaction) {
-        this(new BatchExecution(caller, transaction), codecs);
+    RedisBatch(CommandExecutor executor, Codecs<K, V> codecs, boolean transaction) {
+        this(new BatchExecution(executor, transaction), codecs);
     }
 
     private RedisBatch(BatchExecution execution, Codecs<K, V> codecs) {

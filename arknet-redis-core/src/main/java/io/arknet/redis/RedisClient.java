@@ -37,7 +37,7 @@ public class RedisClient extends CommandRunner implements AutoCloseable {
     /** How long {@link #closeAndWait()} lets accepted requests finish. */
     public static final Duration DEFAULT_GRACE = Duration.ofSeconds(10);
 
-    private final CommandExecutor caller;
+    private final CommandExecutor executor;
     private final ConnectOptions target;
     private final Router router;
     private final Subscriptions subscriptions;
@@ -46,9 +46,9 @@ public class RedisClient extends CommandRunner implements AutoCloseable {
 
     // A subclass proxy, as for Spring's @Lazy, needs a constructor that is not private, and nothing final.
     RedisClient(ConnectOptions target, ClientParts parts) {
-        super(parts.caller());
+        super(parts.executor());
         this.target = target;
-        this.caller = parts.caller();
+        this.executor = parts.executor();
         this.router = parts.router();
         this.subscriptions = parts.subscriptions();
         this.caches = parts.caches();
@@ -156,7 +156,7 @@ public class RedisClient extends CommandRunner implements AutoCloseable {
 
     public <K, V> RedisPubSub<K, V> pubSub(Codec<K> channels, Codec<V> payloads) {
         return new RedisPubSub<>(
-                caller.withSink(subscriptions),
+                executor.withSink(subscriptions),
                 subscriptions,
                 new Codecs<>(channels, payloads),
                 RedisPubSub.DEFAULT_BUFFER_BYTES,
@@ -177,8 +177,8 @@ public class RedisClient extends CommandRunner implements AutoCloseable {
         if (target.protocol() != Protocol.RESP3) {
             throw new IllegalStateException("A local cache needs protocol: resp3");
         }
-        LocalCache cache = caches.get(bounds, caller, router::submitToPrimary, router::sharedConnectionFor);
-        return new CachedClient(caller.withSink(cache), cache);
+        LocalCache cache = caches.get(bounds, executor, router::submitToPrimary, router::sharedConnectionFor);
+        return new CachedClient(executor.withSink(cache), cache);
     }
 
     /** This client's pool with {@link PoolOptions#defaults()}: the same one each time, until that is closed. */
@@ -209,7 +209,7 @@ public class RedisClient extends CommandRunner implements AutoCloseable {
         }
         Address address = Address.parse(endpoint);
         RequestSink sink = caches.observing(request -> cluster.submitTo(address, request));
-        return new CommandRunner(caller.withSink(sink)) {};
+        return new CommandRunner(executor.withSink(sink)) {};
     }
 
     /** Those in force. Once host and port have turned out to name a cluster's node, these have it in {@code cluster()}. */
@@ -218,7 +218,7 @@ public class RedisClient extends CommandRunner implements AutoCloseable {
     }
 
     public ClientOptions options() {
-        return caller.options();
+        return executor.options();
     }
 
     public ClientStatus status() {
@@ -232,7 +232,7 @@ public class RedisClient extends CommandRunner implements AutoCloseable {
 
     /** Reports this client's later calls and redirects, for as long as it lives. */
     public void addListener(RedisListener listener) {
-        caller.telemetry().add(listener);
+        executor.telemetry().add(listener);
     }
 
     /** Sets who gets RESP3 pushes from every server, or nobody. The handler runs on the IO thread and must not block. */

@@ -19,26 +19,26 @@ import org.jspecify.annotations.Nullable;
  * @param <V> values and members
  */
 public final class RedisCommands<K, V> extends SyncMethods<K, V> {
-    private final CommandExecutor caller;
+    private final CommandExecutor executor;
 
-    RedisCommands(CommandExecutor caller, Codecs<K, V> codecs) {
+    RedisCommands(CommandExecutor executor, Codecs<K, V> codecs) {
         super(codecs);
-        this.caller = caller;
+        this.executor = executor;
     }
 
     @Override
     public <T extends @Nullable Object> T call(Command<T> command) {
-        return caller.run(command);
+        return executor.run(command);
     }
 
     /** The same commands, each with this as its whole deadline, a blocking command's wait included. */
     public RedisCommands<K, V> withTimeout(Duration timeout) {
-        return new RedisCommands<>(caller.withTimeout(timeout), codecs);
+        return new RedisCommands<>(executor.withTimeout(timeout), codecs);
     }
 
     /** The same connection and deadline, for values of another type. */
     public <W> RedisCommands<K, W> with(Codec<W> values) {
-        return new RedisCommands<>(caller, new Codecs<>(codecs.keys(), values));
+        return new RedisCommands<>(executor, new Codecs<>(codecs.keys(), values));
     }
 
     /** The keys, fetched page by page as they are used. */

@@ -102,7 +102,7 @@ public class RedisPool implements AutoCloseable {
 
     /** A pool on a client's topology and IO thread. */
     static RedisPool create(ConnectOptions target, ClientParts client, PoolOptions options) {
-        ClientOptions own = client.caller().options();
+        ClientOptions own = client.executor().options();
         UnaryOperator<RequestSink> leaseSinks = client.caches()::observing;
         if (!own.reconnect()) {
             // Such a client ends with its first connection, and its pool must outlive that.

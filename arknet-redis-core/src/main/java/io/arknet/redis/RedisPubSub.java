@@ -21,23 +21,23 @@ public final class RedisPubSub<K, V> {
     /** How far a listener may fall behind, unless {@link #withBufferBytes} says otherwise: 32 MiB. */
     public static final long DEFAULT_BUFFER_BYTES = 32L << 20;
 
-    private final CommandExecutor caller;
+    private final CommandExecutor executor;
     private final Subscriptions subscriptions;
     private final Codecs<K, V> codecs;
     private final long bufferBytes;
-    private final Executor executor;
+    private final Executor listenerThreads;
 
     RedisPubSub(
-            CommandExecutor caller,
+            CommandExecutor executor,
             Subscriptions subscriptions,
             Codecs<K, V> codecs,
             long bufferBytes,
-            Executor executor) {
-        this.caller = caller;
+            Executor listenerThreads) {
+        this.executor = executor;
         this.subscriptions = subscriptions;
         this.codecs = codecs;
         this.bufferBytes = bufferBytes;
-        this.executor = executor;
+        this.listenerThreads = listenerThreads;
     }
 
     /**
@@ -48,7 +48,7 @@ public final class RedisPubSub<K, V> {
         if (bytes <= 0) {
             throw new IllegalArgumentException("The buffer size must be positive, but is " + bytes);
         }
-        return new RedisPubSub<>(caller, subscriptions, codecs, bytes, executor);
+        return new RedisPubSub<>(executor, subscriptions, codecs, bytes, listenerThreads);
     }
 
     /**
@@ -62,12 +62,12 @@ public final class RedisPubSub<K, V> {
      */
     public RedisPubSub<K, V> withExecutor(Executor listenerExecutor) {
         Objects.requireNonNull(listenerExecutor, "The executor is null");
-        return new RedisPubSub<>(caller, subscriptions, codecs, bufferBytes, listenerExecutor);
+        return new RedisPubSub<>(executor, subscriptions, codecs, bufferBytes, listenerExecutor);
     }
 
     /** The same view with this deadline for subscribing, in place of {@code command_timeout}. */
     public RedisPubSub<K, V> withTimeout(Duration timeout) {
-        return new RedisPubSub<>(caller.withTimeout(timeout), subscriptions, codecs, bufferBytes, executor);
+        return new RedisPubSub<>(executor.withTimeout(timeout), subscriptions, codecs, bufferBytes, listenerThreads);
     }
 
     /** Subscribes to channels, and waits for the server to confirm. */
@@ -116,10 +116,10 @@ public final class RedisPubSub<K, V> {
     }
 
     Mailbox<K, V> mailbox(MessageListener<K, V> listener, long demand) {
-        return new Mailbox<>(listener, codecs, bufferBytes, demand, subscriptions.listeners(), executor);
+        return new Mailbox<>(listener, codecs, bufferBytes, demand, subscriptions.listeners(), listenerThreads);
     }
 
     Subscription<K> subscription(Mailbox<K, V> mailbox) {
-        return new DefaultSubscription<>(caller, subscriptions, mailbox, codecs.keys());
+        return new DefaultSubscription<>(executor, subscriptions, mailbox, codecs.keys());
     }
 }

@@ -36,16 +36,16 @@ public final class RedisReactiveCommands<K, V> extends ReactiveMethods<K, V> {
                 thread -> thread.equals(Thread.currentThread()) && IoThread.isCurrent());
     }
 
-    private final CommandExecutor caller;
+    private final CommandExecutor executor;
 
-    RedisReactiveCommands(CommandExecutor caller, Codecs<K, V> codecs) {
+    RedisReactiveCommands(CommandExecutor executor, Codecs<K, V> codecs) {
         super(codecs);
-        this.caller = caller;
+        this.executor = executor;
     }
 
     @Override
     public <T extends @Nullable Object> Mono<T> call(Command<T> command) {
-        return onSubscription(context -> caller.submit(command, context));
+        return onSubscription(context -> executor.submit(command, context));
     }
 
     /**
@@ -81,7 +81,7 @@ public final class RedisReactiveCommands<K, V> extends ReactiveMethods<K, V> {
 
     /** The same commands, each with this as its whole deadline, a blocking command's wait included. */
     public RedisReactiveCommands<K, V> withTimeout(Duration timeout) {
-        return new RedisReactiveCommands<>(caller.withTimeout(timeout), codecs);
+        return new RedisReactiveCommands<>(executor.withTimeout(timeout), codecs);
     }
 
     /** The keys, fetched a page or two ahead of demand. The server may repeat one. */
@@ -127,12 +127,12 @@ public final class RedisReactiveCommands<K, V> extends ReactiveMethods<K, V> {
     private <T extends @Nullable Object> Mono<T> batch(
             boolean transaction, Function<RedisBatch<K, V>, Queued<T>> commands) {
         return Mono.defer(() -> {
-            RedisBatch<K, V> batch = new RedisBatch<>(caller, codecs, transaction);
+            RedisBatch<K, V> batch = new RedisBatch<>(executor, codecs, transaction);
             Queued<T> result = requireNonNull(commands.apply(batch), "Return the result to emit, such as a Queued");
             return execute(batch).mapNotNull(outcome -> {
                 if (outcome.aborted()) {
                     throw new ConflictException(
-                            "A transaction on " + caller.endpoint() + " did not run, because a watched key changed.");
+                            "A transaction on " + executor.endpoint() + " did not run, because a watched key changed.");
                 }
                 Batch.requireNoError(outcome, transaction ? "transaction" : "pipeline");
                 return result.get();

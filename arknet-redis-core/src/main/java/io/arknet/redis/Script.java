@@ -12,9 +12,9 @@ import org.jspecify.annotations.Nullable;
  * A Lua script and how to read its result. Make it once, as a constant, and run it with any view's {@code eval}. Pass
  * data as keys and arguments, never in the source.
  *
- * <p>It goes by {@code EVALSHA}, and loads itself where needed: the source is sent the first time on each connection,
- * inside a batch, and again if the server answers {@code NOSCRIPT}. In that last case an async call may run behind
- * later ones. A source that mentions {@code NOSCRIPT} is always sent in full.
+ * <p>A blocking call goes by {@code EVALSHA}, and loads the script where needed: the source is sent the first time on
+ * each connection, and again if the server answers {@code NOSCRIPT}. A batch and an async call always carry the source,
+ * so that they keep their order. So does a script whose source mentions {@code NOSCRIPT}.
  */
 public final class Script<T extends @Nullable Object> {
     private final String source;

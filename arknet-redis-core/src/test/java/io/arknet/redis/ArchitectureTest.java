@@ -80,21 +80,12 @@ class ArchitectureTest {
         layers = add(layers, "routing", internal("routing"), belowTopology + " topology");
 
         layers = add(layers, "cluster", internal("cluster"), belowTopology + " topology routing");
-        layers = add(layers, "pool", internal("pool"), belowTopology + " topology definitions");
+        layers = add(layers, "pool", internal("pool"), belowTopology + " topology");
         layers = add(layers, "pubsub", internal("pubsub"), belowTopology + " topology routing");
         layers = add(layers, "cache", internal("cache"), belowTopology + " routing");
         layers = layers.layer("client").definedBy(CLIENT).whereLayer("client").mayNotBeAccessedByAnyLayer();
 
         layers.ensureAllClassesAreContainedInArchitecture().check(CORE);
-    }
-
-    @Test
-    void thePoolKnowsNoIndividualCommand() {
-        noClasses()
-                .that(internal("pool"))
-                .should()
-                .dependOnClassesThat(internal("definitions").and(not(simpleNameEndingWith("CommandNames"))))
-                .check(CORE);
     }
 
     @Test

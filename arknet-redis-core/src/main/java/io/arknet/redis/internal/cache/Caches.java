@@ -148,15 +148,10 @@ public final class Caches implements Service {
         if (key < 0) {
             return null;
         }
-        var barrier =
-                new SingleRequest<>(
-                        CommandSpec.raw(List.of(EXISTS, script.argument(key)), Codec.bytes()), "the server") {
-                    @Override
-                    public boolean isUnordered() {
-                        return true;
-                    }
-                };
+        var barrier = new SingleRequest<>(
+                CommandSpec.raw(List.of(EXISTS, script.argument(key)), Codec.bytes()), "the server");
         barrier.prepare(request.deadline(), null);
+        barrier.setOrder(Request.Order.ANY);
         barrier.beforeCompletion((value, thrown) -> {
             if (thrown != null) {
                 freshness.awaitNotices();

@@ -6,6 +6,7 @@ import io.arknet.redis.internal.call.PreparedRead;
 import io.arknet.redis.internal.command.CommandSpec;
 import io.arknet.redis.internal.command.ServerError;
 import io.arknet.redis.internal.command.ServerErrors;
+import io.arknet.redis.internal.connection.Cost;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.connection.Request;
 import io.arknet.redis.internal.connection.RetryPolicy;
@@ -49,7 +50,7 @@ final class Fetch extends Request<Fetch.Result> implements PreparedRead {
     }
 
     private Fetch(List<CommandSpec<?>> commands, String endpoint) {
-        super(commands.stream().mapToLong(CommandSpec::encodedSize).sum());
+        super(Cost.of(commands.size(), commands::get).neverBlocking());
         this.commands = commands;
         this.endpoint = endpoint;
     }
@@ -96,7 +97,7 @@ final class Fetch extends Request<Fetch.Result> implements PreparedRead {
     }
 
     @Override
-    protected @Nullable ServerError refusal() {
+    public @Nullable ServerError refusal() {
         return reply == null ? null : RetryPolicy.refusalIn(reply.share());
     }
 

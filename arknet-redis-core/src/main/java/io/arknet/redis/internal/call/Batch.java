@@ -11,6 +11,7 @@ import io.arknet.redis.Reply;
 import io.arknet.redis.ServerException;
 import io.arknet.redis.internal.command.CommandSpec;
 import io.arknet.redis.internal.command.Trait;
+import io.arknet.redis.internal.connection.Cost;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.resp.ReplyReader;
 import io.arknet.redis.internal.status.DefaultBatchResult;
@@ -25,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 /** The commands of a pipeline or transaction, and their results. Filled by one thread, then answered by the IO thread. */
 public final class Batch {
     /** What a command's place in a batch takes on the heap. */
-    static final int HEAP_PER_RESULT = 40;
+    private static final int HEAP_PER_RESULT = 40;
     /** What each command's reply may retain without counting, so that the limit does not cap a batch's length. */
     private static final int FREE_BYTES_PER_REPLY = 256;
 
@@ -95,12 +96,9 @@ public final class Batch {
         return results.get(index).command();
     }
 
-    long encodedSize(int from, int to) {
-        long size = 0;
-        for (int i = from; i < to; i++) {
-            size += command(i).encodedSize();
-        }
-        return size;
+    /** Of the commands in a range, with their places for results. */
+    Cost costOf(int from, int to) {
+        return Cost.of(to - from, index -> command(from + index)).plusHeap((long) HEAP_PER_RESULT * (to - from));
     }
 
     /** Counts a reply against the limit, and returns the failure if that is passed. */

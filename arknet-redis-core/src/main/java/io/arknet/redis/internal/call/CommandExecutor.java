@@ -6,6 +6,7 @@ import io.arknet.redis.Command;
 import io.arknet.redis.RedisFuture;
 import io.arknet.redis.internal.command.CommandSpec;
 import io.arknet.redis.internal.command.Trait;
+import io.arknet.redis.internal.connection.Cost;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.connection.Request;
 import io.arknet.redis.internal.connection.RequestSink;
@@ -116,14 +117,17 @@ public record CommandExecutor(
     }
 
     private <T> Request<T> requestFor(Batch batch, Supplier<T> result) {
-        Request<T> whole = new PipelineRequest<>(this, batch, 0, batch.size(), result);
-        boolean fits = whole.size() <= options.maxPendingCommands() && whole.bytes() <= options.maxPendingBytes();
-        boolean inParts = mode() == ConnectionMode.LEASE
+        ConnectionMode mode = mode();
+        Cost cost = batch.costOf(0, batch.size());
+        boolean fits = cost.commands() <= options.maxPendingCommands() && cost.bytes() <= options.maxPendingBytes();
+        boolean inParts = mode == ConnectionMode.LEASE
                 ? !fits || batch.anyCommandIs(Trait.LOGS_IN)
                 // In parts, its writes and the wait for them could go on different connections.
                 : !fits && !batch.anyCommandIs(Trait.AWAITS_DURABILITY);
-        inParts |= mode() == ConnectionMode.CLUSTER && !whole.blocks() && batch.anyCommandIs(Trait.FLUSHES_EVERYTHING);
-        return inParts ? new PipelineFeeder<>(this, batch, result) : whole;
+        inParts |= mode == ConnectionMode.CLUSTER && !cost.blocks() && batch.anyCommandIs(Trait.FLUSHES_EVERYTHING);
+        return inParts
+                ? new PipelineFeeder<>(this, batch, cost, result)
+                : new PipelineRequest<>(this, batch, 0, batch.size(), cost, result);
     }
 
     private @Nullable Failure validate(Batch pipeline, Request<?> request) {
@@ -151,7 +155,7 @@ public record CommandExecutor(
     }
 
     private <T extends @Nullable Object> Request<T> requestFor(CommandSpec<T> command) {
-        if (mode() == ConnectionMode.SERVER && ScanRequest.suits(command)) {
+        if (ScanRequest.suits(command) && mode() == ConnectionMode.SERVER) {
             return new ScanRequest<>(command, endpoint, cursors);
         }
         String digest = command.scriptDigest();
@@ -215,8 +219,8 @@ public record CommandExecutor(
         if (ownTimeout > 0) {
             request.prepare(Deadlines.after(now, ownTimeout), waiter);
         } else {
-            Duration timeout = options.commandTimeout();
-            request.prepare(Deadlines.after(Deadlines.after(now, timeout), request.blockTime()), waiter);
+            long timeout = Deadlines.after(request.blockTime(), options.commandTimeout());
+            request.prepare(Deadlines.after(now, timeout), waiter);
             request.allowRenewal(timeout);
         }
         return now;

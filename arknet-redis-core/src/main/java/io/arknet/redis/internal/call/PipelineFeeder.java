@@ -3,6 +3,7 @@ package io.arknet.redis.internal.call;
 import io.arknet.redis.RedisException;
 import io.arknet.redis.internal.command.CommandSpec;
 import io.arknet.redis.internal.command.Trait;
+import io.arknet.redis.internal.connection.Cost;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.loop.IoThread;
 import java.util.function.Supplier;
@@ -32,8 +33,9 @@ final class PipelineFeeder<T> extends PipelineRequest<T> {
     private volatile @Nullable Part current;
     private long roundTrip = Long.MAX_VALUE;
 
-    PipelineFeeder(CommandExecutor executor, Batch batch, Supplier<T> result) {
-        super(executor, batch, 0, batch.size(), result);
+    PipelineFeeder(CommandExecutor executor, Batch batch, Cost cost, Supplier<T> result) {
+        super(executor, batch, 0, batch.size(), cost, result);
+        runInParts();
         this.executor = executor;
         this.batch = batch;
         this.onlyReads = super.suitsReplica();
@@ -41,21 +43,19 @@ final class PipelineFeeder<T> extends PipelineRequest<T> {
     }
 
     @Override
-    public boolean runsInParts() {
-        return true;
-    }
-
-    @Override
-    protected void start() {
-        if (claim()) {
+    protected boolean claim() {
+        boolean claimed = super.claim();
+        if (claimed) {
             submit(0, executor.options().maxPendingCommands());
         }
+        return claimed;
     }
 
     private void submit(int from, long commands) {
         Part part = new Part(from, endOfPart(from, commands));
         renewDeadline(part.submittedAt);
         part.prepareFor(this);
+        part.setOrder(Order.PART);
         current = part;
         // Looked at after the store above, so that a caller who cancels meanwhile finds the part or is seen here.
         if (!isSettled()) {
@@ -108,18 +108,8 @@ final class PipelineFeeder<T> extends PipelineRequest<T> {
         private final long submittedAt = executor.loop().now();
 
         Part(int from, int to) {
-            super(executor, batch, from, to, () -> true);
+            super(executor, batch, from, to, batch.costOf(from, to).withAtMost(smallestPart()), () -> true);
             this.from = from;
-        }
-
-        @Override
-        public int weight() {
-            return Math.min(size(), smallestPart());
-        }
-
-        @Override
-        public boolean continuesAcceptedCall() {
-            return true;
         }
 
         /** Its reads must see the writes in other parts. */

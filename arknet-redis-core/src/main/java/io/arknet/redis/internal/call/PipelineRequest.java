@@ -3,10 +3,9 @@ package io.arknet.redis.internal.call;
 import io.arknet.redis.RedisException;
 import io.arknet.redis.internal.command.CommandSpec;
 import io.arknet.redis.internal.command.ServerError;
-import io.arknet.redis.internal.command.Trait;
+import io.arknet.redis.internal.connection.Cost;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.connection.Request;
-import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.resp.ReplyReader;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -17,25 +16,18 @@ public class PipelineRequest<T extends @Nullable Object> extends Request<T> {
     private final Batch batch;
     private final int from;
     private final int size;
-    private final long blockTime;
     private final Supplier<T> result;
-    private long heapBytes;
 
     /** Set while every command so far has been refused. */
     private @Nullable ServerError refusal;
 
-    PipelineRequest(CommandExecutor executor, Batch batch, int from, int to, Supplier<T> result) {
-        super(batch.encodedSize(from, to));
+    PipelineRequest(CommandExecutor executor, Batch batch, int from, int to, Cost cost, Supplier<T> result) {
+        super(cost);
         this.executor = executor;
         this.batch = batch;
         this.from = from;
         this.size = to - from;
         this.result = result;
-        long total = 0;
-        for (int i = from; i < to; i++) {
-            total = Deadlines.after(total, batch.command(i).blockTime());
-        }
-        this.blockTime = total;
     }
 
     @Override
@@ -49,25 +41,9 @@ public class PipelineRequest<T extends @Nullable Object> extends Request<T> {
     }
 
     @Override
-    public long blockTime() {
-        return blockTime;
-    }
-
-    @Override
     protected boolean claim() {
         batch.forgetRepliesFrom(from);
         return super.claim();
-    }
-
-    @Override
-    public long heapBytes() {
-        heapBytes = heapBytes == 0 ? super.heapBytes() + (long) Batch.HEAP_PER_RESULT * size : heapBytes;
-        return heapBytes;
-    }
-
-    @Override
-    protected boolean goesAlone() {
-        return size == 1 && command(0).is(Trait.LOGS_IN);
     }
 
     @Override
@@ -86,7 +62,7 @@ public class PipelineRequest<T extends @Nullable Object> extends Request<T> {
     }
 
     @Override
-    protected @Nullable ServerError refusal() {
+    public @Nullable ServerError refusal() {
         return refusal;
     }
 

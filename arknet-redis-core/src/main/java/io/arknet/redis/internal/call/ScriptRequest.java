@@ -1,6 +1,7 @@
 package io.arknet.redis.internal.call;
 
 import io.arknet.redis.internal.command.CommandSpec;
+import io.arknet.redis.internal.command.ServerError;
 import io.arknet.redis.internal.command.ServerErrors;
 import io.arknet.redis.internal.resp.ReplyReader;
 import io.arknet.redis.internal.resp.RespWriter;
@@ -44,13 +45,11 @@ final class ScriptRequest<T extends @Nullable Object> extends SingleRequest<T> {
             sentOnConnection.add(digest); // No sooner: it could have been turned away before it was compiled.
         }
         forgotten = byDigest && reply.isError() && ServerErrors.provesNotRun("EVALSHA", reply.text());
-        if (!forgotten) {
-            super.accept(index, reply.rewind());
-        }
+        super.accept(index, reply.rewind());
     }
 
     @Override
-    public boolean needsResending() {
-        return forgotten;
+    public @Nullable ServerError refusal() {
+        return forgotten ? ServerError.NOSCRIPT : null;
     }
 }

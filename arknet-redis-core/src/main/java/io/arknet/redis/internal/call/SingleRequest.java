@@ -5,6 +5,7 @@ import io.arknet.redis.internal.command.BlockTime;
 import io.arknet.redis.internal.command.CommandSpec;
 import io.arknet.redis.internal.command.ServerError;
 import io.arknet.redis.internal.command.Trait;
+import io.arknet.redis.internal.connection.Cost;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.connection.Request;
 import io.arknet.redis.internal.connection.RetryPolicy;
@@ -23,7 +24,7 @@ public class SingleRequest<T extends @Nullable Object> extends Request<T> {
     private long blockedSince;
 
     public SingleRequest(CommandSpec<T> command, String endpoint) {
-        super(command.encodedSize());
+        super(Cost.of(command));
         this.command = command;
         this.endpoint = endpoint;
     }
@@ -36,11 +37,6 @@ public class SingleRequest<T extends @Nullable Object> extends Request<T> {
     @Override
     public CommandSpec<?> command(int index) {
         return command;
-    }
-
-    @Override
-    public long blockTime() {
-        return command.blockTime();
     }
 
     /** A blocking command that goes again gets only what is left of its time. */
@@ -58,11 +54,6 @@ public class SingleRequest<T extends @Nullable Object> extends Request<T> {
     public boolean replaceArgument(int position, String argument) {
         command = command.replacing(position, argument);
         return true;
-    }
-
-    @Override
-    protected boolean goesAlone() {
-        return command.is(Trait.LOGS_IN);
     }
 
     @Override
@@ -106,7 +97,7 @@ public class SingleRequest<T extends @Nullable Object> extends Request<T> {
     }
 
     @Override
-    protected @Nullable ServerError refusal() {
+    public @Nullable ServerError refusal() {
         return refusal;
     }
 

@@ -28,10 +28,9 @@ public final class TransactionRequest extends Request<BatchResult> {
     private @Nullable RedisException error;
     private @Nullable ServerError refusal;
     private boolean aborted;
-    private long heapBytes;
 
     TransactionRequest(CommandExecutor executor, Batch batch) {
-        super(MULTI.encodedSize() + batch.encodedSize(0, batch.size()) + EXEC.encodedSize());
+        super(batch.costOf(0, batch.size()).plus(MULTI).plus(EXEC).neverBlocking());
         this.executor = executor;
         this.batch = batch;
     }
@@ -44,12 +43,6 @@ public final class TransactionRequest extends Request<BatchResult> {
     @Override
     public CommandSpec<?> command(int index) {
         return index == 0 ? MULTI : index <= batch.size() ? batch.command(index - 1) : EXEC;
-    }
-
-    @Override
-    public long heapBytes() {
-        heapBytes = heapBytes == 0 ? super.heapBytes() + (long) Batch.HEAP_PER_RESULT * batch.size() : heapBytes;
-        return heapBytes;
     }
 
     @Override
@@ -100,7 +93,7 @@ public final class TransactionRequest extends Request<BatchResult> {
 
     /** Only if {@code EXEC} has confirmed that the transaction was discarded. */
     @Override
-    protected @Nullable ServerError refusal() {
+    public @Nullable ServerError refusal() {
         return error == null ? null : refusal;
     }
 

@@ -1,7 +1,6 @@
 package io.arknet.redis.internal.cluster;
 
 import io.arknet.redis.ErrorCode;
-import io.arknet.redis.internal.command.BlockTime;
 import io.arknet.redis.internal.command.CommandSpec;
 import io.arknet.redis.internal.command.Trait;
 import io.arknet.redis.internal.connection.Address;
@@ -74,7 +73,7 @@ final class ClusterCall implements Request.Delegate {
     long waitingHeap;
 
     private Map<Integer, Described> described = Map.of();
-    private long describedBlockTime = BlockTime.NONE;
+    private boolean describedAsBlocking;
 
     /** Its sub-commands and node requests that have not ended, and one more until the router has started it. */
     private int unfinished = 1;
@@ -113,7 +112,7 @@ final class ClusterCall implements Request.Delegate {
     void describe(int index, CommandSpec<?> command, @Nullable Node rejecter) {
         described = described.isEmpty() ? new HashMap<>() : described;
         described.put(index, new Described(command, rejecter));
-        describedBlockTime = Math.max(describedBlockTime, command.blockTime());
+        describedAsBlocking |= command.mayBlock();
     }
 
     boolean flushesEverything() {
@@ -121,12 +120,8 @@ final class ClusterCall implements Request.Delegate {
                 .anyMatch(index -> command(index).is(Trait.FLUSHES_EVERYTHING));
     }
 
-    long blockTime() {
-        return Math.max(request.blockTime(), describedBlockTime);
-    }
-
     boolean blocks() {
-        return blockTime() != BlockTime.NONE;
+        return request.blocks() || describedAsBlocking;
     }
 
     /** Keeps the call open until a matching {@link #endPart}. */

@@ -3,8 +3,8 @@ package io.arknet.redis.internal.cluster;
 import static java.util.Objects.requireNonNull;
 
 import io.arknet.redis.RedisException;
-import io.arknet.redis.internal.command.BlockTime;
 import io.arknet.redis.internal.command.CommandSpec;
+import io.arknet.redis.internal.connection.Cost;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.connection.Request;
 import io.arknet.redis.internal.node.Node;
@@ -35,8 +35,6 @@ final class NodeRequest extends Request<Void> {
     private final ClusterCall call;
     private final boolean isFirstAttempt;
     private final int size;
-    private final long blockTime;
-    private final long heapBytes;
     /** What it writes, unless that is just its one sub-command. Those change if they are sent again meanwhile. */
     private final @Nullable List<CommandSpec<?>> onWire;
 
@@ -52,30 +50,41 @@ final class NodeRequest extends Request<Void> {
     private volatile boolean recalled;
 
     NodeRequest(ClusterCall call, Node node, List<SubCommand> commands) {
-        super(Math.min(bytesOf(commands), call.request.bytes()));
+        super(costOf(call, commands));
         this.call = call;
         this.node = node;
         this.commands = commands;
         isFirstAttempt = commands.get(0).state() == SubCommand.State.NEW;
-        boolean blocks = call.closingWait != null;
-        int count = blocks ? 1 : 0;
-        for (int i = 0; i < commands.size(); i++) {
-            blocks |= commands.get(i).blocks();
-            count += commands.get(i).sizeOnWire();
-        }
-        size = count;
-        blockTime = blocks ? call.blockTime() : BlockTime.NONE;
-        onWire = commands.size() == 1 && count == commands.get(0).size() ? null : commandsOnWire();
-        heapBytes = hasNothingBehindIt() ? 0 : estimateHeap();
+        size = sizeOf(call, commands);
+        onWire = commands.size() == 1 && size == commands.get(0).size() ? null : commandsOnWire();
         prepareFor(call.request);
     }
 
-    private static long bytesOf(List<SubCommand> commands) {
+    private static int sizeOf(ClusterCall call, List<SubCommand> commands) {
+        int size = call.closingWait == null ? 0 : 1;
+        for (int i = 0; i < commands.size(); i++) {
+            size += commands.get(i).sizeOnWire();
+        }
+        return size;
+    }
+
+    /** No more commands or bytes than the call, so that what fits the budget still does when it is split or redirected. */
+    private static Cost costOf(ClusterCall call, List<SubCommand> commands) {
+        Request<?> whole = call.request;
         long bytes = 0;
+        boolean blocks = call.closingWait != null;
         for (int i = 0; i < commands.size(); i++) {
             bytes += commands.get(i).bytes();
+            blocks |= commands.get(i).blocks();
         }
-        return bytes;
+        long heap = bytes >= whole.bytes()
+                ? whole.heapBytes()
+                : (long) ((double) bytes / whole.bytes() * whole.heapBytes());
+        return new Cost(
+                Math.min(sizeOf(call, commands), whole.weight()),
+                Math.min(bytes, whole.bytes()),
+                heap + HEAP_PER_REQUEST + (long) HEAP_PER_SUB_COMMAND * commands.size(),
+                blocks);
     }
 
     private List<CommandSpec<?>> commandsOnWire() {
@@ -91,42 +100,14 @@ final class NodeRequest extends Request<Void> {
         return all;
     }
 
-    private long estimateHeap() {
-        double shareOfCall = (double) bytes() / Math.max(1, call.request.bytes());
-        return (long) (shareOfCall * call.request.heapBytes())
-                + HEAP_PER_REQUEST
-                + (long) HEAP_PER_SUB_COMMAND * commands.size();
-    }
-
     @Override
     public int size() {
         return size;
     }
 
-    /** No more than the call, so that what fits the budget still does when it is split or redirected. */
-    @Override
-    public int weight() {
-        return Math.min(size, call.request.weight());
-    }
-
     @Override
     public CommandSpec<?> command(int index) {
         return onWire == null ? commands.get(0).command(index) : onWire.get(index);
-    }
-
-    @Override
-    public long heapBytes() {
-        return heapBytes;
-    }
-
-    @Override
-    public long blockTime() {
-        return blockTime;
-    }
-
-    @Override
-    public boolean hasNothingBehindIt() {
-        return call.request.hasNothingBehindIt();
     }
 
     /** What is left of a request that was partly answered is routed again, which could let later calls pass it. */

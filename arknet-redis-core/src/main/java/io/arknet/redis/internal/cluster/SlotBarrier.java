@@ -46,7 +46,7 @@ final class SlotBarrier {
     void onSlotMoved(int slot) {
         SlotQueue queue = inFlight[slot] > 0 ? closed.computeIfAbsent(slot, same -> new SlotQueue()) : closed.get(slot);
         if (queue != null) {
-            queue.commands().forEach(SubCommand::forgetMigration);
+            queue.waiting.toList().forEach(SubCommand::forgetMigration);
         }
     }
 
@@ -70,9 +70,7 @@ final class SlotBarrier {
     /** Keeps a sub-command, which meanwhile counts against the node's limits. */
     void add(SubCommand command, Node charged, long pause) {
         SlotQueue queue = closed.computeIfAbsent(queueOf(command), same -> new SlotQueue());
-        if (pause > 0 && queue.notBefore == 0) {
-            queue.notBefore = loop.now() + pause;
-        }
+        queue.waiting.pause(loop.now(), pause);
         queue.add(command, charged);
         requestReview();
     }
@@ -133,16 +131,16 @@ final class SlotBarrier {
     private boolean release(int slot, SlotQueue queue, long now, List<SubCommand> released) {
         released.addAll(queue.removeIf(command -> command.call.hasFailedBy(now)));
         boolean opens = false;
-        if (now < queue.notBefore) {
-            alarm.ringBy(queue.notBefore);
-        } else if ((slot == UNORDERED || inFlight[slot] == 0)
-                && queue.commands().stream().noneMatch(command -> command.state() == SubCommand.State.VERIFYING)) {
+        if (queue.waiting.isDue(now, alarm)
+                && (slot == UNORDERED || inFlight[slot] == 0)
+                && queue.waiting.toList().stream()
+                        .noneMatch(command -> command.state() == SubCommand.State.VERIFYING)) {
             List<SubCommand> free = slot == UNORDERED ? queue.removeIf(command -> true) : queue.removeThoseInOrder();
             released.addAll(free);
-            queue.notBefore = 0;
-            opens = queue.commands().isEmpty() && free.stream().noneMatch(SubCommand::keysMayBeApart);
+            queue.waiting.endPause();
+            opens = queue.waiting.isEmpty() && free.stream().noneMatch(SubCommand::keysMayBeApart);
         }
-        queue.commands().forEach(command -> alarm.ringBy(command.call.request.deadline()));
+        queue.waiting.toList().forEach(command -> alarm.ringBy(command.call.request.deadline()));
         return opens;
     }
 

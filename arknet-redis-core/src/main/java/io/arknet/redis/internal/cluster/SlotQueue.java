@@ -1,10 +1,10 @@
 package io.arknet.redis.internal.cluster;
 
+import io.arknet.redis.internal.connection.RetryQueue;
 import io.arknet.redis.internal.node.Node;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -12,7 +12,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** The sub-commands that wait behind the {@link SlotBarrier} for one slot. */
+/** The sub-commands that wait behind the {@link SlotBarrier} for one slot, and what they count as meanwhile. */
 final class SlotQueue {
     /** What a sub-command counts as meanwhile, against which node's limits. */
     private record Charge(Node node, int commands, long heap) {}
@@ -20,17 +20,9 @@ final class SlotQueue {
     /** What a waiting command holds on the heap, beside its bytes. */
     private static final long HEAP_PER_COMMAND = 800;
 
-    private final Map<SubCommand, Charge> waiting = new LinkedHashMap<>();
+    final RetryQueue<SubCommand> waiting = new RetryQueue<>();
 
-    /** May still hold sub-commands that have left. */
-    private final Map<SubCommand.Key, List<SubCommand>> refusedByKey = new HashMap<>();
-
-    /** When the pause that a refusal asked for is over, or 0. */
-    long notBefore;
-
-    Set<SubCommand> commands() {
-        return waiting.keySet();
-    }
+    private final Map<SubCommand, Charge> charges = new HashMap<>();
 
     void add(SubCommand command, Node charged) {
         // A command that was split counts no more than it did whole.
@@ -38,22 +30,19 @@ final class SlotQueue {
         long heap = Math.min(
                 command.bytes() + HEAP_PER_COMMAND * commands,
                 charged.parked().mostHeapFor(command.call.request) - command.call.waitingHeap);
-        waiting.put(command, new Charge(charged, commands, heap));
+        charges.put(command, new Charge(charged, commands, heap));
         charged.parked().overdraw(commands, command.bytes(), heap);
         command.call.waitingHeap += heap;
         // A lone pop may be waiting for its thread's next call, so that may pass it.
-        if (command.refusal() != null && command.isOrdered() && !command.isLoneBlocking()) {
-            command.keys()
-                    .forEach(key -> refusedByKey
-                            .computeIfAbsent(key, same -> new ArrayList<>())
-                            .add(command));
-        }
+        boolean keepsPlace = command.refusal() != null && command.isOrdered() && !command.isLoneBlocking();
+        waiting.add(command, keepsPlace ? command.keys() : Set.of());
     }
 
     /** False if it was not here. */
     boolean remove(SubCommand command) {
-        Charge charge = waiting.remove(command);
+        Charge charge = charges.remove(command);
         if (charge != null) {
+            waiting.remove(command);
             command.call.waitingCommands--;
             command.call.waitingHeap -= charge.heap;
             charge.node.parked().release(charge.commands, command.bytes(), charge.heap);
@@ -62,26 +51,18 @@ final class SlotQueue {
     }
 
     List<SubCommand> removeIf(Predicate<SubCommand> which) {
-        List<SubCommand> removed = commands().stream().filter(which).toList();
+        List<SubCommand> removed = waiting.toList().stream().filter(which).toList();
         removed.forEach(this::remove);
-        refusedByKey
-                .values()
-                .removeIf(
-                        commands -> commands.removeIf(command -> !waiting.containsKey(command)) && commands.isEmpty());
+
         return removed;
     }
 
     /** Removes the refused sub-commands that had to come before one that has run. */
     List<SubCommand> removeOvertakenBy(SubCommand later) {
-        List<SubCommand> overtaken = new ArrayList<>();
-        for (SubCommand.Key key : later.keys()) {
-            for (SubCommand earlier : refusedByKey.getOrDefault(key, List.of())) {
-                boolean conflicts = earlier.sequence < later.sequence && !(earlier.isReadOnly() && later.isReadOnly());
-                if (conflicts && remove(earlier)) {
-                    overtaken.add(earlier);
-                }
-            }
-        }
+        List<SubCommand> overtaken = waiting.overtakenOn(later.keys()).stream()
+                .filter(earlier -> earlier.sequence < later.sequence && !(earlier.isReadOnly() && later.isReadOnly()))
+                .toList();
+        overtaken.forEach(this::remove);
         return overtaken;
     }
 
@@ -91,7 +72,7 @@ final class SlotQueue {
         Map<SubCommand.Key, List<SubCommand>> readsSince = new HashMap<>();
         Set<SubCommand> staying = new HashSet<>();
         for (SubCommand command :
-                commands().stream().sorted(SubCommand.IN_ORDER).toList()) {
+                waiting.toList().stream().sorted(SubCommand.IN_ORDER).toList()) {
             for (SubCommand.Key key : command.keys()) {
                 List<SubCommand> reads = readsSince.computeIfAbsent(key, same -> new ArrayList<>());
                 Stream<SubCommand> ahead = Stream.concat(

@@ -7,6 +7,7 @@ import io.arknet.redis.internal.call.TransactionRequest;
 import io.arknet.redis.internal.command.BlockTime;
 import io.arknet.redis.internal.command.CommandSpec;
 import io.arknet.redis.internal.command.HashSlots;
+import io.arknet.redis.internal.command.ServerError;
 import io.arknet.redis.internal.command.Trait;
 import io.arknet.redis.internal.connection.Address;
 import io.arknet.redis.internal.connection.Redirect;
@@ -201,7 +202,7 @@ abstract class SubCommand {
 
     /** Whether it keeps its place among the other sub-commands of its slot. */
     final boolean isOrdered() {
-        return slot >= 0 && pin == null && !call.readsFromReplica && !call.request.isUnordered();
+        return slot >= 0 && pin == null && !call.readsFromReplica && call.request.order() != Request.Order.ANY;
     }
 
     final boolean isLoneBlocking() {
@@ -362,7 +363,7 @@ abstract class SubCommand {
 
         @Override
         boolean needsResending() {
-            return call.request.needsResending();
+            return call.request.refusal() == ServerError.NOSCRIPT;
         }
 
         @Override

@@ -336,6 +336,18 @@ public final class CommandSpec<T extends @Nullable Object> implements Command<T>
                 && !is(Trait.CURSOR);
     }
 
+    /** Whether the table shows that it is about data or the server, and so cannot have changed its connection. */
+    public boolean leavesNoState() {
+        return scope() == Scope.SHARED
+                && (traits.keys() != KeyPositions.NONE
+                        || traits.fanout() != null
+                        || traits.affinity() > 0
+                        || is(Trait.READ_ONLY)
+                        || is(Trait.INFORMATIONAL)
+                        || is(Trait.ANY_CONNECTION)
+                        || awaitsDurability());
+    }
+
     /** Whether its result is the reply as sent, even if that is an error. */
     public boolean isRaw() {
         return (flags & RAW) != 0;

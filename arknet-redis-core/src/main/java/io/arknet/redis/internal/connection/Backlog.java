@@ -27,7 +27,7 @@ final class Backlog {
 
     /** A part keeps its call's number, which is ahead of the calls that are held for it. */
     void add(Request<?> request) {
-        if (!request.continuesAcceptedCall()) {
+        if (request.order() != Request.Order.PART) {
             request.sequence = ++sequence;
         }
         queue.add(request);
@@ -133,7 +133,7 @@ final class Backlog {
         all.addAll(queue.toList());
         for (int i = 0; i < all.size() && !held.isEmpty(); i++) {
             HeldThread own = held.get(all.get(i).origin());
-            if (own != null && !all.get(i).continuesAcceptedCall()) {
+            if (own != null && all.get(i).order() != Request.Order.PART) {
                 own.renewDeadline(all.get(i));
             }
         }

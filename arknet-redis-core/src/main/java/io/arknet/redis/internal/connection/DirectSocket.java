@@ -129,7 +129,7 @@ final class DirectSocket implements RespParser.Listener, DeadlineKeeper.Watched 
         } catch (RuntimeException e) {
             return failUnlessRepeatable(request, e);
         }
-        boolean again = refused || request.refusal() != null || request.needsResending();
+        boolean again = refused || request.refusal() != null;
         if (reusable && parser.isBetweenMessages() && !channel.hasUnreadInput()) {
             release();
         } else {
@@ -150,7 +150,7 @@ final class DirectSocket implements RespParser.Listener, DeadlineKeeper.Watched 
         while (answered < request.size() && !request.isSettled()) {
             parser.feed(channel.read());
             activeAt = clock.now();
-            request.onProgress(activeAt, 0);
+            request.onProgress(activeAt, Long.MAX_VALUE); // It measures no round trip.
         }
         reusable &= answered == request.size();
     }

@@ -143,12 +143,12 @@ public final class DirectSockets implements Recoverable {
     boolean holdsRequests() {
         if (pingDue && !pinging) {
             pinging = true;
-            hold(held);
+            updateUsable();
             pingDue = false;
             InternalRequest ping = new InternalRequest("PING");
             ping.beforeCompletion((pong, lost) -> {
                 pinging = false;
-                hold(held);
+                updateUsable();
                 shared.reportProgressLater();
             });
             ping.sendOn(shared, Deadlines.after(loop.now(), options.commandTimeout()));
@@ -165,6 +165,10 @@ public final class DirectSockets implements Recoverable {
     /** Takes no calls while the shared connection holds writes. */
     void hold(boolean holding) {
         held = holding;
+        updateUsable();
+    }
+
+    private void updateUsable() {
         usable = !retired && !held && !late && !pinging;
     }
 
@@ -248,7 +252,7 @@ public final class DirectSockets implements Recoverable {
         }
         boolean wasLate = late;
         late = now - quietSince > LATE_AFTER;
-        hold(held);
+        updateUsable();
         if (late && !wasLate) {
             shared.probe(quietSince);
         }

@@ -57,7 +57,7 @@ final class Handshake extends Request<ServerInfo> {
     private ServerInfo server = ServerInfo.UNKNOWN;
 
     Handshake(Login login, Purpose purpose, boolean clusterNode, boolean tls) {
-        super(0);
+        super(Cost.NONE);
         this.diagnosis = new Diagnosis(login.options(), tls);
         this.clusterNode = clusterNode;
         // The server does not answer a failed login while another reply is pending.

@@ -19,7 +19,7 @@ public class InternalRequest extends Request<Void> {
     }
 
     InternalRequest(CommandSpec<?> command) {
-        super(0);
+        super(Cost.NONE);
         this.command = command;
     }
 

@@ -171,7 +171,7 @@ final class ReplyQueue {
             request.fail(blocksEnd);
         } else if (error == ServerError.UNBLOCKED && interrupted && request.markUnwritten()) {
             interrupted = false;
-            requireNonNull(pending.poll()).returnToFrontOfSendQueue();
+            returnToSendQueue(requireNonNull(pending.poll()));
             return;
         } else if (error == null && request.goesAlone() && reply.text().equals("QUEUED")) {
             // If it failed in EXEC, the results would be one short.
@@ -280,8 +280,10 @@ final class ReplyQueue {
             Request<?> request = all.get(i);
             if (request.hasCaller() && request.mayWrite()) {
                 laterWriters.add(request.origin());
-            } else if (!laterWriters.contains(request.origin()) && request.isRepeatable(i == 0 ? answered : 0)) {
-                request.markToResend();
+            } else if (!laterWriters.contains(request.origin())
+                    && request.isRepeatable(i == 0 ? answered : 0)
+                    && canGoBack(request)) {
+                request.markLost();
             }
         }
         RequestList newestFirst = new RequestList();
@@ -294,7 +296,7 @@ final class ReplyQueue {
             }
         }
         for (Request<?> read = newestFirst.poll(); read != null; read = newestFirst.poll()) {
-            read.returnToFrontOfSendQueue();
+            returnToSendQueue(read);
         }
     }
 
@@ -303,7 +305,7 @@ final class ReplyQueue {
         alarm.cancel();
         for (Request<?> request = pending.poll(); request != null; request = pending.poll()) {
             try {
-                request.leaveWire();
+                leave(request);
                 request.fail(failure);
             } catch (Throwable thrown) {
                 IoThread.noteError(thrown, request);
@@ -328,7 +330,7 @@ final class ReplyQueue {
         try {
             if (!resend(request)) {
                 // Before the callbacks, so that they find room for their next call.
-                request.leaveWire();
+                leave(request);
                 request.finish();
             }
         } catch (Throwable thrown) {
@@ -345,10 +347,36 @@ final class ReplyQueue {
     private boolean resend(Request<?> request) {
         ServerError refusal = request.refusal();
         if (refusal == null) {
-            return request.needsResending() && request.resend(0);
+            return false;
         }
         long pause = request.pauseAfter(refusal, loop.now());
-        return pause != RetryPolicy.GIVE_UP && owner.listener().mayRetry(request, refusal) && request.resend(pause);
+        boolean again = pause != RetryPolicy.GIVE_UP
+                // A forgotten script says nothing against the server.
+                && (refusal == ServerError.NOSCRIPT || owner.listener().mayRetry(request, refusal))
+                && canGoBack(request)
+                && request.markUnwritten();
+        if (again) {
+            requireNonNull(request.sendQueue()).takeBack(request, pause);
+        }
+        return again;
+    }
+
+    private static boolean canGoBack(Request<?> request) {
+        SendQueue source = request.sendQueue();
+        return source != null && !source.isTerminated();
+    }
+
+    private static void returnToSendQueue(Request<?> request) {
+        requireNonNull(request.sendQueue()).takeBackFirst(request);
+    }
+
+    /** The request has left for good and may have run, so earlier refused ones cannot go again behind it. */
+    private static void leave(Request<?> request) {
+        request.releaseBudget();
+        SendQueue source = request.sendQueue();
+        if (source != null && request.order() != Request.Order.ANY) {
+            source.noteOvertaken();
+        }
     }
 
     /** The time starts when no live call is ahead of it, and again whenever bytes move. */

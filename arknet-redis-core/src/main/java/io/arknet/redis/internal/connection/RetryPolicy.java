@@ -20,11 +20,16 @@ public final class RetryPolicy {
 
     private RetryPolicy() {}
 
+    /** The nanoseconds to wait before asking a server again that is not ready. */
+    public static long pauseAfter(int earlierRefusals) {
+        return Math.min(LONGEST_PAUSE, FIRST_PAUSE << Math.min(earlierRefusals, 8));
+    }
+
     /** The nanoseconds to wait before the next attempt, or {@link #GIVE_UP}. */
     public static long pauseAfter(ServerError refusal, int earlierRefusals, long timeLeft) {
-        long pause = refusal.means(Meaning.NAMES_NODE) && earlierRefusals < REDIRECTS_WITHOUT_PAUSE
-                ? 0
-                : Math.min(LONGEST_PAUSE, FIRST_PAUSE << Math.min(earlierRefusals, 8));
+        boolean cured = refusal == ServerError.NOSCRIPT
+                || (refusal.means(Meaning.NAMES_NODE) && earlierRefusals < REDIRECTS_WITHOUT_PAUSE);
+        long pause = cured ? 0 : pauseAfter(earlierRefusals);
         // An attempt that the deadline cut short would turn a certain "did not run" into "may have run".
         return timeLeft > 2 * pause ? pause : GIVE_UP;
     }

@@ -20,6 +20,15 @@ public enum Role {
         return word == null ? UNKNOWN : word.equals("master") ? PRIMARY : REPLICA;
     }
 
+    /**
+     * For an endpoint that is meant to be this: whether a new connection may cure a {@code READONLY}.
+     *
+     * @param ifUnknown RESP2 does not tell the role, so one new connection has to show whether the replica is meant
+     */
+    public boolean expectsPrimary(boolean ifUnknown) {
+        return this == PRIMARY || (this == UNKNOWN && ifUnknown);
+    }
+
     /** What an endpoint is meant to be, now that it has been seen as this: once a primary, always a primary. */
     public Role expectedAfter(Role seen) {
         return this == PRIMARY ? this : seen;

@@ -35,6 +35,8 @@ public final class SendQueue implements RequestSink, Recoverable {
     private static final long SWEEP_PAUSE_PER_REQUEST = 500;
 
     private static final int LONG_BACKLOG = 2000;
+    /** An async call keeps its place among all the calls on its connection, so a refused one holds up every other. */
+    private static final List<String> ALL_KEYS = List.of("*");
 
     private final Loop loop;
     private final ClientOptions options;
@@ -52,7 +54,7 @@ public final class SendQueue implements RequestSink, Recoverable {
     private volatile boolean idle;
 
     private final Backlog backlog = new Backlog();
-    private final Retries retries = new Retries();
+    private final RetryQueue<Request<?>> retries = new RetryQueue<>();
     private final Alarm alarm;
     private long earliestDeadline = Deadlines.NEVER;
     private long nextSweep;
@@ -79,7 +81,7 @@ public final class SendQueue implements RequestSink, Recoverable {
 
     @Override
     public void submit(Request<?> request) {
-        if (request.continuesAcceptedCall()) {
+        if (request.order() == Request.Order.PART) {
             adopt(request);
             wake();
             return;
@@ -172,7 +174,7 @@ public final class SendQueue implements RequestSink, Recoverable {
     /** Gives up the unwritten requests, in order, to be {@linkplain #adopt adopted} elsewhere. Those that are held stay. */
     public void moveUnwritten(Consumer<Request<?>> adopter) {
         take(inbox.takeAll());
-        retries.moveToFrontOf(backlog);
+        releaseRetries();
         backlog.review(loop);
         for (Request<?> request = backlog.peek(); request != null; request = backlog.peek()) {
             try {
@@ -214,7 +216,7 @@ public final class SendQueue implements RequestSink, Recoverable {
     public void attach(Wire ready) {
         wire = ready;
         outage.end();
-        retries.moveToFrontOf(backlog);
+        releaseRetries();
         pump();
     }
 
@@ -241,8 +243,12 @@ public final class SendQueue implements RequestSink, Recoverable {
 
     /** A request has run, or may have, so async ones that were refused before it cannot be tried again. */
     public void noteOvertaken() {
-        if (ordered) {
-            retries.overtake();
+        if (ordered && retries.hasKeys()) {
+            for (Request<?> refused : retries.overtakenOn(ALL_KEYS)) {
+                refused.releaseBudget();
+                refused.finish();
+                retries.remove(refused);
+            }
         }
     }
 
@@ -262,7 +268,7 @@ public final class SendQueue implements RequestSink, Recoverable {
         retryIfDue();
         backlog.review(loop);
         writeBacklog();
-        if (backlog.size() == 0 && retries.requests().isEmpty()) {
+        if (backlog.size() == 0 && retries.isEmpty()) {
             earliestDeadline = Deadlines.NEVER;
             noteIdle(wire != null && !held && budget.isUnused() && backlog.isIdle());
             reportIfIdle();
@@ -305,6 +311,7 @@ public final class SendQueue implements RequestSink, Recoverable {
     @Override
     public void recover() {
         if (termination == null) {
+            noteOvertaken(); // The error may have come just before word of that.
             sweepNow();
         } else {
             terminate(termination);
@@ -322,12 +329,9 @@ public final class SendQueue implements RequestSink, Recoverable {
 
     /** Takes a request that the server did not run, to be written again by a {@link #pump} after the pause. */
     void takeBack(Request<?> request, long pause) {
-        if (request.needsResending()) {
-            enqueue(request);
-        } else {
-            retries.add(request, loop.now() + pause);
-            noteQueued(request);
-        }
+        retries.add(request, request.hasNothingBehindIt() ? List.of() : ALL_KEYS);
+        retries.pause(loop.now(), pause);
+        noteQueued(request);
     }
 
     /** Takes a read whose connection was lost, to be written ahead of all that is here. */
@@ -436,19 +440,25 @@ public final class SendQueue implements RequestSink, Recoverable {
     }
 
     private void retryIfDue() {
-        if (wire == null || retries.requests().isEmpty()) {
-            return;
+        if (wire != null
+                && !retries.isEmpty()
+                && retries.isDue(loop.now(), alarm)
+                && (!retries.hasKeys() || wire.isIdle())) {
+            releaseRetries();
         }
-        if (loop.now() < retries.due()) {
-            alarm.ringBy(retries.due());
-        } else if (!retries.holdsUpOthers() || wire.isIdle()) {
-            retries.moveToFrontOf(backlog);
+    }
+
+    private void releaseRetries() {
+        List<Request<?>> refused = retries.toList();
+        for (int i = refused.size() - 1; i >= 0; i--) {
+            backlog.addFirst(refused.get(i));
         }
+        retries.clear();
     }
 
     private void writeBacklog() {
         Wire target = wire;
-        if (target == null || held || backlog.size() == 0 || retries.holdsUpOthers()) {
+        if (target == null || held || backlog.size() == 0 || retries.hasKeys()) {
             return;
         }
         long now = loop.now();
@@ -503,7 +513,7 @@ public final class SendQueue implements RequestSink, Recoverable {
         holdThread(request.origin(), request.sequence, List.of(request));
         backlog.remove();
         request.releaseBudget();
-        request.start();
+        request.claim();
     }
 
     /** A blocking request gets another connection, on which it must not overtake its thread's earlier calls. */
@@ -551,7 +561,12 @@ public final class SendQueue implements RequestSink, Recoverable {
             }
         }
         backlog.dropSettled();
-        retries.dropSettled();
+        for (Request<?> refused : retries.toList()) {
+            if (refused.isSettled()) {
+                refused.releaseBudget();
+                retries.remove(refused);
+            }
+        }
         nextSweep = backlog.size() < LONG_BACKLOG ? 0 : loop.now() + backlog.size() * SWEEP_PAUSE_PER_REQUEST;
         alarm.cancel();
         if (wire != null) {
@@ -574,7 +589,7 @@ public final class SendQueue implements RequestSink, Recoverable {
 
     private List<Request<?>> unwritten() {
         List<Request<?>> all = backlog.toList(loop.now());
-        all.addAll(0, retries.requests());
+        all.addAll(0, retries.toList());
         return all;
     }
 

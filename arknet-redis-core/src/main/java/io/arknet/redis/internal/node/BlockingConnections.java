@@ -216,13 +216,7 @@ final class BlockingConnections extends NodePool<BlockingConnections.Member> imp
 
         @Override
         public boolean mayRetry(Request<?> request, ServerError refusal) {
-            return refusal != ServerError.READONLY
-                    || switch (expectedRole()) {
-                        case PRIMARY -> true;
-                        case REPLICA -> false;
-                        // RESP2 does not say, so a new connection has the last word.
-                        case UNKNOWN -> !fresh;
-                    };
+            return refusal != ServerError.READONLY || expectedRole().expectsPrimary(!fresh);
         }
     }
 }

@@ -354,12 +354,7 @@ public final class ReconnectingConnection implements Dialer.Outcome, Recoverable
                 observer.onRefused();
             }
             return refusal != ServerError.READONLY
-                    || switch (expectedRole) {
-                        case PRIMARY -> sendQueue.options().reconnect();
-                        case REPLICA -> false;
-                        // RESP2 does not say, so one new connection has to show whether the replica is meant.
-                        case UNKNOWN -> dialling || this != current;
-                    };
+                    || (sendQueue.options().reconnect() && expectedRole.expectsPrimary(dialling || this != current));
         }
 
         @Override

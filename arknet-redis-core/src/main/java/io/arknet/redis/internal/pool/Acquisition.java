@@ -17,6 +17,9 @@ public final class Acquisition<L> extends GuardedFuture<@Nullable L> implements 
 
     final byte @Nullable [] key;
     final int slot;
+    /** How often a node has said that it does not serve the key. For the IO thread. */
+    int refusals;
+
     private final long deadline;
     private final boolean mayQueue;
     private final Function<Loan, L> toLease;

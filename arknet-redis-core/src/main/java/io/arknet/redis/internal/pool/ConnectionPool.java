@@ -14,6 +14,7 @@ import io.arknet.redis.internal.command.ServerErrors;
 import io.arknet.redis.internal.connection.DialerFactory;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.connection.Redirect;
+import io.arknet.redis.internal.connection.RetryPolicy;
 import io.arknet.redis.internal.loop.Alarm;
 import io.arknet.redis.internal.loop.Callbacks;
 import io.arknet.redis.internal.loop.IoThread;
@@ -40,7 +41,6 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
@@ -58,8 +58,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ConnectionPool implements Shutdown.Target, TopologyListener, Recoverable {
     static final Failure CLOSED = new Failure(ErrorCode.CLOSED, "the pool is closed; make a new one");
-
-    private static final long RETRY_PAUSE = TimeUnit.MILLISECONDS.toNanos(20);
 
     record ReturnFailures(long count, @Nullable Throwable latest) {
         ReturnFailures plus(Throwable thrown) {
@@ -294,7 +292,10 @@ public final class ConnectionPool implements Shutdown.Target, TopologyListener, 
                 obstacle = ServerErrors.exception(question, node.endpoint(), error);
                 cluster.note(redirect, node);
             }
-            long due = loop.now() + (topology.snapshot().primaryFor(waiter.slot) == node ? RETRY_PAUSE : 0);
+            long due = loop.now()
+                    + (topology.snapshot().primaryFor(waiter.slot) == node
+                            ? RetryPolicy.pauseAfter(waiter.refusals++)
+                            : 0);
             delayed.put(waiter, due);
             alarm.ringBy(due);
         });

@@ -10,7 +10,6 @@ import io.arknet.redis.internal.connection.PushHandler;
 import io.arknet.redis.internal.connection.Request;
 import io.arknet.redis.internal.connection.RequestSink;
 import io.arknet.redis.internal.connection.SendQueue;
-import io.arknet.redis.internal.definitions.CommandNames;
 import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.loop.Log;
 import java.time.Duration;
@@ -69,7 +68,7 @@ public final class Loan implements RequestSink {
             noteEffectOf(request.command(i));
         }
         // A later part of a pipeline belongs to a call that was accepted, and the return waits for that.
-        if (!request.continuesAcceptedCall() && (pool.isClosed() || !begin(request))) {
+        if (request.order() != Request.Order.PART && (pool.isClosed() || !begin(request))) {
             request.fail(pool.isClosed() ? ConnectionPool.CLOSED : RETURNED);
         } else {
             sendQueue.submit(request);
@@ -112,7 +111,7 @@ public final class Loan implements RequestSink {
         if (scope == Scope.LAST_LEASE) {
             reusable = false;
         }
-        if (!dirty && !(scope == Scope.SHARED ? isKnown(command) : controlsTransaction(command))) {
+        if (!dirty && !command.leavesNoState() && !controlsTransaction(command)) {
             dirty = true;
         }
     }
@@ -122,11 +121,6 @@ public final class Loan implements RequestSink {
         return command.is(Trait.BEGINS_TRANSACTION)
                 || command.is(Trait.SETS_WATCH)
                 || (command.is(Trait.ENDS_TRANSACTION) && !command.is(Trait.SWITCHES_SESSION));
-    }
-
-    private static boolean isKnown(CommandSpec<?> command) {
-        return CommandNames.ALL.contains(command.name())
-                || CommandNames.ALL.contains(command.name() + " " + command.subcommand());
     }
 
     public void giveBack(boolean mayReuse) {

@@ -9,6 +9,7 @@ import io.arknet.redis.internal.command.ServerErrors;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.connection.Request;
 import io.arknet.redis.internal.connection.RequestSink;
+import io.arknet.redis.internal.connection.RetryPolicy;
 import io.arknet.redis.internal.loop.Alarm;
 import io.arknet.redis.internal.loop.IoThread;
 import io.arknet.redis.internal.loop.Loop;
@@ -24,7 +25,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Executor;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,8 +34,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Subscriptions implements Service, RequestSink, TopologyListener, Recoverable {
     static final String LOG = "io.arknet.redis.RedisPubSub";
-
-    private static final long RETRY_PAUSE = TimeUnit.MILLISECONDS.toNanos(50);
 
     private final Loop loop;
     private final Topology topology;
@@ -151,7 +149,7 @@ public final class Subscriptions implements Service, RequestSink, TopologyListen
     private void reconcileSoon(Subscriber subscriber) {
         if (!disconnected) {
             toReconcile.add(subscriber);
-            retry.ringBy(loop.now() + RETRY_PAUSE);
+            retry.ringBy(loop.now() + RetryPolicy.LONGEST_PAUSE);
         }
     }
 

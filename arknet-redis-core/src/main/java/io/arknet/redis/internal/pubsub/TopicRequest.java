@@ -4,6 +4,7 @@ import io.arknet.redis.RedisException;
 import io.arknet.redis.ServerException;
 import io.arknet.redis.internal.command.CommandSpec;
 import io.arknet.redis.internal.command.ServerErrors;
+import io.arknet.redis.internal.connection.Cost;
 import io.arknet.redis.internal.connection.Failure;
 import io.arknet.redis.internal.connection.Request;
 import io.arknet.redis.internal.resp.ReplyReader;
@@ -19,7 +20,7 @@ class TopicRequest<T> extends Request<T> {
     private int refusedAt;
 
     TopicRequest(List<? extends CommandSpec<?>> commands, String endpoint, T result) {
-        super(commands.stream().mapToLong(CommandSpec::encodedSize).sum());
+        super(Cost.of(commands.size(), commands::get));
         this.commands = commands;
         this.endpoint = endpoint;
         this.result = result;

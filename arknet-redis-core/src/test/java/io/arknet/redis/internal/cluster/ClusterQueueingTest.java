@@ -58,7 +58,7 @@ class ClusterQueueingTest extends ScriptedCluster {
     @Test
     void callsThatFindTheQueueFullLeaveNothingForTheIoThread() {
         var calls = IntStream.range(0, 5 * FAN_OUT)
-                .mapToObj(i -> caller.submit(Command.of("INCR", "b")))
+                .mapToObj(i -> executor.submit(Command.of("INCR", "b")))
                 .toList();
 
         notRun(ErrorCode.QUEUE_FULL, calls.get(calls.size() - 1));
@@ -68,7 +68,7 @@ class ClusterQueueingTest extends ScriptedCluster {
     @Test
     void oneLargeCallThatWaitsForItsSlotLeavesRoomForOtherSlots() {
         String[] commands = Collections.nCopies(1000, "INCR b").toArray(String[]::new);
-        caller.submitTransaction(batchOf(commands), key -> null);
+        executor.submitTransaction(batchOf(commands), key -> null);
         run();
         first.answer(OK);
         IntStream.range(0, commands.length).forEach(i -> first.answer(TRYAGAIN));

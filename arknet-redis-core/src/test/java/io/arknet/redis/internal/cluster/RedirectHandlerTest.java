@@ -84,7 +84,7 @@ class RedirectHandlerTest extends ScriptedCluster {
 
     @Test
     void aTransactionGoesAgainWholeBehindOneAsking() {
-        var call = caller.submitTransaction(batchOf("INCR b"), key -> null);
+        var call = executor.submitTransaction(batchOf("INCR b"), key -> null);
         run();
 
         first.answer(OK, ASK, "-EXECABORT Transaction discarded");

@@ -55,7 +55,7 @@ abstract class ScriptedCluster {
             .maxQueuedBytes(256 << 10)
             .build();
     final SendQueue front = new SendQueue(loop, options);
-    final CommandExecutor caller =
+    final CommandExecutor executor =
             new CommandExecutor(this::submit, loop, options, "node:1", () -> ConnectionMode.CLUSTER, new Telemetry());
     ClusterTopology topology;
     ClusterRouter router;
@@ -96,14 +96,14 @@ abstract class ScriptedCluster {
     }
 
     RedisFuture<Reply> send(String command) {
-        RedisFuture<Reply> call = caller.submit(parse(command));
+        RedisFuture<Reply> call = executor.submit(parse(command));
         run();
         return call;
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // The inner future is returned.
     RedisFuture<Reply> sendFromAnotherThread(String command) {
-        RedisFuture<Reply> call = CompletableFuture.supplyAsync(() -> caller.submit(parse(command)))
+        RedisFuture<Reply> call = CompletableFuture.supplyAsync(() -> executor.submit(parse(command)))
                 .join();
         run();
         return call;
@@ -111,7 +111,7 @@ abstract class ScriptedCluster {
 
     RedisFuture<List<Reply>> sendPipeline(String... commands) {
         Batch batch = batchOf(commands);
-        RedisFuture<List<Reply>> call = caller.submitPipeline(batch, batch::replies);
+        RedisFuture<List<Reply>> call = executor.submitPipeline(batch, batch::replies);
         run();
         return call;
     }

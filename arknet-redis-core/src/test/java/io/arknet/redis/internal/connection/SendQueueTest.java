@@ -11,8 +11,7 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.arknet.redis.ClientOptions;
-import io.arknet.redis.internal.call.SingleRequest;
-import io.arknet.redis.internal.command.CommandSpec;
+import io.arknet.redis.internal.loop.Callbacks;
 import io.arknet.redis.support.Replies;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -47,22 +46,14 @@ class SendQueueTest extends HandDriven {
     @Test
     void aRefusedCallThatIsCancelledDuringASweepGivesItsBudgetBack() {
         Request<?> first = submitAwaited("A");
-        // Stands for another thread, which cancels the first while the sweep is releasing the second.
-        Request<?> second = new SingleRequest<>(CommandSpec.raw("B"), "host:1") {
-            @Override
-            public int weight() {
-                if (isSettled()) {
-                    first.cancel(false);
-                }
-                return 1;
-            }
-        };
-        second.prepare(DEADLINE.toNanos(), Thread.currentThread());
-        sendQueue.submit(second);
+        // Its timeout stands for another thread, which cancels the first after the sweep has looked at that.
+        Request<?> second = submit(TICK.multipliedBy(5), Thread.currentThread(), "B");
+        Callbacks.whenDone(second, (reply, failure) -> first.cancel(false));
         loop.runTasks();
         written.forEach(request -> replies.onReply(Replies.reader("-LOADING the data set\r\n")));
 
-        second.cancel(false);
+        loop.stall(TICK.multipliedBy(6));
+        sendQueue.requestSweep();
         loop.runTasks();
 
         assertThat(first).isCancelled();

@@ -86,7 +86,7 @@ class WaitingQueueTest extends HandDriven {
     void aThreadsLaterCallWaitsForItsLargePipelinePastItsDefaultDeadlineWhileOtherThreadsPass() throws Exception {
         var pipeline = submitPipeline(8, 0);
         Request<Reply> later = submit("LATER");
-        later.allowRenewal(DEADLINE);
+        later.allowRenewal(DEADLINE.toNanos());
         var foreign = OtherThread.calls(() -> submit("FOREIGN")).get();
         loop.runTasks();
         assertThat(written).hasSize(2).contains(foreign);

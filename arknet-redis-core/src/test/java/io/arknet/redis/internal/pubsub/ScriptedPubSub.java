@@ -45,11 +45,11 @@ abstract class ScriptedPubSub {
 
     private final Queue<Runnable> listenerTasks = new ArrayDeque<>();
     private boolean listenersPaused;
-    private CommandExecutor caller;
+    private CommandExecutor executor;
 
     void start(Topology topology, ClientOptions options) {
         subscriptions = new Subscriptions(loop, listenerTasks::add, topology, options);
-        caller = new CommandExecutor(
+        executor = new CommandExecutor(
                 subscriptions, loop, options, "node:1", () -> ConnectionMode.SERVER, new Telemetry());
         topology.start(0);
         run();
@@ -96,7 +96,7 @@ abstract class ScriptedPubSub {
             Listeners listeners = subscriptions.listeners();
             var codecs = new Codecs<>(Codec.utf8(), Codec.utf8());
             mailbox = new Mailbox<>(this, codecs, bufferBytes, demand, listeners, listeners.ownThreads());
-            subscription = new DefaultSubscription<>(caller, subscriptions, mailbox, Codec.utf8());
+            subscription = new DefaultSubscription<>(executor, subscriptions, mailbox, Codec.utf8());
         }
 
         @Override
