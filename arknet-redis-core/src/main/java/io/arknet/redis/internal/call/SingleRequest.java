@@ -16,12 +16,11 @@ import org.jspecify.annotations.Nullable;
 
 /** One command. */
 public class SingleRequest<T extends @Nullable Object> extends Request<T> {
-    private CommandSpec<T> command;
+    private final CommandSpec<T> command;
     private final String endpoint;
     private @Nullable T value;
     private @Nullable RedisException error;
     private @Nullable ServerError refusal;
-    private long blockedSince;
 
     public SingleRequest(CommandSpec<T> command, String endpoint) {
         super(Cost.of(command));
@@ -39,22 +38,11 @@ public class SingleRequest<T extends @Nullable Object> extends Request<T> {
         return command;
     }
 
-    /** A blocking command that goes again gets only what is left of its time. */
     @Override
     public void writeTo(RespWriter writer, Set<String> scriptsSent) {
-        if (blockedSince == 0) {
-            blockedSince = blocks() ? System.nanoTime() : 0;
-            command.writeTo(writer);
-        } else {
-            BlockTime.shorten(command, System.nanoTime() - blockedSince).writeTo(writer);
-        }
+        command.writeTo(writer);
     }
 
-    @Override
-    public boolean replaceArgument(int position, String argument) {
-        command = command.replacing(position, argument);
-        return true;
-    }
 
     @Override
     protected boolean isRepeatable(int answered) {

@@ -72,7 +72,7 @@ final class ClusterCall implements Request.Delegate {
     int waitingCommands;
     long waitingHeap;
 
-    private Map<Integer, Described> described = Map.of();
+    private @Nullable Map<Integer, Described> described;
     private boolean describedAsBlocking;
 
     /** Its sub-commands and node requests that have not ended, and one more until the router has started it. */
@@ -98,19 +98,19 @@ final class ClusterCall implements Request.Delegate {
 
     /** The request's command, with its keys declared if a server has named them. */
     CommandSpec<?> command(int index) {
-        Described known = described.isEmpty() ? null : described.get(index);
+        Described known = described == null ? null : described.get(index);
         return known == null ? request.command(index) : known.command;
     }
 
     /** The node that has said that it has no such command, if any. */
     @Nullable
     Node rejecterOf(int index) {
-        Described known = described.isEmpty() ? null : described.get(index);
+        Described known = described == null ? null : described.get(index);
         return known == null ? null : known.rejecter;
     }
 
     void describe(int index, CommandSpec<?> command, @Nullable Node rejecter) {
-        described = described.isEmpty() ? new HashMap<>() : described;
+        described = described == null ? new HashMap<>() : described;
         described.put(index, new Described(command, rejecter));
         describedAsBlocking |= command.mayBlock();
     }

@@ -83,8 +83,7 @@ final class NodeRequest extends Request<Void> {
         return new Cost(
                 Math.min(sizeOf(call, commands), whole.weight()),
                 Math.min(bytes, whole.bytes()),
-                heap + HEAP_PER_REQUEST + (long) HEAP_PER_SUB_COMMAND * commands.size(),
-                blocks);
+                heap + HEAP_PER_REQUEST + (long) HEAP_PER_SUB_COMMAND * commands.size(), blocks, false);
     }
 
     private List<CommandSpec<?>> commandsOnWire() {

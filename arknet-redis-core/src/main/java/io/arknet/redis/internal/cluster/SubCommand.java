@@ -254,7 +254,7 @@ abstract class SubCommand {
             // Blocking for the whole time again would outlast the call's deadline.
             long now = call.router.now();
             blockedSince = Math.min(blockedSince, now);
-            (blockedSince == now ? command(0) : BlockTime.shorten(command(0), now - blockedSince)).writeTo(writer);
+            BlockTime.shorten(command(0), now - blockedSince).writeTo(writer);
         } else {
             writeCommands(writer, scriptsSent);
         }

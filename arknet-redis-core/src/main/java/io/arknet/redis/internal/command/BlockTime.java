@@ -55,7 +55,7 @@ public final class BlockTime {
     /** The command for what is left of its time, which must not round to zero: that means for ever. */
     public static CommandSpec<?> shorten(CommandSpec<?> command, long elapsedNanos) {
         Timeout timeout = command.traits().timeout();
-        if (timeout == null || command.blockTime() == FOREVER) {
+        if (elapsedNanos == 0 || timeout == null || command.blockTime() == FOREVER) {
             return command;
         }
         int position = timeout.positionIn(command.arguments().toArray(byte[][]::new), command.argumentCount());

@@ -1,5 +1,6 @@
 package io.arknet.redis.internal.connection;
 
+import io.arknet.redis.internal.command.Trait;
 import io.arknet.redis.internal.command.CommandSpec;
 import java.util.function.IntFunction;
 
@@ -10,10 +11,11 @@ import java.util.function.IntFunction;
  * @param bytes encoded, against {@code max_pending_bytes}
  * @param heap an estimate, against {@code max_queued_bytes}
  * @param blocks whether the server may hold it, so that it takes up a connection
+ * @param alone whether nothing else may be pending on its connection: the server does not answer a failed login otherwise
  */
-public record Cost(int commands, long bytes, long heap, boolean blocks) {
+public record Cost(int commands, long bytes, long heap, boolean blocks, boolean alone) {
     /** For the client's own requests, which pass no send queue. */
-    static final Cost NONE = new Cost(0, 0, 0, false);
+    static final Cost NONE = new Cost(0, 0, 0, false, false);
 
     /** What a request and its future take on the heap, beside their commands. */
     private static final int HEAP_PER_REQUEST = 200;
@@ -24,7 +26,7 @@ public record Cost(int commands, long bytes, long heap, boolean blocks) {
 
     public static Cost of(CommandSpec<?> command) {
         long bytes = command.encodedSize();
-        return new Cost(1, bytes, HEAP_PER_REQUEST + bytes + overheadOf(command), command.mayBlock());
+        return new Cost(1, bytes, HEAP_PER_REQUEST + bytes + overheadOf(command), command.mayBlock(), command.is(Trait.LOGS_IN));
     }
 
     public static Cost of(int count, IntFunction<CommandSpec<?>> commands) {
@@ -37,7 +39,7 @@ public record Cost(int commands, long bytes, long heap, boolean blocks) {
             overhead += overheadOf(command);
             blocks |= command.mayBlock();
         }
-        return new Cost(count, bytes, bytes + overhead, blocks);
+        return new Cost(count, bytes, bytes + overhead, blocks, count == 1 && commands.apply(0).is(Trait.LOGS_IN));
     }
 
     private static long overheadOf(CommandSpec<?> command) {
@@ -46,18 +48,18 @@ public record Cost(int commands, long bytes, long heap, boolean blocks) {
 
     public Cost plus(CommandSpec<?> command) {
         long more = command.encodedSize();
-        return new Cost(commands + 1, bytes + more, heap + more + overheadOf(command), blocks || command.mayBlock());
+        return new Cost(commands + 1, bytes + more, heap + more + overheadOf(command), blocks || command.mayBlock(), false);
     }
 
     public Cost plusHeap(long more) {
-        return new Cost(commands, bytes, heap + more, blocks);
+        return new Cost(commands, bytes, heap + more, blocks, alone);
     }
 
     public Cost withAtMost(int mostCommands) {
-        return new Cost(Math.min(commands, mostCommands), bytes, heap, blocks);
+        return new Cost(Math.min(commands, mostCommands), bytes, heap, blocks, alone);
     }
 
     public Cost neverBlocking() {
-        return new Cost(commands, bytes, heap, false);
+        return new Cost(commands, bytes, heap, false, alone);
     }
 }

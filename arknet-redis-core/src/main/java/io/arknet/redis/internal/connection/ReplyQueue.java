@@ -60,6 +60,10 @@ final class ReplyQueue {
     private int answered;
 
     private long progressAt;
+    /** The newest abandoned request that has no live call ahead of it, and since when there has been one. */
+    private @Nullable Request<?> lastDraining;
+
+    private long drainingSince;
     /** When it last ceased to be empty, until there is progress. */
     private long awaitedSince = Deadlines.NEVER;
 
@@ -140,7 +144,7 @@ final class ReplyQueue {
     }
 
     /** Bytes have been read, or a long write has got further. */
-    void onProgress(long now) {
+    void onProgress(long now) { 
         progressAt = now;
         if (awaitedSince <= now) {
             shortestRoundTrip = Math.min(shortestRoundTrip, now - awaitedSince);
@@ -324,8 +328,7 @@ final class ReplyQueue {
             }
             return;
         }
-        answered = 0;
-        interrupted = false;
+        answered = 0; interrupted = false; if (request.equals(lastDraining)) { lastDraining = null; }
         var unused = pending.poll();
         try {
             if (!resend(request)) {
@@ -381,10 +384,11 @@ final class ReplyQueue {
 
     /** The time starts when no live call is ahead of it, and again whenever bytes move. */
     private long drainDeadlineOf(Request<?> request) {
-        if (request.drainingSince == Deadlines.NEVER) {
-            request.drainingSince = loop.now();
+        if (lastDraining == null) {
+            drainingSince = loop.now();
         }
-        return Deadlines.after(Math.max(request.drainingSince, progressAt), drainTimeout);
+        lastDraining = request;
+        return Deadlines.after(Math.max(drainingSince, progressAt), drainTimeout);
     }
 
     private static Failure disconnected(String because) {

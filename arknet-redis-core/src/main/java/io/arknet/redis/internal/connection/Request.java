@@ -51,7 +51,7 @@ public abstract class Request<T extends @Nullable Object> extends RequestFuture<
     private final int weight;
     private final long bytes;
     private final int heapBytes;
-    private final boolean blocks;
+    private final boolean blocks; private final boolean alone;
 
     private volatile long deadline = Deadlines.NEVER;
     /** How long after any progress the deadline is, or 0 if it never moves. */
@@ -70,8 +70,6 @@ public abstract class Request<T extends @Nullable Object> extends RequestFuture<
     @Nullable
     Request<?> next;
 
-    /** Since when the {@link ReplyQueue} has waited for replies that nobody else waits for. */
-    long drainingSince = Deadlines.NEVER;
 
     // The totals of this request and the older ones in the inbox.
     int inboxCommands;
@@ -86,7 +84,7 @@ public abstract class Request<T extends @Nullable Object> extends RequestFuture<
         weight = cost.commands();
         bytes = cost.bytes();
         heapBytes = (int) Math.min(cost.heap(), Integer.MAX_VALUE);
-        blocks = cost.blocks();
+        blocks = cost.blocks(); alone = cost.alone();
     }
 
     // What a subclass supplies.
@@ -252,10 +250,7 @@ public abstract class Request<T extends @Nullable Object> extends RequestFuture<
         return true;
     }
 
-    /** Whether nothing else may be pending on its connection: the server does not answer a failed login otherwise. */
-    final boolean goesAlone() {
-        return size() == 1 && command(0).is(Trait.LOGS_IN) && hasCaller();
-    }
+    final boolean goesAlone() { return alone; }
 
     // Its order and its deadline.
 
