@@ -106,6 +106,29 @@ class CommandTableTest {
         assertThat(raw(line).malformation()).isNull();
     }
 
+    @ParameterizedTest
+    @CsvSource({
+        "SET k v, true",
+        "JSON.GET k, true",
+        "PUBLISH news text, true",
+        "CLIENT ID, true",
+        "WAIT 1 0, true",
+        "FLUSHALL, true",
+        "WATCH k, false",
+        "CLIENT SETNAME x, false",
+        "CLIENT UNHEARD-OF, false",
+        "DEBUG SET-ACTIVE-EXPIRE 0, false",
+        "NEW.GET k, false"
+    })
+    void onlyACommandThatIsKnownToLeaveNoStateKeepsALeaseClean(String line, boolean clean) {
+        assertThat(raw(line).leavesNoState()).isEqualTo(clean);
+    }
+
+    @Test
+    void aStraySpaceInTheTableHasNotMadeARowWithoutAName() {
+        assertThat(raw("").isKnown()).isFalse();
+    }
+
     private static CommandSpec<Reply> raw(String line) {
         return CommandSpec.raw(line.split(" ", -1));
     }
