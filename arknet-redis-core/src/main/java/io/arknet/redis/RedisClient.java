@@ -5,7 +5,6 @@ import io.arknet.redis.internal.cache.LocalCache;
 import io.arknet.redis.internal.call.CommandExecutor;
 import io.arknet.redis.internal.cluster.Cluster;
 import io.arknet.redis.internal.command.Codecs;
-import io.arknet.redis.internal.command.CommandSpec;
 import io.arknet.redis.internal.connection.Address;
 import io.arknet.redis.internal.connection.RequestSink;
 import io.arknet.redis.internal.connection.SocketDialer;
@@ -75,9 +74,7 @@ public class RedisClient extends CommandRunner implements AutoCloseable {
         Callbacks.requireMayBlock();
         RedisClient client = create(target, options);
         try {
-            CompletableFuture<RedisClient> connected = client.connectOnce();
-            CommandSpec.loadTable(); // The handshake will need it, and this thread is idle during the dial.
-            return connected.get();
+            return client.connectOnce().get();
         } catch (ExecutionException e) {
             client.router.shutdown().closeAndJoin();
             throw (RedisException) Objects.requireNonNull(e.getCause()).fillInStackTrace();

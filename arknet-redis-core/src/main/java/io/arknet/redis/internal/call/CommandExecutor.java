@@ -158,8 +158,10 @@ public record CommandExecutor(
         if (ScanRequest.suits(command) && mode() == ConnectionMode.SERVER) {
             return new ScanRequest<>(command, endpoint, cursors);
         }
-        if (command.mayBlock()) { return new BlockingRequest<>(command, endpoint, loop); }
- String digest = command.scriptDigest();
+        if (command.mayBlock()) {
+            return new BlockingRequest<>(command, endpoint, loop);
+        }
+        String digest = command.scriptDigest();
         return digest == null ? new SingleRequest<>(command, endpoint) : new ScriptRequest<>(command, digest, endpoint);
     }
 

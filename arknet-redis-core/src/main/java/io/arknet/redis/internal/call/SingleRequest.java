@@ -1,7 +1,6 @@
 package io.arknet.redis.internal.call;
 
 import io.arknet.redis.RedisException;
-import io.arknet.redis.internal.command.BlockTime;
 import io.arknet.redis.internal.command.CommandSpec;
 import io.arknet.redis.internal.command.ServerError;
 import io.arknet.redis.internal.command.Trait;
@@ -42,7 +41,6 @@ public class SingleRequest<T extends @Nullable Object> extends Request<T> {
     public void writeTo(RespWriter writer, Set<String> scriptsSent) {
         command.writeTo(writer);
     }
-
 
     @Override
     protected boolean isRepeatable(int answered) {

@@ -83,7 +83,9 @@ final class NodeRequest extends Request<Void> {
         return new Cost(
                 Math.min(sizeOf(call, commands), whole.weight()),
                 Math.min(bytes, whole.bytes()),
-                heap + HEAP_PER_REQUEST + (long) HEAP_PER_SUB_COMMAND * commands.size(), blocks, false);
+                heap + HEAP_PER_REQUEST + (long) HEAP_PER_SUB_COMMAND * commands.size(),
+                blocks,
+                false);
     }
 
     private List<CommandSpec<?>> commandsOnWire() {

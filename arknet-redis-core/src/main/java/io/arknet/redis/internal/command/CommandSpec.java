@@ -62,11 +62,6 @@ public final class CommandSpec<T extends @Nullable Object> implements Command<T>
         this.decoder = decoder;
     }
 
-    /** Builds the table of traits now, if it has not been built. That takes a cold JVM some 30 ms. */
-    public static void loadTable() {
-        var unused = raw("PING").traits();
-    }
-
     public static <T extends @Nullable Object> CommandSpec<T> of(Command<T> command) {
         if (Objects.requireNonNull(command, "The command is null") instanceof CommandSpec<T> spec) {
             return spec;

@@ -12,15 +12,13 @@ import static io.arknet.redis.internal.command.KeyPositions.at;
 import static io.arknet.redis.internal.command.KeyPositions.counted;
 import static io.arknet.redis.internal.command.KeyPositions.destination;
 import static io.arknet.redis.internal.command.KeyPositions.range;
-import static io.arknet.redis.internal.command.Requirement.argumentLike;
-import static io.arknet.redis.internal.command.Requirement.keyword;
-import static io.arknet.redis.internal.command.Requirement.longerThan;
 
+import io.arknet.redis.internal.command.CommandTraits.Rows;
 import io.arknet.redis.internal.command.Fanout.Merge;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
-import java.util.function.Predicate;
 
 /**
  * What the client knows of each command by its name, up to Redis 8.10 and Valkey 9.1 and for their common modules.
@@ -43,8 +41,6 @@ final class CommandTable {
         addConnectionState();
         addBlocking();
         addFanouts();
-        addCommandReleases();
-        addOptionReleases();
     }
 
     private CommandTable() {}
@@ -111,15 +107,15 @@ final class CommandTable {
 
         mark(Trait.SET_OPTIONS, "SET");
         mark(Trait.FLUSHES_EVERYTHING, "FLUSHALL FLUSHDB SWAPDB TRIMSLOTS CLUSTER|FLUSHSLOT");
-        each("PUBLISH", row -> row.is(Trait.PUBLISHES).affinity(1)); // Only one node keeps a channel's order.
-        each("SPUBLISH", row -> row.is(Trait.PUBLISHES, Trait.SHARD_CHANNEL));
+        each("PUBLISH").is(Trait.PUBLISHES).affinity(1); // Only one node keeps a channel's order.
+        each("SPUBLISH").is(Trait.PUBLISHES, Trait.SHARD_CHANNEL);
     }
 
     private static void addScripts() {
         writes(counted(2), "EVAL EVALSHA FCALL");
         reads(counted(2), "EVAL_RO EVALSHA_RO FCALL_RO");
         mark(Trait.SCRIPT, "EVAL EVALSHA FCALL EVAL_RO EVALSHA_RO FCALL_RO");
-        each("EVALSHA EVALSHA_RO", row -> row.is(Trait.BY_DIGEST, Trait.PRIMARY_ONLY));
+        each("EVALSHA EVALSHA_RO").is(Trait.BY_DIGEST, Trait.PRIMARY_ONLY);
     }
 
     private static void addServerCommands() {
@@ -159,25 +155,24 @@ final class CommandTable {
         // An index is not a key, but its name chooses the node, so that a cursor is read where it was opened.
         each("""
                 FT.AGGREGATE FT.DICTDUMP FT.EXPLAIN FT.EXPLAINCLI FT.HYBRID FT.INFO FT.PROFILE FT.SEARCH FT.SPELLCHECK
-                FT.SYNDUMP FT.TAGVALS""", row -> row.is(Trait.READ_ONLY).affinity(1));
+                FT.SYNDUMP FT.TAGVALS""").is(Trait.READ_ONLY).affinity(1);
         each("""
                 FT.ALIASADD FT.ALIASDEL FT.ALIASUPDATE FT.ALTER FT.CREATE FT.DICTADD FT.DICTDEL FT.DROPINDEX
-                FT.SYNUPDATE""", row -> row.affinity(1));
-        each("FT.CURSOR", row -> row.affinity(2)); // Not read-only: reading a cursor advances it.
+                FT.SYNUPDATE""").affinity(1);
+        each("FT.CURSOR").affinity(2); // Not read-only: reading a cursor advances it.
         mark(Trait.CURSOR, "FT.AGGREGATE FT.CURSOR FT.HYBRID");
     }
 
     private static void addConnectionState() {
         each("""
                 SUBSCRIBE UNSUBSCRIBE PSUBSCRIBE PUNSUBSCRIBE SSUBSCRIBE SUNSUBSCRIBE MONITOR HELLO SYNC PSYNC REPLCONF
-                SCRIPT|DEBUG CLIENT|REPLY""", row -> row.scope(Scope.NOWHERE));
+                SCRIPT|DEBUG CLIENT|REPLY""").scope(Scope.NOWHERE);
         each("""
                 MULTI EXEC DISCARD WATCH UNWATCH SELECT AUTH RESET READONLY READWRITE ASKING
-                CLIENT|TRACKING CLIENT|CACHING CLIENT|SETNAME""", row -> row.scope(Scope.LEASE));
-        each(
-                "QUIT CLIENT|NO-EVICT CLIENT|NO-TOUCH CLIENT|SETINFO CLIENT|CAPA CLIENT|IMPORT-SOURCE",
-                row -> row.scope(Scope.LAST_LEASE));
-        each("WATCH", row -> row.keys(ALL));
+                CLIENT|TRACKING CLIENT|CACHING CLIENT|SETNAME""").scope(Scope.LEASE);
+        each("QUIT CLIENT|NO-EVICT CLIENT|NO-TOUCH CLIENT|SETINFO CLIENT|CAPA CLIENT|IMPORT-SOURCE")
+                .scope(Scope.LAST_LEASE);
+        each("WATCH").keys(ALL);
         mark(Trait.ANY_CONNECTION, "ECHO TIME PUBLISH SPUBLISH MULTI EXEC");
         mark(Trait.LOGS_IN, "AUTH HELLO");
         mark(Trait.SWITCHES_SESSION, "SELECT AUTH RESET");
@@ -188,129 +183,64 @@ final class CommandTable {
     }
 
     private static void addBlocking() {
-        each("BLPOP", row -> row.blocks(seconds(LAST)).pops(command -> PopEnd.LEFT));
-        each("BRPOP", row -> row.blocks(seconds(LAST)).pops(command -> PopEnd.RIGHT));
-        each("BZPOPMIN", row -> row.blocks(seconds(LAST)).pops(command -> PopEnd.MIN));
-        each("BZPOPMAX", row -> row.blocks(seconds(LAST)).pops(command -> PopEnd.MAX));
-        each("BLMPOP BZMPOP", row -> row.blocks(seconds(1)).pops(PopEnd::afterKeys));
-        each("BLMOVE BRPOPLPUSH", row -> row.blocks(seconds(LAST)));
-        each("BLMOVEM", row -> row.blocks(seconds(5)));
-        each("XREAD XREADGROUP", row -> row.blocks(millisAfterBlock(1)));
+        each("BLPOP").blocks(seconds(LAST)).pops(PopEnd.LEFT);
+        each("BRPOP").blocks(seconds(LAST)).pops(PopEnd.RIGHT);
+        each("BZPOPMIN").blocks(seconds(LAST)).pops(PopEnd.MIN);
+        each("BZPOPMAX").blocks(seconds(LAST)).pops(PopEnd.MAX);
+        each("BLMPOP BZMPOP").blocks(seconds(1)).is(Trait.NAMES_POP_END);
+        each("BLMOVE BRPOPLPUSH").blocks(seconds(LAST));
+        each("BLMOVEM").blocks(seconds(5));
+        each("XREAD XREADGROUP").blocks(millisAfterBlock(1));
         mark(Trait.READS_AFTER_IDS, "XREAD");
-        each("TS.READ", row -> row.blocks(millisAfterBlock(3)));
-        each("WAIT WAITAOF", row -> row.blocks(millis(LAST)).is(Trait.AWAITS_DURABILITY));
+        each("TS.READ").blocks(millisAfterBlock(3));
+        each("WAIT WAITAOF").blocks(millis(LAST)).is(Trait.AWAITS_DURABILITY);
     }
 
     private static void addFanouts() {
-        each("MGET", row -> row.split(1, Merge.BY_KEY));
-        each("MSET", row -> row.split(2, Merge.FIRST));
-        each("DEL EXISTS TOUCH UNLINK", row -> row.split(1, Merge.SUM));
-        each("DBSIZE", row -> row.broadcast(PRIMARIES, Merge.SUM));
-        each("KEYS", row -> row.broadcast(PRIMARIES, Merge.UNION));
-        each("RANDOMKEY", row -> row.broadcast(PRIMARIES, Merge.ANY_VALUE));
-        each("SCRIPT|EXISTS", row -> row.broadcast(PRIMARIES, Merge.LEAST));
-        each("SCRIPT|KILL FUNCTION|KILL", row -> row.broadcast(PRIMARIES, Merge.ANY_SUCCESS));
+        each("MGET").split(1, Merge.BY_KEY);
+        each("MSET").split(2, Merge.FIRST);
+        each("DEL EXISTS TOUCH UNLINK").split(1, Merge.SUM);
+        each("DBSIZE").broadcast(PRIMARIES, Merge.SUM);
+        each("KEYS").broadcast(PRIMARIES, Merge.UNION);
+        each("RANDOMKEY").broadcast(PRIMARIES, Merge.ANY_VALUE);
+        each("SCRIPT|EXISTS").broadcast(PRIMARIES, Merge.LEAST);
+        each("SCRIPT|KILL FUNCTION|KILL").broadcast(PRIMARIES, Merge.ANY_SUCCESS);
         each("""
                 FLUSHALL FLUSHDB SAVE BGSAVE BGREWRITEAOF SCRIPT|LOAD SCRIPT|FLUSH
-                FUNCTION|LOAD FUNCTION|DELETE FUNCTION|FLUSH FUNCTION|RESTORE""", row -> row.broadcast(PRIMARIES, Merge.FIRST));
+                FUNCTION|LOAD FUNCTION|DELETE FUNCTION|FLUSH FUNCTION|RESTORE""").broadcast(PRIMARIES, Merge.FIRST);
         each("""
                 CONFIG|SET CONFIG|RESETSTAT CONFIG|REWRITE SLOWLOG|RESET
-                ACL|SETUSER ACL|DELUSER ACL|SAVE ACL|LOAD""", row -> row.broadcast(NODES, Merge.FIRST));
-        each("PUBSUB|CHANNELS PUBSUB|SHARDCHANNELS", row -> row.broadcast(REACHABLE_NODES, Merge.UNION));
-        each("PUBSUB|NUMSUB PUBSUB|SHARDNUMSUB", row -> row.broadcast(REACHABLE_NODES, Merge.SUM_BY_NAME));
-        each("PUBSUB|NUMPAT", row -> row.broadcast(REACHABLE_NODES, Merge.SUM));
-    }
-
-    /** Every Valkey has what Redis 7.2 has. */
-    private static void addCommandReleases() {
-        since("Redis 6.2", """
-                BLMOVE COPY GEOSEARCH GEOSEARCHSTORE GETDEL GETEX HRANDFIELD LMOVE RESET SMISMEMBER XAUTOCLAIM ZDIFF
-                ZDIFFSTORE ZINTER ZMSCORE ZRANDMEMBER ZRANGESTORE ZUNION""");
-        since("Redis 7.0", """
-                BLMPOP BZMPOP EVAL_RO EVALSHA_RO EXPIRETIME FCALL FCALL_RO FUNCTION LCS LMPOP PEXPIRETIME SINTERCARD
-                SORT_RO SPUBLISH SSUBSCRIBE SUNSUBSCRIBE ZINTERCARD ZMPOP""");
-        since("Redis 7.2", "WAITAOF");
-        since(
-                "Redis 7.4 or Valkey 9.0",
-                "HEXPIRE HEXPIREAT HEXPIRETIME HPERSIST HPEXPIRE HPEXPIREAT HPEXPIRETIME HPTTL HTTL");
-        since("Redis 8.0", "VADD VCARD VDIM VEMB VGETATTR VINFO VISMEMBER VLINKS VRANDMEMBER VREM VSETATTR VSIM");
-        since("Redis 8.0 or Valkey 9.0", "HGETEX HSETEX");
-        since("Redis 8.0 or Valkey 9.1", "HGETDEL");
-        since("Redis 8.2", "XACKDEL XDELEX");
-        since("Redis 8.4", "DELEX DIGEST VRANGE");
-        since("Redis 8.4 or Valkey 9.1", "MSETEX");
-        since("Redis 8.6", "XCFGSET");
-        since("Valkey 9.0", "DELIFEQ");
-    }
-
-    /** Oldest first. */
-    private static void addOptionReleases() {
-        since("Redis 6.2", "CLIENT", 1, "INFO");
-        since("Redis 6.2", "FLUSHALL FLUSHDB", 1, "SYNC");
-        since("Redis 6.2", "GEOADD", 2, "NX", "XX", "CH");
-        since("Redis 6.2", "LPOP RPOP", "with a count", longerThan(2));
-        since("Redis 6.2", "SCRIPT", 2, "SYNC", "ASYNC");
-        since("Redis 6.2", "SET", 3, "GET", "EXAT", "PXAT");
-        since("Redis 6.2", "XADD XTRIM", 2, "NOMKSTREAM", "MINID", "LIMIT");
-        since("Redis 6.2", "XGROUP", 1, "CREATECONSUMER");
-        since("Redis 6.2", "XPENDING", 3, "IDLE");
-        since("Redis 6.2", "ZADD", 2, "GT", "LT");
-        since("Redis 7.0", "BITCOUNT BITPOS", 4, "BIT", "BYTE");
-        since("Redis 7.0", "CONFIG", "with several patterns", keyword(1, "GET").and(longerThan(3)));
-        since("Redis 7.0", "CONFIG", "with several settings", keyword(1, "SET").and(longerThan(4)));
-        since("Redis 7.0", "EXPIRE EXPIREAT PEXPIRE PEXPIREAT", 3, "NX", "XX", "GT", "LT");
-        since("Redis 7.0", "INFO", "with several sections", longerThan(2));
-        since("Redis 7.0", "PUBSUB", 1, "SHARDCHANNELS", "SHARDNUMSUB");
-        since("Redis 7.0", "SET", "with both NX and GET", keyword(3, "NX").and(keyword(3, "GET")));
-        since("Redis 7.0", "XADD", "with a generated sequence number", argumentLike("\\d+-\\*"));
-        since("Redis 7.0", "XGROUP", 5, "ENTRIESREAD");
-        since("Redis 7.0", "XSETID", 3, "ENTRIESADDED", "MAXDELETEDID");
-        since("Redis 7.2", "ZRANK ZREVRANK", 3, "WITHSCORE");
-        since("Redis 7.4 or Valkey 8.0", "HSCAN", 3, "NOVALUES");
-        since("Redis 7.4", "XREAD", "from the last entry", argumentLike("\\+"));
-        since("Redis 8.2", "BITOP", 1, "DIFF", "DIFF1", "ANDOR", "ONE");
-        since("Redis 8.2", "VSIM", 4, "WITHATTRIBS");
-        since("Redis 8.2", "XADD XTRIM", 2, "KEEPREF", "DELREF", "ACKED");
-        since("Redis 8.4 or Valkey 8.1", "SET", 3, "IFEQ");
-        since("Redis 8.4", "SET", 3, "IFNE", "IFDEQ", "IFDNE");
-        since("Redis 8.4", "XREADGROUP", 4, "CLAIM");
-        since("Redis 8.6", "XADD", 2, "IDMP", "IDMPAUTO");
-        since("Valkey 8.0", "SCRIPT", 1, "SHOW");
-        since("Valkey 8.0", "ZSCAN", 3, "NOSCORES");
-        since("Valkey 9.0", "GEOSEARCH GEOSEARCHSTORE", 2, "BYPOLYGON");
-    }
-
-    private static void since(String releases, String names) {
-        each(names, row -> row.needs(new Requirement(null, command -> true, releases)));
-    }
-
-    private static void since(String releases, String names, int firstOption, String... keywords) {
-        for (String option : keywords) {
-            since(releases, names, option, keyword(firstOption, option));
-        }
-    }
-
-    private static void since(String releases, String names, String option, Predicate<CommandSpec<?>> isUsedBy) {
-        each(names, row -> row.needs(new Requirement(option, isUsedBy, releases)));
+                ACL|SETUSER ACL|DELUSER ACL|SAVE ACL|LOAD""").broadcast(NODES, Merge.FIRST);
+        each("PUBSUB|CHANNELS PUBSUB|SHARDCHANNELS").broadcast(REACHABLE_NODES, Merge.UNION);
+        each("PUBSUB|NUMSUB PUBSUB|SHARDNUMSUB").broadcast(REACHABLE_NODES, Merge.SUM_BY_NAME);
+        each("PUBSUB|NUMPAT").broadcast(REACHABLE_NODES, Merge.SUM);
     }
 
     private static void reads(KeyPositions keys, String names) {
-        each(names, row -> row.keys(keys).is(Trait.READ_ONLY));
+        each(names).keys(keys).is(Trait.READ_ONLY);
     }
 
     private static void writes(KeyPositions keys, String names) {
-        each(names, row -> row.keys(keys));
+        each(names).keys(keys);
     }
 
     private static void mark(Trait trait, String names) {
-        each(names, row -> row.is(trait));
+        each(names).is(trait);
     }
 
-    private static void each(String names, Consumer<CommandTraits> change) {
-        for (String name : names.split("\\s+", -1)) {
+    /** The rows of these names, which it adds if they are new. */
+    private static Rows each(String names) {
+        List<CommandTraits> rows = new ArrayList<>();
+        for (String name : split(names)) {
             String[] words = name.split("\\|", -1);
             CommandTraits row = ROWS.computeIfAbsent(words[0], CommandTraits::new);
-            change.accept(words.length == 1 ? row : row.subcommand(words[1]));
+            rows.add(words.length == 1 ? row : row.subcommand(words[1]));
         }
+        return new Rows(rows);
+    }
+
+    /** With no regular expression, which would take a cold JVM longer than the rest of the table does. */
+    static String[] split(String names) {
+        return names.replace('\n', ' ').split(" ", -1);
     }
 }

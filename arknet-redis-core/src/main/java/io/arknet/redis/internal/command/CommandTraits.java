@@ -1,13 +1,11 @@
 package io.arknet.redis.internal.command;
 
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One row of the {@link CommandTable}: all that the client knows of a command from its name. */
@@ -16,7 +14,11 @@ final class CommandTraits {
     static final CommandTraits UNKNOWN = new CommandTraits("");
 
     /** For one that a server has described. If that names no key, the first argument may be an index or the like. */
-    static final CommandTraits DESCRIBED = new CommandTraits("").affinity(1);
+    static final CommandTraits DESCRIBED = new CommandTraits("");
+
+    static {
+        DESCRIBED.affinity = 1;
+    }
 
     private final String name;
     private final Set<Trait> flags = EnumSet.noneOf(Trait.class);
@@ -25,9 +27,8 @@ final class CommandTraits {
     private int affinity;
     private Scope scope = Scope.SHARED;
     private BlockTime.@Nullable Timeout timeout;
-    private Function<CommandSpec<?>, @Nullable PopEnd> popEnd = command -> null;
+    private @Nullable PopEnd popEnd;
     private @Nullable Fanout fanout;
-    private final List<Requirement> requirements = new ArrayList<>();
 
     CommandTraits(String name) {
         this.name = name;
@@ -67,7 +68,7 @@ final class CommandTraits {
 
     @Nullable
     PopEnd popEndOf(CommandSpec<?> command) {
-        return popEnd.apply(command);
+        return has(Trait.NAMES_POP_END) ? PopEnd.afterKeys(command) : popEnd;
     }
 
     @Nullable
@@ -75,60 +76,70 @@ final class CommandTraits {
         return fanout;
     }
 
-    List<Requirement> requirements() {
-        return requirements;
-    }
-
-    // The rest fills a row in, and is only for the table's initializer.
-
+    /** Only for the table's initializer. */
     CommandTraits subcommand(String word) {
         subcommands = new HashMap<>(subcommands);
         return subcommands.computeIfAbsent(word, same -> new CommandTraits(name + " " + word));
     }
 
-    CommandTraits is(Trait... traits) {
-        Collections.addAll(flags, traits);
-        return this;
-    }
+    /** Fills several rows in at once. Only for the table's initializer. */
+    record Rows(List<CommandTraits> rows) {
+        Rows is(Trait... traits) {
+            for (CommandTraits row : rows) {
+                Collections.addAll(row.flags, traits);
+            }
+            return this;
+        }
 
-    CommandTraits keys(KeyPositions positions) {
-        keys = positions;
-        return this;
-    }
+        Rows keys(KeyPositions positions) {
+            for (CommandTraits row : rows) {
+                row.keys = positions;
+            }
+            return this;
+        }
 
-    /** The argument at this position is no key, but commands that share it must reach the same cluster node. */
-    CommandTraits affinity(int position) {
-        affinity = position;
-        return this;
-    }
+        /** The argument at this position is no key, but commands that share it must reach the same cluster node. */
+        Rows affinity(int position) {
+            for (CommandTraits row : rows) {
+                row.affinity = position;
+            }
+            return this;
+        }
 
-    CommandTraits needs(Requirement requirement) {
-        requirements.add(requirement);
-        return this;
-    }
+        Rows scope(Scope where) {
+            for (CommandTraits row : rows) {
+                row.scope = where;
+            }
+            return this;
+        }
 
-    CommandTraits scope(Scope where) {
-        scope = where;
-        return this;
-    }
+        Rows blocks(BlockTime.Timeout where) {
+            for (CommandTraits row : rows) {
+                row.timeout = where;
+            }
+            return this;
+        }
 
-    CommandTraits blocks(BlockTime.Timeout where) {
-        timeout = where;
-        return this;
-    }
+        Rows pops(PopEnd end) {
+            for (CommandTraits row : rows) {
+                row.popEnd = end;
+            }
+            return this;
+        }
 
-    CommandTraits pops(Function<CommandSpec<?>, @Nullable PopEnd> end) {
-        popEnd = end;
-        return this;
-    }
+        private Rows fansOut(Fanout how) {
+            for (CommandTraits row : rows) {
+                row.fanout = how;
+            }
+            return this;
+        }
 
-    CommandTraits split(int argumentsPerKey, Fanout.Merge merge) {
-        fanout = new Fanout(Fanout.Target.SLOTS, merge, argumentsPerKey);
-        return this;
-    }
+        Rows split(int argumentsPerKey, Fanout.Merge merge) {
+            return fansOut(new Fanout(Fanout.Target.SLOTS, merge, argumentsPerKey));
+        }
 
-    CommandTraits broadcast(Fanout.Target target, Fanout.Merge merge) {
-        fanout = new Fanout(target, merge, 0);
-        return this;
+        Rows broadcast(Fanout.Target target, Fanout.Merge merge) {
+            return fansOut(new Fanout(target, merge, 0));
+        }
     }
 }

@@ -25,10 +25,15 @@ interface KeyPositions {
 
     /** As in {@code COMMAND INFO}: a negative last position counts from the end. */
     static KeyPositions range(int first, int last, int step) {
-        return command -> {
+        return new Range(first, last, step);
+    }
+
+    record Range(int first, int last, int step) implements KeyPositions {
+        @Override
+        public IntStream in(CommandSpec<?> command) {
             int end = last < 0 ? command.argumentCount() + last : last;
             return IntStream.iterate(first, position -> position <= end, position -> position + step);
-        };
+        }
     }
 
     /** The keys follow their number, which is at this position. */

@@ -2,8 +2,6 @@ package io.arknet.redis.internal.command;
 
 import io.arknet.redis.internal.resp.ReplyReader;
 import java.util.List;
-import java.util.Set;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -87,10 +85,6 @@ public enum ServerError {
     }
 
     private static final List<ServerError> ALL = List.of(values());
-    private static final Set<String> PREFIXES = ALL.stream()
-            .filter(error -> error != OTHER)
-            .map(ServerError::prefix)
-            .collect(Collectors.toUnmodifiableSet());
 
     private final String beginning;
     private final int meanings;
@@ -116,7 +110,7 @@ public enum ServerError {
 
     /** Whether one of these errors begins with the word. */
     public static boolean isPrefix(String word) {
-        return PREFIXES.contains(word);
+        return ALL.stream().anyMatch(error -> error != OTHER && error.prefix().equals(word));
     }
 
     /** Looks at a whole reply without consuming it. Null if it is not an error. */

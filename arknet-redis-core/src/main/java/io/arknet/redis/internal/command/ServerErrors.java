@@ -19,7 +19,7 @@ public final class ServerErrors {
     public static ServerException exception(CommandSpec<?> command, String endpoint, String error) {
         String text = withoutArguments(error);
         String message = command.name() + " on " + endpoint + " failed: " + text;
-        String needed = Requirement.explain(command, ServerError.of(text));
+        String needed = CommandReleases.explain(command, ServerError.of(text));
         if (needed != null) {
             message += " (" + needed + ")";
         }

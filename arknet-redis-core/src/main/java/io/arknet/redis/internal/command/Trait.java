@@ -44,6 +44,8 @@ public enum Trait {
     NOT_QUEUED,
     /** An id follows its keys for each of them, and {@code $} stands for the stream's last id when the command arrives. */
     READS_AFTER_IDS,
+    /** It is a blocking pop whose {@link PopEnd} follows its keys. */
+    NAMES_POP_END,
     /** It takes the options of {@code SET}, which include a comparison with a digest. */
     SET_OPTIONS
 }

@@ -1,7 +1,7 @@
 package io.arknet.redis.internal.connection;
 
-import io.arknet.redis.internal.command.Trait;
 import io.arknet.redis.internal.command.CommandSpec;
+import io.arknet.redis.internal.command.Trait;
 import java.util.function.IntFunction;
 
 /**
@@ -26,7 +26,12 @@ public record Cost(int commands, long bytes, long heap, boolean blocks, boolean 
 
     public static Cost of(CommandSpec<?> command) {
         long bytes = command.encodedSize();
-        return new Cost(1, bytes, HEAP_PER_REQUEST + bytes + overheadOf(command), command.mayBlock(), command.is(Trait.LOGS_IN));
+        return new Cost(
+                1,
+                bytes,
+                HEAP_PER_REQUEST + bytes + overheadOf(command),
+                command.mayBlock(),
+                command.is(Trait.LOGS_IN));
     }
 
     public static Cost of(int count, IntFunction<CommandSpec<?>> commands) {
@@ -39,7 +44,12 @@ public record Cost(int commands, long bytes, long heap, boolean blocks, boolean 
             overhead += overheadOf(command);
             blocks |= command.mayBlock();
         }
-        return new Cost(count, bytes, bytes + overhead, blocks, count == 1 && commands.apply(0).is(Trait.LOGS_IN));
+        return new Cost(
+                count,
+                bytes,
+                bytes + overhead,
+                blocks,
+                count == 1 && commands.apply(0).is(Trait.LOGS_IN));
     }
 
     private static long overheadOf(CommandSpec<?> command) {
@@ -48,7 +58,8 @@ public record Cost(int commands, long bytes, long heap, boolean blocks, boolean 
 
     public Cost plus(CommandSpec<?> command) {
         long more = command.encodedSize();
-        return new Cost(commands + 1, bytes + more, heap + more + overheadOf(command), blocks || command.mayBlock(), false);
+        return new Cost(
+                commands + 1, bytes + more, heap + more + overheadOf(command), blocks || command.mayBlock(), false);
     }
 
     public Cost plusHeap(long more) {

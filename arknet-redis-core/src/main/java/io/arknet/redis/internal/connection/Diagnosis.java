@@ -28,6 +28,10 @@ record Diagnosis(ConnectOptions options, boolean tls) {
     /** The failure for an error reply to a handshake step, or null if the connection is usable in spite of it. */
     @Nullable
     RedisException refused(Step step, Reply.ErrorReply error) {
+        ServerError kind = ServerError.of(error.message());
+        if (step == Step.SETINFO && kind != ServerError.TOO_MANY_CLIENTS && kind != ServerError.DENIED) {
+            return null; // Servers before Redis 7.2 lack it.
+        }
         String text = ServerErrors.withoutArguments(error.message());
         String password = options.password();
         if (password != null && !password.isEmpty() && text.contains(password)) {
@@ -36,7 +40,6 @@ record Diagnosis(ConnectOptions options, boolean tls) {
         }
         Throwable cause = new ServerException(text, false, text, null);
         String said = "the server answered " + step + " with \"" + text + "\"; ";
-        ServerError kind = ServerError.of(error.message());
         if (kind == ServerError.TOO_MANY_CLIENTS) {
             return passing(said + "close other connections or raise its maxclients", cause);
         }
@@ -47,7 +50,7 @@ record Diagnosis(ConnectOptions options, boolean tls) {
             // The login was part of HELLO, so this is a proxy that takes one only from AUTH.
             return definite(Reason.PROTOCOL, said + USE_RESP2, cause);
         }
-        if (kind.means(ServerError.Meaning.BAD_LOGIN) && step != Step.SETINFO) {
+        if (kind.means(ServerError.Meaning.BAD_LOGIN)) {
             return definite(Reason.LOGIN, said + "check username and password", cause);
         }
         RedisException refusal = switch (step) {

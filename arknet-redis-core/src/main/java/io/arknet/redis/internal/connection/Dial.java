@@ -1,5 +1,7 @@
 package io.arknet.redis.internal.connection;
 
+import static java.util.Objects.requireNonNull;
+
 import io.arknet.redis.ErrorCode;
 import io.arknet.redis.Protocol;
 import io.arknet.redis.RedisException;
@@ -9,13 +11,14 @@ import io.arknet.redis.internal.loop.IoThread;
 import io.arknet.redis.internal.loop.SocketOwner;
 import io.netty.channel.Channel;
 import io.netty.handler.ssl.SslHandler;
-import java.util.Objects;
+import java.net.SocketAddress;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** One attempt to connect, under one deadline: the name lookup, each address in turn, TLS and the handshake. */
 @SuppressWarnings("FutureReturnValueIgnored") // A socket's close has no outcome to act on.
-final class Dial implements SocketOwner {
+final class Dial implements SocketOwner, Connection.Listener {
     enum Stage {
         RESOLVING,
         CONNECTING,
@@ -29,7 +32,12 @@ final class Dial implements SocketOwner {
     private final long deadline;
     private final Dialer.Outcome outcome;
     private final Alarm alarm;
+    private SocketDialer.@Nullable Plan plan;
+    /** Which of the plan's addresses is being tried. */
+    private int index;
+
     private @Nullable Channel socket;
+    private @Nullable Connection connection;
     private @Nullable Throwable lastError;
     private @Nullable Failure closed;
     private Handshake.Purpose purpose = Handshake.Purpose.CONNECT;
@@ -48,75 +56,75 @@ final class Dial implements SocketOwner {
     void start() {
         step(() -> {
             alarm.ringBy(deadline);
-            dialer.plan(
-                    deadline,
-                    (plan, thrown) -> step(() -> {
-                        if (plan == null) {
-                            fail(diagnosis.unreachable(Objects.requireNonNull(thrown)));
-                        } else {
-                            connect(plan, 0);
-                        }
-                    }));
+            dialer.plan(deadline, (made, thrown) -> step(() -> onPlanned(made, thrown)));
         });
     }
 
-    private void connect(SocketDialer.Plan plan, int index) {
-        int left = plan.addresses().size() - index;
+    private void onPlanned(SocketDialer.@Nullable Plan made, @Nullable Throwable thrown) {
+        plan = made;
+        if (made == null) {
+            fail(diagnosis.unreachable(requireNonNull(thrown)));
+        } else {
+            connect();
+        }
+    }
+
+    private void connect() {
+        List<SocketAddress> addresses = requireNonNull(plan).addresses();
+        int left = addresses.size() - index;
         // An equal share each, so that one silent address cannot use up the others' time.
         long share = TimeUnit.NANOSECONDS.toMillis(deadline - io.now()) / left;
-
-        Channel attempt = dialer.newSocket(left == 1 ? 0 : (int) Math.max(1, Math.min(share, Integer.MAX_VALUE)));
-        socket = attempt;
-        io.register(attempt);
-        io.connect(attempt, plan.addresses().get(index))
-                .addListener(connected -> step(() -> {
-                    if (connected.isSuccess()) {
-                        greet(attempt, plan, index);
-                        return;
-                    }
-                    attempt.close();
-                    lastError = connected.cause();
-                    if (left == 1) {
-                        fail(diagnosis.unreachable(connected.cause()));
-                    } else {
-                        connect(plan, index + 1);
-                    }
-                }));
+        socket = dialer.newSocket(left == 1 ? 0 : (int) Math.max(1, Math.min(share, Integer.MAX_VALUE)));
+        io.register(socket);
+        io.connect(socket, addresses.get(index)).addListener(result -> step(() -> onConnected(result.cause())));
     }
 
-    private void greet(Channel connected, SocketDialer.Plan plan, int index) {
+    /** @param error null if the socket is connected */
+    private void onConnected(@Nullable Throwable error) {
+        if (error == null) {
+            greet(requireNonNull(plan));
+            return;
+        }
+        requireNonNull(socket).close();
+        lastError = error;
+        if (++index == requireNonNull(plan).addresses().size()) {
+            fail(diagnosis.unreachable(error));
+        } else {
+            connect();
+        }
+    }
+
+    private void greet(SocketDialer.Plan with) {
         closed = null;
-        Connection connection = dialer.open(connected, plan.addresses().get(index), plan.tls());
-        connection.listen(new Connection.Listener() {
-            @Override
-            public void onClosed(Failure failure) {
-                closed = failure;
-            }
-        });
-        dialer.greet(
-                connection,
-                plan.login(),
-                purpose,
-                (server, failure) -> step(() -> {
-                    if (failure != null && mayHaveHungUpOnClient(plan, failure)) {
-                        purpose = Handshake.Purpose.CONNECT_UNNAMED;
-                        connect(plan, index);
-                    } else if (failure != null) {
-                        connection.close(new Failure(ErrorCode.HANDSHAKE_FAILED, "the handshake failed"));
-                        fail(failure);
-                    } else if (closed != null) {
-                        fail(diagnosis.interrupted(closed));
-                    } else {
-                        finish();
-                        outcome.onReady(connection, server);
-                    }
-                }));
+        connection = dialer.open(requireNonNull(socket), with.addresses().get(index), with.tls());
+        connection.listen(this);
+        dialer.greet(connection, with.login(), purpose, (server, failure) -> step(() -> onGreeted(server, failure)));
+    }
+
+    @Override
+    public void onClosed(Failure failure) {
+        closed = failure;
+    }
+
+    private void onGreeted(ServerInfo server, @Nullable RedisException failure) {
+        if (failure != null && mayHaveHungUpOnClient(failure)) {
+            purpose = Handshake.Purpose.CONNECT_UNNAMED;
+            connect();
+        } else if (failure != null) {
+            requireNonNull(connection).close(new Failure(ErrorCode.HANDSHAKE_FAILED, "the handshake failed"));
+            fail(failure);
+        } else if (closed != null) {
+            fail(diagnosis.interrupted(closed));
+        } else {
+            finish();
+            outcome.onReady(requireNonNull(connection), server);
+        }
     }
 
     /** A proxy that has only RESP2 may also close the connection at a command that it does not know. */
-    private boolean mayHaveHungUpOnClient(SocketDialer.Plan plan, RedisException failure) {
+    private boolean mayHaveHungUpOnClient(RedisException failure) {
         return purpose == Handshake.Purpose.CONNECT
-                && plan.login().options().protocol() == Protocol.RESP2
+                && requireNonNull(plan).login().options().protocol() == Protocol.RESP2
                 && closed != null
                 && failure.code() == ErrorCode.CONNECTION_FAILED
                 && !(failure.getCause() instanceof ServerException);

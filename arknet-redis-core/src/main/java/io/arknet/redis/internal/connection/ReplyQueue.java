@@ -144,7 +144,7 @@ final class ReplyQueue {
     }
 
     /** Bytes have been read, or a long write has got further. */
-    void onProgress(long now) { 
+    void onProgress(long now) {
         progressAt = now;
         if (awaitedSince <= now) {
             shortestRoundTrip = Math.min(shortestRoundTrip, now - awaitedSince);
@@ -328,7 +328,11 @@ final class ReplyQueue {
             }
             return;
         }
-        answered = 0; interrupted = false; if (request.equals(lastDraining)) { lastDraining = null; }
+        answered = 0;
+        interrupted = false;
+        if (request.equals(lastDraining)) {
+            lastDraining = null;
+        }
         var unused = pending.poll();
         try {
             if (!resend(request)) {

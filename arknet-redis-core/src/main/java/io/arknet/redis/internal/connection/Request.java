@@ -51,7 +51,8 @@ public abstract class Request<T extends @Nullable Object> extends RequestFuture<
     private final int weight;
     private final long bytes;
     private final int heapBytes;
-    private final boolean blocks; private final boolean alone;
+    private final boolean blocks;
+    private final boolean alone;
 
     private volatile long deadline = Deadlines.NEVER;
     /** How long after any progress the deadline is, or 0 if it never moves. */
@@ -70,7 +71,6 @@ public abstract class Request<T extends @Nullable Object> extends RequestFuture<
     @Nullable
     Request<?> next;
 
-
     // The totals of this request and the older ones in the inbox.
     int inboxCommands;
     long inboxBytes;
@@ -84,7 +84,8 @@ public abstract class Request<T extends @Nullable Object> extends RequestFuture<
         weight = cost.commands();
         bytes = cost.bytes();
         heapBytes = (int) Math.min(cost.heap(), Integer.MAX_VALUE);
-        blocks = cost.blocks(); alone = cost.alone();
+        blocks = cost.blocks();
+        alone = cost.alone();
     }
 
     // What a subclass supplies.
@@ -250,7 +251,9 @@ public abstract class Request<T extends @Nullable Object> extends RequestFuture<
         return true;
     }
 
-    final boolean goesAlone() { return alone; }
+    final boolean goesAlone() {
+        return alone;
+    }
 
     // Its order and its deadline.
 

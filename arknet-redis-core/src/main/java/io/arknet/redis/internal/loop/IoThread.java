@@ -60,7 +60,8 @@ public class IoThread implements Loop {
 
     public IoThread(String role) {
         NettyVersion.require42();
-        String name = "arknet-redis-" + role + "-" + INSTANCES.incrementAndGet();
+        int instance = INSTANCES.incrementAndGet();
+        String name = "arknet-redis-" + role + "-" + instance;
         worker = new Worker(name);
         loop = new NettyLoop(worker, recovery, this::beforePoll);
         stalls = new StallMonitor(worker, this::offload);
@@ -73,6 +74,9 @@ public class IoThread implements Loop {
             helperThreads.add(thread);
             return thread;
         });
+        if (instance == 1) {
+            helpers.execute(Transport::loadChannelClasses); // Beside the caller, who has its own classes to load.
+        }
     }
 
     /** Whether this is any client's or pool's IO thread. */

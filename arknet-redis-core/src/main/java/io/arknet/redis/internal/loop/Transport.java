@@ -1,7 +1,9 @@
 package io.arknet.redis.internal.loop;
 
+import io.netty.buffer.ByteBufAllocator;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelOption;
+import io.netty.channel.DefaultChannelId;
 import io.netty.channel.IoHandlerFactory;
 import io.netty.channel.epoll.Epoll;
 import io.netty.channel.epoll.EpollChannelOption;
@@ -39,6 +41,12 @@ enum Transport {
             case KQUEUE -> KQueueIoHandler.newFactory();
             case NIO -> NioIoHandler.newFactory();
         };
+    }
+
+    /** What the first channel needs, which takes a cold JVM a fifth of the time to its first reply. */
+    static void loadChannelClasses() {
+        DefaultChannelId.newInstance();
+        ByteBufAllocator.DEFAULT.ioBuffer().release();
     }
 
     /** Keep-alive is the only check that reaches past a blocked command. With kqueue it has the system's timing. */

@@ -15,6 +15,7 @@ import io.arknet.redis.internal.loop.Alarm;
 import io.arknet.redis.internal.loop.Loop;
 import io.arknet.redis.internal.node.Node;
 import java.util.BitSet;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -205,7 +206,9 @@ public final class ClusterTopology extends Topology {
 
     private void publish(Stream<Shard> shards) {
         TopologySnapshot last = snapshot();
-        TopologySnapshot next = last.with(shards);
+        TopologySnapshot next = last.with(shards.filter(shard -> !shard.slots().isEmpty())
+                .sorted(Comparator.comparing(shard -> shard.primary().endpoint()))
+                .toList());
 
         last.primaries().forEach(node -> deposedAt.put(node, loop.now()));
         next.primaries().forEach(deposedAt::remove);

@@ -142,7 +142,7 @@ public final class SingleShardTopology extends Topology {
     private void setReplicas(List<Node> replicas) {
         BitSet all = new BitSet();
         all.set(0, HashSlots.COUNT);
-        setSnapshot(snapshot().with(Stream.of(new Shard(primary, replicas, all))));
+        setSnapshot(snapshot().with(List.of(new Shard(primary, replicas, all))));
     }
 
     /** Has the snapshot list the replicas, which a fixed address has none of. Call it before it starts. */

@@ -5,10 +5,10 @@ import io.arknet.redis.internal.node.Node;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
-import java.util.Comparator;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The shards at one moment. Immutable, so any thread may read it; the nodes in it are live. */
@@ -29,8 +29,15 @@ public final class TopologySnapshot {
 
     private TopologySnapshot(List<Shard> shards, short[] shardOfSlot, int favourite) {
         this.shards = List.copyOf(shards);
-        this.primaries = shards.stream().map(Shard::primary).toList();
-        this.listed = shards.stream().flatMap(Shard::nodes).distinct().toList();
+        List<Node> owners = new ArrayList<>();
+        Set<Node> all = new LinkedHashSet<>();
+        for (Shard shard : shards) {
+            owners.add(shard.primary());
+            all.add(shard.primary());
+            all.addAll(shard.replicas());
+        }
+        this.primaries = List.copyOf(owners);
+        this.listed = List.copyOf(all);
         this.shardOfSlot = shardOfSlot;
         this.favourite = favourite;
     }
@@ -40,19 +47,17 @@ public final class TopologySnapshot {
         Arrays.fill(shardOfSlot, NO_SHARD);
         for (short shard = 0; shard < shards.size(); shard++) {
             BitSet slots = shards.get(shard).slots();
-            for (int slot = slots.nextSetBit(0); slot >= 0; slot = slots.nextSetBit(slot + 1)) {
-                shardOfSlot[slot] = shard;
+            for (int first = slots.nextSetBit(0), end; first >= 0; first = slots.nextSetBit(end)) {
+                end = slots.nextClearBit(first);
+                Arrays.fill(shardOfSlot, first, end, shard);
             }
         }
         return shardOfSlot;
     }
 
-    /** The next snapshot, which leaves out any shard without slots. */
-    TopologySnapshot with(Stream<Shard> next) {
-        List<Shard> sorted = next.filter(shard -> !shard.slots().isEmpty())
-                .sorted(Comparator.comparing(shard -> shard.primary().endpoint()))
-                .toList();
-        return new TopologySnapshot(sorted, index(sorted), favourite);
+    /** The next snapshot. */
+    TopologySnapshot with(List<Shard> next) {
+        return new TopologySnapshot(next, index(next), favourite);
     }
 
     /** Cheap, because a resharding calls for it once a slot. The new owner must be a primary already. */
