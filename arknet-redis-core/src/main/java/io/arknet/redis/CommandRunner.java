@@ -16,18 +16,21 @@ import org.jspecify.annotations.Nullable;
  */
 public abstract class CommandRunner {
     private final CommandExecutor executor;
-    private final RedisCommands<String, String> sync;
-    private final RedisAsyncCommands<String, String> async;
+    // Made on first use, since their classes are large. They are immutable, so a race only makes a second.
+    private @Nullable RedisCommands<String, String> sync;
+    private @Nullable RedisAsyncCommands<String, String> async;
 
     CommandRunner(CommandExecutor executor) {
         this.executor = executor;
-        this.sync = new RedisCommands<>(executor, Codecs.UTF8);
-        this.async = new RedisAsyncCommands<>(executor, Codecs.UTF8);
     }
 
     /** Typed commands that wait. */
     public RedisCommands<String, String> sync() {
-        return sync;
+        RedisCommands<String, String> view = sync;
+        if (view == null) {
+            sync = view = new RedisCommands<>(executor, Codecs.UTF8);
+        }
+        return view;
     }
 
     public <V> RedisCommands<String, V> sync(Codec<V> values) {
@@ -40,7 +43,11 @@ public abstract class CommandRunner {
 
     /** Typed commands that return futures. */
     public RedisAsyncCommands<String, String> async() {
-        return async;
+        RedisAsyncCommands<String, String> view = async;
+        if (view == null) {
+            async = view = new RedisAsyncCommands<>(executor, Codecs.UTF8);
+        }
+        return view;
     }
 
     public <V> RedisAsyncCommands<String, V> async(Codec<V> values) {

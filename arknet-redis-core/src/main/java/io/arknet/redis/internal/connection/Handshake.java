@@ -112,7 +112,7 @@ final class Handshake extends Request<ServerInfo> {
         if (options.clientName() != null) {
             hello.addAll(List.of("SETNAME", options.clientName()));
         }
-        add(Step.HELLO, hello.toArray(String[]::new));
+        add(Step.HELLO, hello.toArray(new String[0]));
     }
 
     private void addLoginAndName(Login login) {

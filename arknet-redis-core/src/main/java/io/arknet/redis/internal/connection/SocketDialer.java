@@ -22,12 +22,12 @@ import java.net.SocketAddress;
 import java.net.UnixDomainSocketAddress;
 import java.net.UnknownHostException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.BiConsumer;
-import java.util.stream.Stream;
 import javax.net.ssl.SSLEngine;
 import org.jspecify.annotations.Nullable;
 
@@ -120,11 +120,14 @@ public final class SocketDialer implements Dialer {
 
     private List<SocketAddress> addressesOf(@Nullable InetAddress... hosts) {
         Path socket = target.socket();
-        return socket != null
-                ? List.of(UnixDomainSocketAddress.of(socket))
-                : Stream.of(hosts)
-                        .<SocketAddress>map(host -> new InetSocketAddress(host, target.port()))
-                        .toList();
+        if (socket != null) {
+            return List.of(UnixDomainSocketAddress.of(socket));
+        }
+        List<SocketAddress> addresses = new ArrayList<>();
+        for (InetAddress host : hosts) {
+            addresses.add(new InetSocketAddress(host, target.port()));
+        }
+        return addresses;
     }
 
     private void fetchLogin(BiConsumer<@Nullable Login, @Nullable Throwable> outcome) {

@@ -158,7 +158,9 @@ public final class ReconnectingConnection implements Dialer.Outcome, Recoverable
     @Override
     public void poll() {
         // The send queue no longer tells a silent connection of cancellations.
-        List.copyOf(silent).forEach(line -> line.connection.sweep());
+        for (Line line : List.copyOf(silent)) {
+            line.connection.sweep();
+        }
         // Calls that fail at once should work again as soon as the server is back, so they cut the backoff short.
         if (current == null && !refusedForGood && sendQueue.takeCallRefused()) {
             dial(loop.now());
@@ -210,12 +212,16 @@ public final class ReconnectingConnection implements Dialer.Outcome, Recoverable
         ready.listen(current);
         up = true;
         // A server that was only busy answers the old connection before it greets a new one.
-        if (silent.stream().anyMatch(line -> line.connection.heardAt() < line.foundSilentAt)) {
-            observer.onPeerSeemsDead();
+        for (Line line : silent) {
+            if (line.connection.heardAt() < line.foundSilentAt) {
+                observer.onPeerSeemsDead();
+            }
         }
         observer.onConnected(ready, server);
         // Another connection is being answered, so the silent ones' abandoned replies are not worth their budget.
-        List.copyOf(silent).forEach(line -> line.connection.stopDraining());
+        for (Line line : List.copyOf(silent)) {
+            line.connection.stopDraining();
+        }
         if (demoted != null) {
             demoted.onProgress();
         }

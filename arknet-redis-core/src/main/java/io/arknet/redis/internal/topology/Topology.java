@@ -150,9 +150,13 @@ public abstract sealed class Topology implements Recoverable permits SingleShard
     final void setSnapshot(TopologySnapshot next) {
         TopologySnapshot last = snapshot;
         snapshot = next;
-        last.listed().forEach(node -> namedAt.replace(node, loop.now()));
-        next.primaries().forEach(node -> node.setPrimary(true));
-        last.primaries().forEach(node -> node.setPrimary(next.primaries().contains(node)));
+        for (Node node : next.primaries()) {
+            node.setPrimary(true);
+        }
+        for (Node node : last.listed()) {
+            namedAt.replace(node, loop.now());
+            node.setPrimary(next.primaries().contains(node));
+        }
     }
 
     /** It hears only of what happens from now on. Does nothing the second time. For any thread. */
