@@ -20,6 +20,7 @@ import io.arknet.redis.testkit.RedisServer;
 import io.arknet.redis.testkit.SentinelGroup;
 import io.arknet.redis.testkit.TestCertificates;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.stream.IntStream;
@@ -233,6 +234,28 @@ class DirectSocketsTest extends FaultScenario {
         later.join();
         assertThat(redis.get("k")).isEqualTo("later");
         direct.repeatUntilCarried(() -> redis.exists("k"));
+    }
+
+    @Test
+    void aLaterWriteDoesNotPassAnAbandonedOneThatABusyServerReadsInSeveralTurns() {
+        RedisClient neighbour = connect(patient());
+        warmUp(connect(patient()));
+        String[] elements = Collections.nCopies(900, "x".repeat(100)).toArray(String[]::new);
+        server().freeze();
+        mayHaveRun(TIMEOUT, () -> redis.withTimeout(ofMillis(300)).rpush("list", elements));
+
+        RedisFuture<Long> later = client.async().rpush("list", "later");
+        // Each script fills one of the server's reads, and so slows one turn of its event loop.
+        Script<Long> slow = Script.of("for i = 1, 3e6 do end return 1", Reply::asLong);
+        List<RedisFuture<Long>> load = IntStream.range(0, 20)
+                .mapToObj(i -> neighbour.async().eval(slow, List.of("x".repeat(16_000))))
+                .toList();
+        await().until(load.get(0)::mayHaveRun);
+        server().thaw();
+
+        later.join();
+        load.forEach(RedisFuture::join);
+        assertThat(redis.lindex("list", -1)).isEqualTo("later");
     }
 
     @Test

@@ -22,7 +22,7 @@ import java.util.stream.Stream;
  *
  * <p>A write that its caller has abandoned may still be in the server's input, where later calls on other sockets could
  * pass it. So they wait for a {@code PING} on the shared connection: the server reads every socket that has input before
- * it sends that reply.
+ * it sends that reply. It reads only so much of each, so a large write takes several, one after another.
  *
  * <p>{@link #run} and {@link #budget} are for any thread, and the rest for the IO thread.
  */
@@ -34,6 +34,9 @@ public final class DirectSockets implements Recoverable {
 
     /** About what the kernels' buffers hold, so that the write ends although the caller is not reading yet. */
     private static final int LARGEST_REQUEST = 128 * 1024;
+
+    /** What a server reads from one socket in a turn of its event loop, at least. */
+    private static final int READ_PER_TURN = 16 * 1024;
 
     private static final long LONGEST_IDLE = TimeUnit.SECONDS.toNanos(5);
     /** A call that has heard nothing for so long puts the server in doubt, which the shared connection resolves. */
@@ -53,6 +56,8 @@ public final class DirectSockets implements Recoverable {
     private volatile long polledAt;
     /** A write has been abandoned since the last such {@code PING} was sent. */
     private volatile boolean pingDue;
+    /** An abandoned write was more than one turn's read. Never cleared, since that would race with the next caller. */
+    private volatile boolean largeWriteAbandoned;
 
     /** Callers race for it, since a lost count only delays a socket. */
     private int misses;
@@ -62,6 +67,7 @@ public final class DirectSockets implements Recoverable {
     private boolean held;
     private boolean late;
     private boolean pinging;
+    private int pingsLeft;
     private boolean awaited;
 
     DirectSockets(Loop loop, SocketConnection shared, BooleanSupplier sharedIsIdle, DirectDialer dialer) {
@@ -96,6 +102,7 @@ public final class DirectSockets implements Recoverable {
         if (request.deadline() - now < DeadlineKeeper.LEAST_NOTICE || now - polledAt > LONGEST_UNPOLLED) {
             return false;
         }
+        boolean large = request.bytes() > READ_PER_TURN;
         for (DirectSocket socket : sockets) {
             if (request.deadline() < socket.usableUntil && socket.take(request)) {
                 try {
@@ -103,6 +110,9 @@ public final class DirectSockets implements Recoverable {
                     if (usable && sharedIsIdle.getAsBoolean() && !socket.hasSeenReplica()) {
                         boolean completed = socket.run(request, now);
                         if (request.isAbandoned() && request.isWritten() && request.mayWrite()) {
+                            if (large) {
+                                largeWriteAbandoned = true;
+                            }
                             pingDue = true;
                         }
                         return completed;
@@ -111,6 +121,9 @@ public final class DirectSockets implements Recoverable {
                     return false;
                 } catch (Throwable exhausted) {
                     socket.abandonedBy = request;
+                    if (large) {
+                        largeWriteAbandoned = true;
+                    }
                     pingDue = true;
                     throw exhausted;
                 }
@@ -141,10 +154,14 @@ public final class DirectSockets implements Recoverable {
 
     /** Whether the shared connection must write nothing yet, because an abandoned write could still run after it. */
     boolean holdsRequests() {
-        if (pingDue && !pinging) {
+        if (!pinging && (pingDue || pingsLeft > 0)) {
             pinging = true;
             updateUsable();
-            pingDue = false;
+            if (pingDue) {
+                pingDue = false;
+                pingsLeft = largeWriteAbandoned ? LARGEST_REQUEST / READ_PER_TURN : 1;
+            }
+            pingsLeft--;
             InternalRequest ping = new InternalRequest("PING");
             ping.beforeCompletion((pong, lost) -> {
                 pinging = false;
@@ -169,7 +186,7 @@ public final class DirectSockets implements Recoverable {
     }
 
     private void updateUsable() {
-        usable = !retired && !held && !late && !pinging;
+        usable = !retired && !held && !late && !pinging && pingsLeft == 0;
     }
 
     /** Ends the writes under way as unknown, because the server's word for them could be false by now. */
