@@ -19,20 +19,29 @@ final class CommandReleases {
      */
     private record Requirement(@Nullable String option, Predicate<CommandSpec<?>> isUsedBy, String releases) {}
 
-    private static final Map<String, List<Requirement>> BY_NAME = new HashMap<>();
+    /** Not made by the class's initializer, which could never run again if it ran out of heap or stack. */
+    private static volatile @Nullable CommandReleases table;
 
-    static {
+    private final Map<String, List<Requirement>> byName = new HashMap<>();
+
+    private CommandReleases() {
         addCommandReleases();
         addOptionReleases();
     }
 
-    private CommandReleases() {}
+    private static List<Requirement> requirementsOf(String name) {
+        CommandReleases releases = table;
+        if (releases == null) {
+            table = releases = new CommandReleases();
+        }
+        return releases.byName.getOrDefault(name, List.of());
+    }
 
     /** What the command needs, if this error is how a server that lacks it would answer; otherwise null. */
     static @Nullable String explain(CommandSpec<?> command, ServerError error) {
         boolean unknownCommand = error == ServerError.UNKNOWN_COMMAND;
         String explanation = null;
-        for (Requirement needed : BY_NAME.getOrDefault(command.name(), List.of())) {
+        for (Requirement needed : requirementsOf(command.name())) {
             boolean fits = needed.option == null ? unknownCommand : error.means(ServerError.Meaning.BAD_SYNTAX);
             if (fits && needed.isUsedBy.test(command)) {
                 // The table lists the oldest first, so the last is the one to meet.
@@ -44,7 +53,7 @@ final class CommandReleases {
     }
 
     /** Every Valkey has what Redis 7.2 has. */
-    private static void addCommandReleases() {
+    private void addCommandReleases() {
         since("Redis 6.2", """
                 BLMOVE COPY GEOSEARCH GEOSEARCHSTORE GETDEL GETEX HRANDFIELD LMOVE RESET SMISMEMBER XAUTOCLAIM ZDIFF
                 ZDIFFSTORE ZINTER ZMSCORE ZRANDMEMBER ZRANGESTORE ZUNION""");
@@ -66,7 +75,7 @@ final class CommandReleases {
     }
 
     /** Oldest first. */
-    private static void addOptionReleases() {
+    private void addOptionReleases() {
         since("Redis 6.2", "CLIENT", 1, "INFO");
         since("Redis 6.2", "FLUSHALL FLUSHDB", 1, "SYNC");
         since("Redis 6.2", "GEOADD", 2, "NX", "XX", "CH");
@@ -102,20 +111,19 @@ final class CommandReleases {
         since("Valkey 9.0", "GEOSEARCH GEOSEARCHSTORE", 2, "BYPOLYGON");
     }
 
-    private static void since(String releases, String names) {
+    private void since(String releases, String names) {
         since(releases, names, null, command -> true);
     }
 
-    private static void since(String releases, String names, int firstOption, String... keywords) {
+    private void since(String releases, String names, int firstOption, String... keywords) {
         for (String option : keywords) {
             since(releases, names, option, keyword(firstOption, option));
         }
     }
 
-    private static void since(
-            String releases, String names, @Nullable String option, Predicate<CommandSpec<?>> isUsedBy) {
+    private void since(String releases, String names, @Nullable String option, Predicate<CommandSpec<?>> isUsedBy) {
         for (String name : CommandTable.split(names)) {
-            BY_NAME.computeIfAbsent(name, same -> new ArrayList<>()).add(new Requirement(option, isUsedBy, releases));
+            byName.computeIfAbsent(name, same -> new ArrayList<>()).add(new Requirement(option, isUsedBy, releases));
         }
     }
 
