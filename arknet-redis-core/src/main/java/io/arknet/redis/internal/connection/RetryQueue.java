@@ -72,11 +72,13 @@ public final class RetryQueue<T> {
                 .toList();
     }
 
-    /** It can be repeated if it throws. */
+    /** It can be repeated if it throws, and also undoes an {@link #add} that threw. */
     public void remove(T command) {
         for (Object key : waiting.getOrDefault(command, List.of())) {
-            byKey.computeIfPresent(
-                    key, (same, commands) -> commands.remove(command) && commands.isEmpty() ? null : commands);
+            byKey.computeIfPresent(key, (same, commands) -> {
+                commands.remove(command);
+                return commands.isEmpty() ? null : commands;
+            });
         }
         waiting.remove(command);
     }
