@@ -329,6 +329,9 @@ public final class SendQueue implements RequestSink, Recoverable {
 
     /** Takes a request that the server did not run, to be written again by a {@link #pump} after the pause. */
     void takeBack(Request<?> request, long pause) {
+        if (retries.isEmpty()) {
+            retries.endPause(); // The requests that it was for have ended without going again.
+        }
         retries.add(request, request.hasNothingBehindIt() ? List.of() : ALL_KEYS);
         retries.pause(loop.now(), pause);
         noteQueued(request);

@@ -73,6 +73,22 @@ class RetriesOnAConnectionTest extends HandDriven {
         assertThat(written).containsExactly(refused);
     }
 
+    @Test
+    void aRefusalStartsItsOwnPauseAfterAnEarlierRefusedCallHasEnded() {
+        var overtaken = submit("A");
+        var passing = send("B");
+        refuse();
+        answer(1);
+        pause();
+
+        var refused = send("C");
+        refuse();
+
+        assertThat(written).containsExactly(overtaken, passing, refused);
+        pause();
+        assertThat(written).containsExactly(overtaken, passing, refused, refused);
+    }
+
     private void refuse() {
         replies.onReply(Replies.reader("-LOADING the data set\r\n"));
         sendQueue.pump();
