@@ -21,8 +21,8 @@ import java.util.stream.Stream;
  * connection's address, and end when it does.
  *
  * <p>A write that its caller has abandoned may still be in the server's input, where later calls on other sockets could
- * pass it. So they wait for a {@code PING} on the shared connection: the server reads every socket that has input before
- * it sends that reply. It reads only so much of each, so a large write takes several, one after another.
+ * pass it. So they wait for some {@code PING}s on the shared connection, one after another: before each reply, the
+ * server reads from every socket that has input.
  *
  * <p>{@link #run} and {@link #budget} are for any thread, and the rest for the IO thread.
  */
@@ -35,8 +35,8 @@ public final class DirectSockets implements Recoverable {
     /** About what the kernels' buffers hold, so that the write ends although the caller is not reading yet. */
     private static final int LARGEST_REQUEST = 128 * 1024;
 
-    /** What a server reads from one socket in a turn of its event loop, at least. */
-    private static final int READ_PER_TURN = 16 * 1024;
+    /** A server reads 16 KiB of a socket in one turn of its event loop, and answers one {@code PING}. */
+    private static final int PINGS_TO_READ_A_REQUEST = LARGEST_REQUEST / (16 * 1024);
 
     private static final long LONGEST_IDLE = TimeUnit.SECONDS.toNanos(5);
     /** A call that has heard nothing for so long puts the server in doubt, which the shared connection resolves. */
@@ -54,10 +54,8 @@ public final class DirectSockets implements Recoverable {
     private volatile DirectSocket[] sockets = {};
     private volatile boolean usable = true;
     private volatile long polledAt;
-    /** A write has been abandoned since the last such {@code PING} was sent. */
+    /** A write has been abandoned since the last series of {@code PING}s began. */
     private volatile boolean pingDue;
-    /** An abandoned write was more than one turn's read. Never cleared, since that would race with the next caller. */
-    private volatile boolean largeWriteAbandoned;
 
     /** Callers race for it, since a lost count only delays a socket. */
     private int misses;
@@ -102,7 +100,7 @@ public final class DirectSockets implements Recoverable {
         if (request.deadline() - now < DeadlineKeeper.LEAST_NOTICE || now - polledAt > LONGEST_UNPOLLED) {
             return false;
         }
-        boolean large = request.bytes() > READ_PER_TURN;
+
         for (DirectSocket socket : sockets) {
             if (request.deadline() < socket.usableUntil && socket.take(request)) {
                 try {
@@ -110,9 +108,7 @@ public final class DirectSockets implements Recoverable {
                     if (usable && sharedIsIdle.getAsBoolean() && !socket.hasSeenReplica()) {
                         boolean completed = socket.run(request, now);
                         if (request.isAbandoned() && request.isWritten() && request.mayWrite()) {
-                            if (large) {
-                                largeWriteAbandoned = true;
-                            }
+
                             pingDue = true;
                         }
                         return completed;
@@ -121,9 +117,7 @@ public final class DirectSockets implements Recoverable {
                     return false;
                 } catch (Throwable exhausted) {
                     socket.abandonedBy = request;
-                    if (large) {
-                        largeWriteAbandoned = true;
-                    }
+
                     pingDue = true;
                     throw exhausted;
                 }
@@ -159,7 +153,7 @@ public final class DirectSockets implements Recoverable {
             updateUsable();
             if (pingDue) {
                 pingDue = false;
-                pingsLeft = largeWriteAbandoned ? LARGEST_REQUEST / READ_PER_TURN : 1;
+                pingsLeft = PINGS_TO_READ_A_REQUEST;
             }
             pingsLeft--;
             InternalRequest ping = new InternalRequest("PING");

@@ -60,9 +60,10 @@ final class ReplyQueue {
     private int answered;
 
     private long progressAt;
-    /** The newest abandoned request that has no live call ahead of it, and since when there has been one. */
+    /** The newest abandoned request that has no live call ahead of it. */
     private @Nullable Request<?> lastDraining;
 
+    /** When {@link #lastDraining} last ceased to be null. */
     private long drainingSince;
     /** When it last ceased to be empty, until there is progress. */
     private long awaitedSince = Deadlines.NEVER;

@@ -28,7 +28,7 @@ public abstract class Request<T extends @Nullable Object> extends RequestFuture<
         /** Later ones may be under way, and must not pass it. */
         ASYNC,
         /** None is behind it, since its thread is waiting. */
-        LAST,
+        BLOCKING_CALLER,
         /** A part of a call that has been accepted, submitted on the IO thread. Only termination may refuse it. */
         PART,
         /** It may pass earlier ones, so that a refused one can still be tried again behind it. */
@@ -144,7 +144,7 @@ public abstract class Request<T extends @Nullable Object> extends RequestFuture<
         if (waiter != null) {
             awaited = true;
             origin = waiter;
-            order = Order.LAST;
+            order = Order.BLOCKING_CALLER;
         }
     }
 
@@ -154,7 +154,7 @@ public abstract class Request<T extends @Nullable Object> extends RequestFuture<
         renewal = call.renewal;
         origin = call.origin;
         sequence = call.sequence;
-        order = call.hasNothingBehindIt() ? Order.LAST : Order.ASYNC;
+        order = call.hasNothingBehindIt() ? Order.BLOCKING_CALLER : Order.ASYNC;
     }
 
     public final void setOrder(Order other) {
@@ -276,7 +276,7 @@ public abstract class Request<T extends @Nullable Object> extends RequestFuture<
      * takes no queue space, since the number of threads bounds them.
      */
     public final boolean hasNothingBehindIt() {
-        return order == Order.LAST || order == Order.PART;
+        return order == Order.BLOCKING_CALLER || order == Order.PART;
     }
 
     /**

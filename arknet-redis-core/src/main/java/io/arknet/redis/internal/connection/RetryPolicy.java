@@ -27,9 +27,11 @@ public final class RetryPolicy {
 
     /** The nanoseconds to wait before the next attempt, or {@link #GIVE_UP}. */
     public static long pauseAfter(ServerError refusal, int earlierRefusals, long timeLeft) {
-        boolean cured = refusal == ServerError.NOSCRIPT
-                || (refusal.means(Meaning.NAMES_NODE) && earlierRefusals < REDIRECTS_WITHOUT_PAUSE);
-        long pause = cured ? 0 : pauseAfter(earlierRefusals);
+        if (refusal == ServerError.NOSCRIPT) {
+            return 0; // The next attempt carries the source.
+        }
+        boolean goesElsewhere = refusal.means(Meaning.NAMES_NODE) && earlierRefusals < REDIRECTS_WITHOUT_PAUSE;
+        long pause = goesElsewhere ? 0 : pauseAfter(earlierRefusals);
         // An attempt that the deadline cut short would turn a certain "did not run" into "may have run".
         return timeLeft > 2 * pause ? pause : GIVE_UP;
     }

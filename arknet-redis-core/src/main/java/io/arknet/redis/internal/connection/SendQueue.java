@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.arknet.redis.ClientOptions;
 import io.arknet.redis.ErrorCode;
+import io.arknet.redis.internal.command.ServerError;
 import io.arknet.redis.internal.connection.Budget.Charge;
 import io.arknet.redis.internal.loop.Alarm;
 import io.arknet.redis.internal.loop.Deadlines;
@@ -35,8 +36,8 @@ public final class SendQueue implements RequestSink, Recoverable {
     private static final long SWEEP_PAUSE_PER_REQUEST = 500;
 
     private static final int LONG_BACKLOG = 2000;
-    /** An async call keeps its place among all the calls on its connection, so a refused one holds up every other. */
-    private static final List<String> ALL_KEYS = List.of("*");
+    /** The one key of all refused async calls, since each keeps its place among all the calls on its connection. */
+    private static final List<String> CONNECTION_ORDER = List.of("connection");
 
     private final Loop loop;
     private final ClientOptions options;
@@ -244,7 +245,7 @@ public final class SendQueue implements RequestSink, Recoverable {
     /** A request has run, or may have, so async ones that were refused before it cannot be tried again. */
     public void noteOvertaken() {
         if (ordered && retries.hasKeys()) {
-            for (Request<?> refused : retries.overtakenOn(ALL_KEYS)) {
+            for (Request<?> refused : retries.overtakenOn(CONNECTION_ORDER)) {
                 refused.releaseBudget();
                 refused.finish();
                 retries.remove(refused);
@@ -311,7 +312,7 @@ public final class SendQueue implements RequestSink, Recoverable {
     @Override
     public void recover() {
         if (termination == null) {
-            noteOvertaken(); // The error may have come just before word of that.
+            noteOvertaken(); // The error may have cut a reply short of reporting that its request ran.
             sweepNow();
         } else {
             terminate(termination);
@@ -332,7 +333,7 @@ public final class SendQueue implements RequestSink, Recoverable {
         if (retries.isEmpty()) {
             retries.endPause(); // The requests that it was for have ended without going again.
         }
-        retries.add(request, request.hasNothingBehindIt() ? List.of() : ALL_KEYS);
+        retries.add(request, request.hasNothingBehindIt() ? List.of() : CONNECTION_ORDER);
         retries.pause(loop.now(), pause);
         noteQueued(request);
     }
@@ -356,7 +357,7 @@ public final class SendQueue implements RequestSink, Recoverable {
                     + "move such callbacks to another thread, or set a completionExecutor";
         } else if (request.isWritten()) {
             return Failure.UNANSWERED;
-        } else if (request.refusal() != null) {
+        } else if (request.refusal() != null && request.refusal() != ServerError.NOSCRIPT) {
             reason = "the server kept refusing it with " + request.refusal() + "; check that this is a ready primary";
         } else if (unreachable != null) {
             reason = "no connection could be made in time; check that the server is up and reachable";
@@ -516,7 +517,7 @@ public final class SendQueue implements RequestSink, Recoverable {
         holdThread(request.origin(), request.sequence, List.of(request));
         backlog.remove();
         request.releaseBudget();
-        request.claim();
+        request.claim(); // It then submits its first part.
     }
 
     /** A blocking request gets another connection, on which it must not overtake its thread's earlier calls. */
