@@ -28,7 +28,7 @@ public abstract class Request<T extends @Nullable Object> extends RequestFuture<
         /** Later ones may be under way, and must not pass it. */
         ASYNC,
         /** None is behind it, since its thread is waiting. */
-        BLOCKING_CALLER,
+        SYNC,
         /** A part of a call that has been accepted, submitted on the IO thread. Only termination may refuse it. */
         PART,
         /** It may pass earlier ones, so that a refused one can still be tried again behind it. */
@@ -144,7 +144,7 @@ public abstract class Request<T extends @Nullable Object> extends RequestFuture<
         if (waiter != null) {
             awaited = true;
             origin = waiter;
-            order = Order.BLOCKING_CALLER;
+            order = Order.SYNC;
         }
     }
 
@@ -154,7 +154,7 @@ public abstract class Request<T extends @Nullable Object> extends RequestFuture<
         renewal = call.renewal;
         origin = call.origin;
         sequence = call.sequence;
-        order = call.hasNothingBehindIt() ? Order.BLOCKING_CALLER : Order.ASYNC;
+        order = call.hasNothingBehindIt() ? Order.SYNC : Order.ASYNC;
     }
 
     public final void setOrder(Order other) {
@@ -276,7 +276,7 @@ public abstract class Request<T extends @Nullable Object> extends RequestFuture<
      * takes no queue space, since the number of threads bounds them.
      */
     public final boolean hasNothingBehindIt() {
-        return order == Order.BLOCKING_CALLER || order == Order.PART;
+        return order == Order.SYNC || order == Order.PART;
     }
 
     /**
