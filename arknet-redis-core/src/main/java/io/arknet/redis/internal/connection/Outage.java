@@ -5,8 +5,8 @@ import io.arknet.redis.internal.loop.Loop;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/** Why a send queue has no connection, and whether that has lasted so long that new calls should not wait for one. */
-final class Outage {
+/** Why there is no connection, and whether that has lasted so long that new calls should not wait for one. */
+public final class Outage {
     private final Loop loop;
     private final Duration commandTimeout;
     private long since = Deadlines.NEVER;
@@ -14,23 +14,23 @@ final class Outage {
     private volatile long failFastAt = Deadlines.NEVER;
     private volatile boolean callRefused;
 
-    Outage(Loop loop, Duration commandTimeout) {
+    public Outage(Loop loop, Duration commandTimeout) {
         this.loop = loop;
         this.commandTimeout = commandTimeout;
     }
 
-    void begin(@Nullable Throwable why, long time) {
+    public void begin(@Nullable Throwable why, long time) {
         since = Math.min(since, time);
         cause = why;
     }
 
     /** Only a failed dial shows that the server is unreachable. */
-    void noteDialFailure(Throwable why) {
+    public void noteDialFailure(Throwable why) {
         begin(why, loop.now());
         failFastAt = Deadlines.after(since, commandTimeout);
     }
 
-    void end() {
+    public void end() {
         since = failFastAt = Deadlines.NEVER;
         cause = null;
     }
@@ -47,8 +47,7 @@ final class Outage {
         return request.blocks() ? null : refusal();
     }
 
-    @Nullable
-    Failure refusal() {
+    public @Nullable Failure refusal() {
         long from = failFastAt;
         if (from == Deadlines.NEVER || loop.now() < from) {
             return null;

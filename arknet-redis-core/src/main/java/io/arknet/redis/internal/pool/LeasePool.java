@@ -7,6 +7,7 @@ import io.arknet.redis.ResetPolicy;
 import io.arknet.redis.internal.connection.Connection;
 import io.arknet.redis.internal.connection.Dialer;
 import io.arknet.redis.internal.connection.Failure;
+import io.arknet.redis.internal.connection.Outage;
 import io.arknet.redis.internal.connection.ServerInfo;
 import io.arknet.redis.internal.loop.Deadlines;
 import io.arknet.redis.internal.loop.Log;
@@ -27,13 +28,13 @@ final class LeasePool extends NodePool<LeaseConnection> {
     final ConnectionPool owner;
     final Node node;
     private final PoolSetup setup;
+    private final Outage outage;
     /** Not an {@code ArrayDeque}, which forgets what it holds if it cannot grow. */
     private final List<Acquisition<?>> waiters = new ArrayList<>();
 
     private long dialledAt;
     private long failingSince = Deadlines.NEVER;
-    private long failFastAt = Deadlines.NEVER;
-    private @Nullable RedisException lastDialFailure;
+
     private boolean retired;
     private volatile boolean lacksReset;
 
@@ -42,6 +43,7 @@ final class LeasePool extends NodePool<LeaseConnection> {
         this.owner = owner;
         this.setup = setup;
         this.node = node;
+        this.outage = new Outage(loop, setup.client().commandTimeout());
     }
 
     /** For any thread. */
@@ -87,13 +89,12 @@ final class LeasePool extends NodePool<LeaseConnection> {
     /** Queues a new waiter, unless the server has been unreachable for long. */
     void admit(Acquisition<?> waiter) {
         // On a single server, one waiter at a time finds out whether it is back.
-        boolean failsFast = opening() > 0 && connections.isEmpty() && loop.now() >= failFastAt;
-        Failure outage =
-                owner.isClustered() ? node.longOutage() : failsFast ? Failure.unreachable(lastDialFailure) : null;
-        if (outage == null) {
+        boolean anotherIsDialling = opening() > 0 && connections.isEmpty();
+        Failure refusal = owner.isClustered() ? node.longOutage() : anotherIsDialling ? outage.refusal() : null;
+        if (refusal == null) {
             queue(waiter);
         } else {
-            waiter.fail(setup.exception(outage));
+            waiter.fail(setup.exception(refusal));
         }
     }
 
@@ -136,7 +137,8 @@ final class LeasePool extends NodePool<LeaseConnection> {
 
     @Override
     protected LeaseConnection adopt(Connection connection, ServerInfo server) {
-        failFastAt = failingSince = Deadlines.NEVER;
+        failingSince = Deadlines.NEVER;
+        outage.end();
         return new LeaseConnection(this, setup, dialer, connection);
     }
 
@@ -170,11 +172,12 @@ final class LeasePool extends NodePool<LeaseConnection> {
 
     @Override
     protected void onDialFailed(RedisException failure) {
-        lastDialFailure = failure;
-        // Other failures come at once anyway.
-        failFastAt = failure.code() == ErrorCode.TIMEOUT
-                ? Math.min(failFastAt, Deadlines.after(dialledAt, setup.client().commandTimeout()))
-                : Deadlines.NEVER;
+        if (failure.code() == ErrorCode.TIMEOUT) {
+            outage.begin(failure, dialledAt);
+            outage.noteDialFailure(failure);
+        } else {
+            outage.end(); // Other failures come at once anyway.
+        }
         failingSince = Math.min(failingSince, loop.now());
         if (!needsMoreThan(opening())) {
             return;
