@@ -138,7 +138,7 @@ public abstract class Request<T extends @Nullable Object> extends RequestFuture<
 
     // Before submission.
 
-    /** @param waiter the thread that will {@link #await} it */
+    /** Called once. A waiter is the thread that will {@link #await} it. */
     public final void prepare(long deadline, @Nullable Thread waiter) {
         this.deadline = deadline;
         if (waiter != null) {
