@@ -14,7 +14,7 @@ final class ArknetRedisHints implements RuntimeHintsRegistrar {
     private static final String CAFFEINE = "com.github.benmanes.caffeine.cache.";
 
     /** The core's classes that have a field updater or a {@code VarHandle}. */
-    private static final List<String> WITH_ATOMIC_FIELDS = List.of("io.arknet.redis.internal.connection.Request");
+    private static final List<String> WITH_ATOMIC_FIELDS = List.of("io.arknet.redis.internal.connection.RequestFuture");
 
     /**
      * The cache and the entry that Caffeine loads by name for a weight limit with an age limit, and their buffers. All
