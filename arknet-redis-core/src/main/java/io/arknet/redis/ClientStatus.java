@@ -23,7 +23,10 @@ public interface ClientStatus {
     @Nullable
     String serverVersion();
 
-    /** Commands admitted and not yet answered, abandoned and blocking ones included. */
+    /**
+     * Commands admitted and not yet answered, abandoned and blocking ones included. It is read without stopping the IO
+     * thread, so it can miss a call in the instant that that thread takes it over.
+     */
     int pendingCommands();
 
     /** The encoded size of the pending commands. */

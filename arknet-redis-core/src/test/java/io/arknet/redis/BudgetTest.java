@@ -61,7 +61,7 @@ class BudgetTest extends ClientScenario {
     void aBlockingCallWaitsForRoom() throws Exception {
         RedisClient client = connect(options().maxPendingCommands(1));
         server().freeze();
-        var holder = client.async().incr("n");
+        var holder = written(client.async().incr("n"));
         var waiting = blocked(() -> client.sync().incr("n"));
         assertThat(client.status().pendingCommands()).isOne();
 

@@ -41,12 +41,11 @@ class ReactiveTest extends FeatureTest {
         server.stop();
         await().until(() -> !client.status().connected());
         Disposable increment = client.reactive().incr("n").subscribe();
-        int pending = client.status().pendingCommands();
+        await().until(() -> client.status().pendingCommands() == 1);
 
         increment.dispose();
         server.start();
 
-        assertThat(pending).isEqualTo(1);
         assertThat(redis.withTimeout(LONG).get("n")).isNull();
     }
 
