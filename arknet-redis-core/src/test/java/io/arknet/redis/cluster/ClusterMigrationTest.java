@@ -47,10 +47,14 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Slots that move while they are used. */
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class ClusterMigrationTest {
     private static final Script<Long> INCREMENT_BOTH =
             Script.of("redis.call('INCR', KEYS[2]) return redis.call('INCR', KEYS[1])", Reply::asLong);
@@ -121,6 +125,8 @@ class ClusterMigrationTest {
         return clients.track(RedisPool.create(target, ClientOptions.defaults(), PoolOptions.defaults()));
     }
 
+    /** Last, because Redis 7.0 can leave one of these slots with no owner if another test then moves it back. */
+    @Order(Integer.MAX_VALUE)
     @Test
     void aThousandSlotsMoveUnderLoadWithNoFailureAndEveryIncrementInItsTurn() {
         List<String> tags = IntStream.range(0, 20_000)

@@ -156,6 +156,9 @@ public final class RedisCluster extends ServerGroup {
     /**
      * Moves slots and their keys to a primary, by the steps of {@code redis-cli} and up to eight at a time, and waits
      * until the nodes know. Clients may use them meanwhile. Slots that are already there stay.
+     *
+     * <p>Do not move one of several slots straight back. Redis 7.0 can then believe older gossip, which leaves the slot
+     * with no owner.
      */
     public void moveSlots(int first, int count, RedisServer to) {
         HashSlots.check(first, count);
