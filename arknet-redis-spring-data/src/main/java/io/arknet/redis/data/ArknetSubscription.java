@@ -89,9 +89,10 @@ final class ArknetSubscription implements Subscription {
      */
     void run(Consumer<Subscription> start) {
         try {
-            start.accept(this);
             if (ofContainer) {
-                awaitEnd();
+                runUntilEnded(start);
+            } else {
+                start.accept(this);
             }
         } catch (RuntimeException e) {
             close();
@@ -99,8 +100,8 @@ final class ArknetSubscription implements Subscription {
         }
     }
 
-    private void awaitEnd() {
-        // Otherwise this thread would outlive the client.
+    private void runUntilEnded(Consumer<Subscription> start) {
+        // Added before subscribing, which fails if the client has ended: a later listener could miss the end.
         Consumer<ConnectionEvent> endWithClient = event -> {
             if (event instanceof ConnectionEvent.Ended) {
                 ended.complete(null);
@@ -108,6 +109,7 @@ final class ArknetSubscription implements Subscription {
         };
         client.addConnectionListener(endWithClient);
         try {
+            start.accept(this);
             ended.get();
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();

@@ -1,5 +1,7 @@
 package io.arknet.redis.data;
 
+import org.springframework.data.redis.connection.SubscriptionListener;
+import org.springframework.data.redis.connection.Message;
 import static io.arknet.redis.data.Cases.b;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -98,23 +100,47 @@ class SubscriptionTest extends DriverTestBase {
 
     @Test
     void closingTheClientFreesAContainersThread() {
-        BlockingQueue<Thread> threads = new LinkedBlockingQueue<>();
-        RedisMessageListenerContainer container = new RedisMessageListenerContainer();
-        container.setConnectionFactory(factory);
-        container.setSubscriptionExecutor(task -> new Thread(() -> {
-                    task.run();
-                    threads.add(Thread.currentThread());
-                })
-                .start());
-        container.setMaxSubscriptionRegistrationWaitingTime(10_000);
-        container.addMessageListener(listener, new ChannelTopic("news"));
-        container.afterPropertiesSet();
-        container.start();
-        assertThat(threads).isEmpty();
+        BlockingQueue<Thread> freed = startContainer(listener);
+        assertThat(freed).isEmpty();
 
         factory.client().closeAndWait();
 
-        await().until(() -> !threads.isEmpty());
+        await().until(() -> !freed.isEmpty());
+    }
+
+    @Test
+    void aContainersThreadIsFreedIfTheClientEndsJustAsItHasSubscribed() {
+        class Closer implements MessageListener, SubscriptionListener {
+            @Override
+            public void onMessage(Message message, byte[] pattern) {}
+
+            @Override
+            public void onChannelSubscribed(byte[] channel, long count) {
+                factory.client().closeAndWait();
+            }
+        }
+
+        BlockingQueue<Thread> freed = startContainer(new Closer());
+
+        await().until(() -> !freed.isEmpty());
+    }
+
+    /** Returns a queue that gets the container's subscribing thread when that is free again. */
+    private BlockingQueue<Thread> startContainer(MessageListener onNews) {
+        BlockingQueue<Thread> freed = new LinkedBlockingQueue<>();
+        RedisMessageListenerContainer container = new RedisMessageListenerContainer();
+        container.setConnectionFactory(factory);
+        container.setTaskExecutor(new SyncTaskExecutor());
+        container.setSubscriptionExecutor(task -> new Thread(() -> {
+                    task.run();
+                    freed.add(Thread.currentThread());
+                })
+                .start());
+        container.setMaxSubscriptionRegistrationWaitingTime(10_000);
+        container.addMessageListener(onNews, new ChannelTopic("news"));
+        container.afterPropertiesSet();
+        container.start();
+        return freed;
     }
 
     @Test
