@@ -11,8 +11,10 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.arknet.redis.ClientOptions;
-import io.arknet.redis.internal.loop.Callbacks;
+import io.arknet.redis.internal.call.SingleRequest;
+import io.arknet.redis.internal.command.CommandSpec;
 import io.arknet.redis.support.Replies;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
@@ -45,18 +47,27 @@ class SendQueueTest extends HandDriven {
 
     @Test
     void aRefusedCallThatIsCancelledDuringASweepGivesItsBudgetBack() {
-        Request<?> first = submitAwaited("A");
-        // Its timeout stands for another thread, which cancels the first after the sweep has looked at that.
-        Request<?> second = submit(TICK.multipliedBy(5), Thread.currentThread(), "B");
-        Callbacks.whenDone(second, (reply, failure) -> first.cancel(false));
+        List<Request<?>> later = new ArrayList<>();
+        // Stands for another thread, which cancels the later call while the sweep is removing this one.
+        Request<?> first = new SingleRequest<>(CommandSpec.raw("A"), "host:1") {
+            @Override
+            public int hashCode() {
+                if (isSettled()) {
+                    later.get(0).cancel(false);
+                }
+                return 1;
+            }
+        };
+        first.prepare(DEADLINE.toNanos(), Thread.currentThread());
+        sendQueue.submit(first);
+        later.add(submitAwaited("B"));
         loop.runTasks();
         written.forEach(request -> replies.onReply(Replies.reader("-LOADING the data set\r\n")));
 
-        loop.stall(TICK.multipliedBy(6));
-        sendQueue.requestSweep();
+        first.cancel(false);
         loop.runTasks();
 
-        assertThat(first).isCancelled();
+        assertThat(later.get(0)).isCancelled();
         assertThat(sendQueue.budget().commands()).isZero();
     }
 
