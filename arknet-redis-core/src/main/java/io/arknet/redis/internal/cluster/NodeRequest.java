@@ -50,12 +50,16 @@ final class NodeRequest extends Request<Void> {
     private volatile boolean recalled;
 
     NodeRequest(ClusterCall call, Node node, List<SubCommand> commands) {
-        super(costOf(call, commands));
+        this(call, node, commands, sizeOf(call, commands));
+    }
+
+    private NodeRequest(ClusterCall call, Node node, List<SubCommand> commands, int size) {
+        super(costOf(call, commands, size));
         this.call = call;
         this.node = node;
         this.commands = commands;
         isFirstAttempt = commands.get(0).state() == SubCommand.State.NEW;
-        size = sizeOf(call, commands);
+        this.size = size;
         onWire = commands.size() == 1 && size == commands.get(0).size() ? null : commandsOnWire();
         prepareFor(call.request);
     }
@@ -69,7 +73,7 @@ final class NodeRequest extends Request<Void> {
     }
 
     /** No more commands or bytes than the call, so that what fits the budget still does when it is split or redirected. */
-    private static Cost costOf(ClusterCall call, List<SubCommand> commands) {
+    private static Cost costOf(ClusterCall call, List<SubCommand> commands, int size) {
         Request<?> whole = call.request;
         long bytes = 0;
         boolean blocks = call.closingWait != null;
@@ -81,7 +85,7 @@ final class NodeRequest extends Request<Void> {
                 ? whole.heapBytes()
                 : (long) ((double) bytes / whole.bytes() * whole.heapBytes());
         return new Cost(
-                Math.min(sizeOf(call, commands), whole.weight()),
+                Math.min(size, whole.weight()),
                 Math.min(bytes, whole.bytes()),
                 heap + HEAP_PER_REQUEST + (long) HEAP_PER_SUB_COMMAND * commands.size(),
                 blocks,

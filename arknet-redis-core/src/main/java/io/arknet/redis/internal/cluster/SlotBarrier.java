@@ -46,7 +46,7 @@ final class SlotBarrier {
     void onSlotMoved(int slot) {
         SlotQueue queue = inFlight[slot] > 0 ? closed.computeIfAbsent(slot, same -> new SlotQueue()) : closed.get(slot);
         if (queue != null) {
-            queue.waiting.toList().forEach(SubCommand::forgetMigration);
+            queue.waiting.stream().forEach(SubCommand::forgetMigration);
         }
     }
 
@@ -133,14 +133,13 @@ final class SlotBarrier {
         boolean opens = false;
         if (queue.waiting.isDue(now, alarm)
                 && (slot == UNORDERED || inFlight[slot] == 0)
-                && queue.waiting.toList().stream()
-                        .noneMatch(command -> command.state() == SubCommand.State.VERIFYING)) {
+                && queue.waiting.stream().noneMatch(command -> command.state() == SubCommand.State.VERIFYING)) {
             List<SubCommand> free = slot == UNORDERED ? queue.removeIf(command -> true) : queue.removeThoseInOrder();
             released.addAll(free);
             queue.waiting.endPause();
             opens = queue.waiting.isEmpty() && free.stream().noneMatch(SubCommand::keysMayBeApart);
         }
-        queue.waiting.toList().forEach(command -> alarm.ringBy(command.call.request.deadline()));
+        queue.waiting.stream().forEach(command -> alarm.ringBy(command.call.request.deadline()));
         return opens;
     }
 

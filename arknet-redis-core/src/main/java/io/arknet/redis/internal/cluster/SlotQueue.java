@@ -51,7 +51,7 @@ final class SlotQueue {
     }
 
     List<SubCommand> removeIf(Predicate<SubCommand> which) {
-        List<SubCommand> removed = waiting.toList().stream().filter(which).toList();
+        List<SubCommand> removed = waiting.stream().filter(which).toList();
         removed.forEach(this::remove);
 
         return removed;
@@ -71,8 +71,7 @@ final class SlotQueue {
         Map<SubCommand.Key, SubCommand> lastWrite = new HashMap<>();
         Map<SubCommand.Key, List<SubCommand>> readsSince = new HashMap<>();
         Set<SubCommand> staying = new HashSet<>();
-        for (SubCommand command :
-                waiting.toList().stream().sorted(SubCommand.IN_ORDER).toList()) {
+        for (SubCommand command : waiting.stream().sorted(SubCommand.IN_ORDER).toList()) {
             for (SubCommand.Key key : command.keys()) {
                 List<SubCommand> reads = readsSince.computeIfAbsent(key, same -> new ArrayList<>());
                 Stream<SubCommand> ahead = Stream.concat(

@@ -363,7 +363,8 @@ abstract class SubCommand {
 
         @Override
         boolean needsResending() {
-            return call.request.refusal() == ServerError.NOSCRIPT;
+            ServerError refusal = call.request.refusal();
+            return refusal != null && refusal.means(ServerError.Meaning.NEEDS_SOURCE);
         }
 
         @Override

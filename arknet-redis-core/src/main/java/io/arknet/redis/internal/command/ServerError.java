@@ -48,6 +48,7 @@ public enum ServerError {
     INVALID_ARGUMENTS("ERR Invalid arguments specified", Meaning.NO_KEYS),
     /** {@code COMMAND GETKEYS} was asked about a command that the server will reject. */
     INVALID_ARITY("ERR Invalid number of arguments specified", Meaning.NO_KEYS),
+    NOSCRIPT("NOSCRIPT", Meaning.NEEDS_SOURCE),
     /** There was no script to kill. */
     NOTBUSY("NOTBUSY"),
     // The client does nothing about these, but listeners may name them.
@@ -57,7 +58,7 @@ public enum ServerError {
     IOERR("IOERR"),
     NOGROUP("NOGROUP"),
     NOPROTO("NOPROTO"),
-    NOSCRIPT("NOSCRIPT"),
+
     REDIRECT("REDIRECT"),
     UNKILLABLE("UNKILLABLE"),
     WRONGTYPE("WRONGTYPE"),
@@ -73,6 +74,8 @@ public enum ServerError {
         NAMES_NODE,
         /** The command is worth sending again, later or to another node. */
         RETRYABLE,
+        /** The server is well, but has forgotten a script, which can go again at once with its source. */
+        NEEDS_SOURCE,
         /** The same server will stop saying it without anybody's help. */
         TEMPORARY,
         /** Only a replica says it. */
@@ -87,10 +90,12 @@ public enum ServerError {
     private static final List<ServerError> ALL = List.of(values());
 
     private final String beginning;
+    private final String prefix;
     private final int meanings;
 
     ServerError(String beginning, Meaning... meanings) {
         this.beginning = beginning;
+        this.prefix = beginning.split(" ", 2)[0];
         int bits = 0;
         for (Meaning meaning : meanings) {
             bits |= bit(meaning);
@@ -110,7 +115,12 @@ public enum ServerError {
 
     /** Whether one of these errors begins with the word. */
     public static boolean isPrefix(String word) {
-        return ALL.stream().anyMatch(error -> error != OTHER && error.prefix().equals(word));
+        for (ServerError error : ALL) {
+            if (error != OTHER && error.prefix.equals(word)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** Looks at a whole reply without consuming it. Null if it is not an error. */
@@ -131,7 +141,7 @@ public enum ServerError {
 
     /** The first word of its text. */
     public String prefix() {
-        return beginning.split(" ", 2)[0];
+        return prefix;
     }
 
     @SuppressWarnings("EnumOrdinal") // The bits never leave this class.

@@ -359,8 +359,7 @@ final class ReplyQueue {
         }
         long pause = request.pauseAfter(refusal, loop.now());
         boolean again = pause != RetryPolicy.GIVE_UP
-                // A forgotten script says nothing against the server.
-                && (refusal == ServerError.NOSCRIPT || owner.listener().mayRetry(request, refusal))
+                && (refusal.means(Meaning.NEEDS_SOURCE) || owner.listener().mayRetry(request, refusal))
                 && canGoBack(request)
                 && request.markUnwritten();
         if (again) {

@@ -27,8 +27,8 @@ public final class RetryPolicy {
 
     /** The nanoseconds to wait before the next attempt, or {@link #GIVE_UP}. */
     public static long pauseAfter(ServerError refusal, int earlierRefusals, long timeLeft) {
-        if (refusal == ServerError.NOSCRIPT) {
-            return 0; // The next attempt carries the source.
+        if (refusal.means(Meaning.NEEDS_SOURCE)) {
+            return 0;
         }
         boolean goesElsewhere = refusal.means(Meaning.NAMES_NODE) && earlierRefusals < REDIRECTS_WITHOUT_PAUSE;
         long pause = goesElsewhere ? 0 : pauseAfter(earlierRefusals);

@@ -8,6 +8,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * Commands that a server has refused without running them, waiting to go again in their first order. A send queue has
@@ -59,7 +60,12 @@ public final class RetryQueue<T> {
         return !byKey.isEmpty();
     }
 
-    /** A copy, in the order in which they came. */
+    /** A view, in the order in which they came. */
+    public Stream<T> stream() {
+        return waiting.keySet().stream();
+    }
+
+    /** A copy, which is safe to walk while the queue changes. */
     public List<T> toList() {
         return List.copyOf(waiting.keySet());
     }
@@ -72,7 +78,7 @@ public final class RetryQueue<T> {
                 .toList();
     }
 
-    /** It can be repeated if it throws, and also undoes an {@link #add} that threw. */
+    /** The pause ends with the last one. It can be repeated if it throws, and also undoes an {@link #add} that threw. */
     public void remove(T command) {
         for (Object key : waiting.getOrDefault(command, List.of())) {
             byKey.computeIfPresent(key, (same, commands) -> {
@@ -81,6 +87,9 @@ public final class RetryQueue<T> {
             });
         }
         waiting.remove(command);
+        if (waiting.isEmpty()) {
+            endPause();
+        }
     }
 
     /** It allocates nothing. */

@@ -330,9 +330,7 @@ public final class SendQueue implements RequestSink, Recoverable {
 
     /** Takes a request that the server did not run, to be written again by a {@link #pump} after the pause. */
     void takeBack(Request<?> request, long pause) {
-        if (retries.isEmpty()) {
-            retries.endPause(); // The requests that it was for have ended without going again.
-        }
+
         retries.add(request, request.hasNothingBehindIt() ? List.of() : CONNECTION_ORDER);
         retries.pause(loop.now(), pause);
         noteQueued(request);
@@ -351,14 +349,15 @@ public final class SendQueue implements RequestSink, Recoverable {
     Failure timeoutOf(Request<?> request) {
         long stall = TimeUnit.NANOSECONDS.toMillis(loop.recentStall());
         Throwable unreachable = request.isWritten() ? null : outage.cause();
+        ServerError said = request.refusal();
         String reason;
         if (stall > 0) {
             reason = "the IO thread was held up for " + stall + " ms, by a callback that blocks or a pause of the JVM; "
                     + "move such callbacks to another thread, or set a completionExecutor";
         } else if (request.isWritten()) {
             return Failure.UNANSWERED;
-        } else if (request.refusal() != null && request.refusal() != ServerError.NOSCRIPT) {
-            reason = "the server kept refusing it with " + request.refusal() + "; check that this is a ready primary";
+        } else if (said != null && !said.means(ServerError.Meaning.NEEDS_SOURCE)) {
+            reason = "the server kept refusing it with " + said + "; check that this is a ready primary";
         } else if (unreachable != null) {
             reason = "no connection could be made in time; check that the server is up and reachable";
         } else if (budget.canAdmit(request)) {
