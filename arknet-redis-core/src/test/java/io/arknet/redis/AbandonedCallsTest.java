@@ -38,6 +38,7 @@ class AbandonedCallsTest extends ClientScenario {
 
         io.skip(PATIENCE.dividedBy(2));
         assertThat(async).isNotDone();
+        awaitNoRecentStall();
         io.skip(PATIENCE.dividedBy(2));
 
         assertThat(mayHaveRun(TIMEOUT, async)).hasMessageContaining("command_timeout");
@@ -223,7 +224,8 @@ class AbandonedCallsTest extends ClientScenario {
 
     @Test
     void oneCallersTimeoutDoesNotCutShortTheSlowCallAheadOfItOrEndAnIdleConsumer() throws Exception {
-        RedisClient client = connect(options().drainTimeout(ofMinutes(1)));
+        // The second skip may come while the replacement is being dialled.
+        RedisClient client = connect(options().drainTimeout(ofMinutes(1)).connectTimeout(ofHours(9)));
         var consumer = written(client.async().blpop(Duration.ZERO, "jobs"));
         server().command("CLIENT", "PAUSE", "600000", "WRITE");
         var slow = written(client.async().withTimeout(ofHours(9)).incr("n"));

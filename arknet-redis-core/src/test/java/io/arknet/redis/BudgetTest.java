@@ -33,7 +33,8 @@ class BudgetTest extends ClientScenario {
     void withoutAQueueAnAsyncCallPastMaxPendingCommandsFailsAtOnceAndNothingIsDropped() {
         RedisClient client = connect(options().maxPendingCommands(2).maxQueuedBytes(0));
         server().freeze();
-        var admitted = List.of(client.async().incr("n"), written(client.async().incr("n")));
+        var admitted = List.of(
+                written(client.async().incr("n")), written(client.async().incr("n")));
 
         var refused = client.async().incr("n");
 
@@ -74,7 +75,8 @@ class BudgetTest extends ClientScenario {
     void aBlockingCallWaitsForRoomOnlyWithinItsDeadline() {
         RedisClient client = connect(options().maxPendingCommands(1));
         server().freeze();
-        var holder = client.async().incr("n");
+        var holder = written(client.async().incr("n"));
+        awaitNoRecentStall();
 
         assertThat(notRun(TIMEOUT, () -> client.sync().withTimeout(ofMillis(20)).incr("n")))
                 .hasMessageContainingAll("no room", "max_pending_commands");
@@ -101,6 +103,7 @@ class BudgetTest extends ClientScenario {
         var hasty = client.async().withTimeout(ofMinutes(1)).incr("n");
         var patient = client.async().incr("n");
 
+        awaitNoRecentStall();
         io.skip(ofMinutes(1));
 
         assertThat(notRun(TIMEOUT, hasty)).hasMessageContainingAll("no room", "max_pending_commands");

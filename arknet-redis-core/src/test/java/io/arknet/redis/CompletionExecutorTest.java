@@ -57,7 +57,9 @@ class CompletionExecutorTest extends ClientScenario {
     void aResultThatTheExecutorHasDiscardedIsStillDeliveredToWhoeverGivesUp() {
         AtomicBoolean discarded = new AtomicBoolean();
         RedisClient client = connect(options().completionExecutor(task -> discarded.set(true)));
+        server().freeze(); // A call that has ended before it returns bypasses the executor.
         var call = client.async().blpop(Duration.ofMillis(50), "empty");
+        server().thaw();
         await().untilTrue(discarded);
 
         assertThat(call.cancel(false)).isFalse();

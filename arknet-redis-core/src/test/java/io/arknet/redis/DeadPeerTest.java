@@ -22,9 +22,10 @@ import io.netty.channel.socket.nio.NioChannelOption;
 import io.netty.channel.socket.nio.NioSocketChannel;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import jdk.net.ExtendedSocketOptions;
 import org.junit.jupiter.api.BeforeEach;
@@ -33,7 +34,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class DeadPeerTest extends FaultScenario {
-    private final AtomicInteger reads = new AtomicInteger();
+    private final Set<Channel> answered = ConcurrentHashMap.newKeySet();
     private final List<Channel> sockets = new CopyOnWriteArrayList<>();
 
     @BeforeEach
@@ -47,7 +48,7 @@ class DeadPeerTest extends FaultScenario {
 
             @Override
             public void channelRead(ChannelHandlerContext context, Object input) {
-                reads.incrementAndGet();
+                answered.add(context.channel());
                 context.fireChannelRead(input);
             }
         };
@@ -192,9 +193,11 @@ class DeadPeerTest extends FaultScenario {
     @ParameterizedTest
     @EnumSource
     void aQuietSubscriberIsPingedAndItsListenerHearsNothingOfIt(Protocol protocol) {
-        List<Object> heard = subscribe(connectRelayed(protocol), "news");
+        RedisClient client = connectRelayed(protocol);
+        List<Object> heard = subscribe(client, "news");
 
         answerHeartbeats(2);
+        client.sync().ping(); // Behind the question for the role, which must not be unanswered for the next hour.
         answerHeartbeats(2);
 
         server().command("PUBLISH", "news", "hello");
@@ -405,9 +408,9 @@ class DeadPeerTest extends FaultScenario {
     }
 
     private void answerHeartbeats(int connections) {
-        int before = reads.get();
+        answered.clear();
         io.skip(HEARTBEAT);
-        await().until(() -> reads.get() >= before + connections);
+        await().until(() -> answered.size() >= connections);
     }
 
     private int pings() {

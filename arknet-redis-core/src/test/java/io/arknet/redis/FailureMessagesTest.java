@@ -32,10 +32,11 @@ class FailureMessagesTest extends ClientScenario {
         ScriptedServer fake = answering();
         RedisClient client =
                 connect(target(fake.url()), options().maxPendingCommands(3).maxQueuedBytes(0));
-        var single = client.async().set("hunter1", "hunter2");
+        var single = written(client.async().set("hunter1", "hunter2"));
         var pipeline = written(client.callAllAsync(commands("SET hunter1 hunter2", "GET hunter1")));
         var refused = client.async().set("hunter1", "hunter2");
 
+        awaitNoRecentStall();
         io.skip(PATIENCE);
 
         assertThat(List.of(mayHaveRun(TIMEOUT, single), mayHaveRun(TIMEOUT, pipeline), notRun(QUEUE_FULL, refused)))

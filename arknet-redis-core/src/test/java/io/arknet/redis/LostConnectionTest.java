@@ -82,7 +82,8 @@ class LostConnectionTest extends ClientScenario {
     @Test
     void aConnectionThatHasGoneSilentIsReplacedAfterATimeoutAndItsDrain() {
         FaultRelay relay = own(FaultRelay.to(server()));
-        RedisClient client = connect(target(relay.url()));
+        // The second skip may come while the replacement is being dialled.
+        RedisClient client = connect(target(relay.url()), options().connectTimeout(PATIENCE.multipliedBy(9)));
         relay.silence();
         var swallowed = written(client.async().incr("n"));
 
@@ -115,6 +116,7 @@ class LostConnectionTest extends ClientScenario {
         io.skip(Duration.ZERO);
 
         notRun(QUEUE_FULL, client.async().incr("n"));
+        awaitNoRecentStall();
         io.skip(ofMinutes(1));
 
         assertThat(notRun(TIMEOUT, waiting))

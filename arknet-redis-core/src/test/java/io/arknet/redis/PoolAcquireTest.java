@@ -248,14 +248,16 @@ class PoolAcquireTest {
                 .maxPendingCommands(1)
                 .maxQueuedBytes(0)
                 .build();
+        FaultyIoThread io = new FaultyIoThread();
         RedisPool pool = Owner.pool(
                 clients,
                 server.url(),
-                new FaultyIoThread(),
+                io,
                 client,
                 options -> options.clientConfiguration(pooled -> pooled.maxPendingCommands(2)));
         Lease lease = clients.acquire(pool);
         var unused = List.of(Owner.written(lease.callAsync("BLPOP", "never", "0")), lease.callAsync("PING"));
+        io.settle(); // The PING is in neither count while the IO thread takes it over.
 
         assertThat(notRun(ErrorCode.QUEUE_FULL, lease.callAsync("PING")))
                 .hasMessageContainingAll("max_pending_commands 2", "max_queued_bytes 0");

@@ -44,7 +44,7 @@ class SharedConnectionTest extends ClientScenario {
 
     @Test
     void manyThreadsShareOneConnectionAndEachGetsItsOwnReplies() {
-        RedisClient client = connect();
+        RedisClient client = connect(options().maxDirectSockets(0));
 
         inParallel(16, thread -> {
             for (int i = 0; i < 100; i++) {
