@@ -29,7 +29,8 @@ class PubSubCommandsTest extends TypedCommandTest {
 
     @Test
     void publishCountsTheSubscriptionsReached() throws Exception {
-        assertThat(redis.publish(NON_ASCII, "unheard")).isZero();
+        // On another channel, because a cluster may still be passing the message on when the subscriptions begin.
+        assertThat(redis.publish("empty", "unheard")).isZero();
         pubSub.subscribe(listener, NON_ASCII);
         pubSub.psubscribe(listener, "grö*");
 

@@ -2,6 +2,7 @@ package io.arknet.redis.spring;
 
 import static io.arknet.redis.spring.Applications.assertClientAndPoolWork;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.arknet.redis.ClientOptions;
 import io.arknet.redis.ConnectOptions;
@@ -10,6 +11,7 @@ import io.arknet.redis.Lease;
 import io.arknet.redis.PoolOptions;
 import io.arknet.redis.RedisClient;
 import io.arknet.redis.RedisException;
+import io.arknet.redis.RedisFuture;
 import io.arknet.redis.RedisPool;
 import io.arknet.redis.testkit.RedisServer;
 import io.arknet.redis.testkit.TestCertificates;
@@ -183,11 +185,12 @@ class AutoConfigurationTest {
                                 + (poolQueues ? "1 MiB" : "0"))
                 .run(context -> {
                     try (Lease lease = context.getBean(RedisPool.class).acquire()) {
-                        CompletableFuture<?> first;
+                        RedisFuture<?> first;
                         CompletableFuture<?> second;
                         redis.freeze();
                         try {
                             first = lease.async().ping();
+                            await().until(first::mayHaveRun); // Only then is it sure to count against the limit.
                             second = lease.async().ping();
                         } finally {
                             redis.thaw();

@@ -82,7 +82,7 @@ class ClusterStartupTest {
             relay.blackhole();
             runner().withPropertyValues(
                             "arknet.redis.url=" + "redis://:s3cret@" + relay.host() + ":" + relay.port(),
-                            "arknet.redis.client_options.connect_timeout=500ms")
+                            "arknet.redis.client_options.connect_timeout=2s")
                     .run(context -> {
                         assertThat(context.getBean(RedisClient.class).status().connected())
                                 .isFalse();

@@ -206,7 +206,9 @@ class StartupTest {
                 server.start();
 
                 await().until(() -> server.connectedClients() == 1);
-                assertThat(health.health().getStatus()).isEqualTo(Status.UP);
+                // The server counts a connection before its handshake is over.
+                await().untilAsserted(
+                                () -> assertThat(health.health().getStatus()).isEqualTo(Status.UP));
             }
         }
     }

@@ -3,6 +3,7 @@ package io.arknet.redis.benchmarks;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import java.time.Duration;
 import java.util.ArrayList;
@@ -67,6 +68,8 @@ class MeasurementTest {
         thread.start();
         thread.join();
 
-        assertThat(Counters.read(0).allocatedBytes() - before.allocatedBytes()).isGreaterThan(kept.get().length);
+        // The JVM adds a thread's bytes to those of the ended threads only after join has returned.
+        await().untilAsserted(() -> assertThat(Counters.read(0).allocatedBytes() - before.allocatedBytes())
+                .isGreaterThan(kept.get().length));
     }
 }

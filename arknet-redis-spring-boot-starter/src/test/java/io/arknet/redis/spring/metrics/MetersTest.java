@@ -9,6 +9,7 @@ import io.arknet.redis.Command;
 import io.arknet.redis.ErrorCode;
 import io.arknet.redis.Lease;
 import io.arknet.redis.RedisClient;
+import io.arknet.redis.RedisFuture;
 import io.arknet.redis.spring.JsonCodecs;
 import io.arknet.redis.testkit.ScriptedServer;
 import io.micrometer.core.instrument.Timer;
@@ -119,21 +120,20 @@ class MetersTest extends MonitoredApplication {
     }
 
     @Test
-    @SuppressWarnings("FutureReturnValueIgnored") // They only take up room.
     void saturationFollowsTheNearerLimitAndAFullBudgetRejects() {
         run(
                 () -> whileFrozen(() -> {
                     assertThat(value(CLIENT, "limit.commands")).isEqualTo(4);
                     assertThat(value(CLIENT, "limit.bytes")).isEqualTo(1024);
 
-                    client.async().get("k");
+                    awaitWritten(client.async().get("k"));
                     assertThat(value(CLIENT, "saturation")).isEqualTo(0.25);
-                    client.async().set("k", "v".repeat(719));
+                    awaitWritten(client.async().set("k", "v".repeat(719)));
                     assertThat(value(CLIENT, "saturation"))
                             .isEqualTo(value(CLIENT, "pending.bytes") / 1024)
                             .isGreaterThan(0.7);
-                    client.async().get("k");
-                    client.async().get("k");
+                    awaitWritten(client.async().get("k"));
+                    awaitWritten(client.async().get("k"));
                     assertThat(value(CLIENT, "saturation")).isEqualTo(1);
 
                     fails(ErrorCode.QUEUE_FULL, client.async().get("k")::join);
@@ -244,5 +244,10 @@ class MetersTest extends MonitoredApplication {
         assertThat(calls("plain", "MODULE.COMMAND0", "success")).isEqualTo(1);
         assertThat(calls("plain", "_OTHER", "success")).isEqualTo(5);
         assertThat(calls("plain", "SET", "success")).isEqualTo(1);
+    }
+
+    /** The budget leaves a call out in the instant that the IO thread takes it over. */
+    private static void awaitWritten(RedisFuture<?> call) {
+        await().until(call::mayHaveRun);
     }
 }
