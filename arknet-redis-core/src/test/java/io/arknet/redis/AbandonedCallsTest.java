@@ -38,7 +38,6 @@ class AbandonedCallsTest extends ClientScenario {
 
         io.skip(PATIENCE.dividedBy(2));
         assertThat(async).isNotDone();
-        awaitNoRecentStall();
         io.skip(PATIENCE.dividedBy(2));
 
         assertThat(mayHaveRun(TIMEOUT, async)).hasMessageContaining("command_timeout");

@@ -46,6 +46,21 @@ class BudgetTest extends ClientScenario {
     }
 
     @Test
+    void aCallThatFitsIsNotRefusedWhileTheIoThreadIsTakingTheOneBeforeIt() {
+        RedisClient client = connect(options().maxPendingCommands(2).maxQueuedBytes(0));
+
+        for (int round = 0; round < 30_000; round++) {
+            var first = client.async().incr("n");
+            for (int spins = round % 1000; spins > 0 && !first.mayHaveRun(); spins--) {
+                Thread.onSpinWait();
+            }
+            var second = client.async().incr("n");
+
+            assertThat(second.join()).isEqualTo(first.join() + 1);
+        }
+    }
+
+    @Test
     void maxPendingBytesCountsTheEncodedSize() {
         int size = "*2\r\n$4\r\nINCR\r\n$1\r\nn\r\n".length();
         RedisClient client = connect(
@@ -76,7 +91,6 @@ class BudgetTest extends ClientScenario {
         RedisClient client = connect(options().maxPendingCommands(1));
         server().freeze();
         var holder = written(client.async().incr("n"));
-        awaitNoRecentStall();
 
         assertThat(notRun(TIMEOUT, () -> client.sync().withTimeout(ofMillis(20)).incr("n")))
                 .hasMessageContainingAll("no room", "max_pending_commands");
@@ -103,7 +117,6 @@ class BudgetTest extends ClientScenario {
         var hasty = client.async().withTimeout(ofMinutes(1)).incr("n");
         var patient = client.async().incr("n");
 
-        awaitNoRecentStall();
         io.skip(ofMinutes(1));
 
         assertThat(notRun(TIMEOUT, hasty)).hasMessageContainingAll("no room", "max_pending_commands");

@@ -151,10 +151,6 @@ abstract class ClientScenario {
         return failure;
     }
 
-    /** Just after a pause of the IO thread, a timeout's message blames that pause and nothing else. */
-    void awaitNoRecentStall() {
-        await().until(() -> io.recentStall() == 0);
-    }
 
     /** Waits until the call is on the wire. */
     static <T> RedisFuture<T> written(RedisFuture<T> call) {

@@ -36,7 +36,6 @@ class FailureMessagesTest extends ClientScenario {
         var pipeline = written(client.callAllAsync(commands("SET hunter1 hunter2", "GET hunter1")));
         var refused = client.async().set("hunter1", "hunter2");
 
-        awaitNoRecentStall();
         io.skip(PATIENCE);
 
         assertThat(List.of(mayHaveRun(TIMEOUT, single), mayHaveRun(TIMEOUT, pipeline), notRun(QUEUE_FULL, refused)))

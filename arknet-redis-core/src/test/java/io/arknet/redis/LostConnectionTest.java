@@ -116,7 +116,6 @@ class LostConnectionTest extends ClientScenario {
         io.skip(Duration.ZERO);
 
         notRun(QUEUE_FULL, client.async().incr("n"));
-        awaitNoRecentStall();
         io.skip(ofMinutes(1));
 
         assertThat(notRun(TIMEOUT, waiting))

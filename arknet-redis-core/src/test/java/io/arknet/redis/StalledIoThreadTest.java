@@ -47,6 +47,7 @@ class StalledIoThreadTest extends FaultScenario {
     @Test
     void theBlockingCallbackIsLoggedWithItsStackAndTimeoutsBlameIt() {
         RedisClient client = connect();
+        io.reportStalls();
 
         try (Gate gate = new Gate()) {
             var unused = client.callAsync("BLPOP", "go", "0").thenRun(gate::pass);

@@ -19,6 +19,7 @@ public final class SteeredIoThread extends IoThread {
     private final List<Timer> timers = new ArrayList<>();
     private final AtomicLong skipped = new AtomicLong();
     private final Supplier<ChannelHandler> tap;
+    private volatile boolean reportsStalls;
 
     /** Each socket gets a handler from the tap, between it and the client. */
     public SteeredIoThread(Supplier<ChannelHandler> tap) {
@@ -56,6 +57,16 @@ public final class SteeredIoThread extends IoThread {
         } finally {
             released.release();
         }
+    }
+
+    /** Off at first, or any pause of a busy machine would take the blame in a timeout's message. */
+    public void reportStalls() {
+        reportsStalls = true;
+    }
+
+    @Override
+    public long recentStall() {
+        return reportsStalls ? super.recentStall() : 0;
     }
 
     @Override

@@ -21,7 +21,9 @@ public final class Budget {
     private final QueueSpace space;
     private final Inbox inbox;
     private final Count admitted = new Count();
-    private final Count queued = new Count();
+    /** The admitted and the queued together, so that no other thread can see a request in both as it is admitted. */
+    private final Count total = new Count();
+
     private long overdrawnHeap;
 
     /** For commands that wait outside any send queue, which are counted with {@link #overdraw}. */
@@ -61,7 +63,7 @@ public final class Budget {
         }
         return request.hasNothingBehindIt()
                 || space.hasRoomFor(request.inboxHeap)
-                || hasRoomFor(queued.commands() + request.inboxCommands, queued.bytes() + request.inboxBytes);
+                || hasRoomFor(total, request.inboxCommands, request.inboxBytes);
     }
 
     /** Whether the queue may lack room for the next request, depending on how large that is. */
@@ -71,7 +73,7 @@ public final class Budget {
 
     /** Whether a request could be admitted along with all that are queued, and so needs no queue space. */
     public boolean fitsBehindQueue(Request<?> request) {
-        return hasRoomFor(queued.commands() + commandsOf(request), queued.bytes() + bytesOf(request));
+        return hasRoomFor(total, commandsOf(request), bytesOf(request));
     }
 
     /** Whether less than an eighth of the queue is free. */
@@ -85,11 +87,11 @@ public final class Budget {
     }
 
     boolean canAdmit(Request<?> request) {
-        return hasRoomFor(commandsOf(request), bytesOf(request));
+        return hasRoomFor(admitted, commandsOf(request), bytesOf(request));
     }
 
-    private boolean hasRoomFor(long commands, long bytes) {
-        return admitted.commands() + commands <= maxCommands && admitted.bytes() + bytes <= maxBytes;
+    private boolean hasRoomFor(Count used, long commands, long bytes) {
+        return used.commands() + commands <= maxCommands && used.bytes() + bytes <= maxBytes;
     }
 
     /** How many more commands could be admitted. */
@@ -98,7 +100,7 @@ public final class Budget {
     }
 
     boolean isUnused() {
-        return admitted.commands() == 0 && queued.commands() == 0;
+        return total.commands() == 0;
     }
 
     /** Moves a request from the count that it is in, if any, to another. */
@@ -108,11 +110,11 @@ public final class Budget {
             int commands = commandsOf(request);
             long bytes = bytesOf(request);
             request.charge = charge;
-            if (old != Charge.NONE) {
-                (old == Charge.QUEUED ? queued : admitted).add(-commands, -bytes);
+            if (old == Charge.NONE || charge == Charge.NONE) {
+                total.add(old == Charge.NONE ? 1 : -1, commands, bytes);
             }
-            if (charge != Charge.NONE) {
-                (charge == Charge.QUEUED ? queued : admitted).add(commands, bytes);
+            if (old == Charge.ADMITTED || charge == Charge.ADMITTED) {
+                admitted.add(charge == Charge.ADMITTED ? 1 : -1, commands, bytes);
             }
             if (old == Charge.QUEUED || charge == Charge.QUEUED) {
                 space.add(charge == Charge.QUEUED ? space.chargeFor(request) : -space.chargeFor(request));
@@ -122,7 +124,8 @@ public final class Budget {
 
     /** Counts commands that wait outside any send queue, even beyond the limits. */
     public void overdraw(int commands, long bytes, long heap) {
-        admitted.add(commands, bytes);
+        admitted.add(1, commands, bytes);
+        total.add(1, commands, bytes);
         space.add(heap);
         overdrawnHeap += heap;
     }
@@ -137,7 +140,7 @@ public final class Budget {
     }
 
     public boolean isExhausted() {
-        return !hasRoomFor(1, 1) && !space.hasRoomFor(1);
+        return !hasRoomFor(admitted, 1, 1) && !space.hasRoomFor(1);
     }
 
     /** How much of the nearer limit is in use. */
@@ -148,17 +151,17 @@ public final class Budget {
     /** The commands that are admitted, or that would be if they could be written. */
     public int commands() {
         Request<?> newest = inbox.newest();
-        long waiting = queued.commands() + (newest == null ? 0 : newest.inboxCommands);
-        return (int) withinLimit(admitted.commands(), waiting, maxCommands);
+        long all = total.commands() + (newest == null ? 0 : newest.inboxCommands);
+        return (int) withinLimit(admitted.commands(), all, maxCommands);
     }
 
     public long bytes() {
         Request<?> newest = inbox.newest();
-        return withinLimit(admitted.bytes(), queued.bytes() + (newest == null ? 0 : newest.inboxBytes), maxBytes);
+        return withinLimit(admitted.bytes(), total.bytes() + (newest == null ? 0 : newest.inboxBytes), maxBytes);
     }
 
-    private static long withinLimit(long admitted, long waiting, long limit) {
-        return Math.max(admitted, Math.min(admitted + waiting, limit));
+    private static long withinLimit(long admitted, long all, long limit) {
+        return Math.max(admitted, Math.min(all, limit));
     }
 
     @Override
@@ -180,9 +183,8 @@ public final class Budget {
             return bytes.getOpaque();
         }
 
-        void add(long moreCommands, long moreBytes) {
-            commands.setOpaque(commands.getPlain() + moreCommands);
-            bytes.setOpaque(bytes.getPlain() + moreBytes);
+        void add(int sign, long moreCommands, long moreBytes) {
+ commands.setOpaque(commands.getPlain() + sign * moreCommands); bytes.setOpaque(bytes.getPlain() + sign * moreBytes);
         }
     }
 }

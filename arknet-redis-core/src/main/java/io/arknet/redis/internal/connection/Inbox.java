@@ -1,5 +1,6 @@
 package io.arknet.redis.internal.connection;
 
+import java.lang.invoke.VarHandle;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
@@ -28,7 +29,12 @@ final class Inbox {
             }
             Request<?> newest = (Request<?>) current;
             if (!budget.accepts(request, newest)) {
-                return Added.NO_ROOM;
+                // If the IO thread has taken the inbox meanwhile, the budget may have counted its requests twice.
+                VarHandle.loadLoadFence();
+                if (top.get() == current) {
+                    return Added.NO_ROOM;
+                }
+                continue;
             }
             request.next = newest;
             if (top.weakCompareAndSetVolatile(current, request)) {

@@ -52,7 +52,7 @@ public class IoThread implements Loop {
     private final DeadlineKeeper keeper = new DeadlineKeeper();
     private final Thread stallWatcher;
     private final Set<Thread> helperThreads = ConcurrentHashMap.newKeySet();
-    private final ExecutorService helpers;
+    private final ThreadPoolExecutor helpers;
     private final Set<FutureTask<?>> chores = new HashSet<>();
     private final Set<FutureTask<?>> completions = ConcurrentHashMap.newKeySet();
     private final Alarm poll = new Alarm(this, this::pollMachines);
@@ -269,12 +269,19 @@ public class IoThread implements Loop {
         return join(worker, deadline);
     }
 
-    /** Call it after {@link #join}, when no more can start. */
-    void joinHelpers(long deadline) {
-        if (stallWatcher.isAlive()) {
-            join(stallWatcher, deadline);
+    /**
+     * Call it after {@link #join}, when no more can start.
+     *
+     * @param stuckAt when a helper that is still in its task is given up on; the others only need their turn to end
+     */
+    void joinHelpers(long stuckAt, long deadline) {
+        helperThreads.forEach(helper -> join(helper, stuckAt));
+        if (helpers.getActiveCount() == 0) {
+            helperThreads.forEach(helper -> join(helper, deadline));
         }
-        helperThreads.forEach(helper -> join(helper, deadline));
+        if (stallWatcher.isAlive()) {
+            join(stallWatcher, Math.max(stuckAt, deadline));
+        }
     }
 
     private boolean join(Thread thread, long deadline) {

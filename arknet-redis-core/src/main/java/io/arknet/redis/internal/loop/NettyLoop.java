@@ -52,8 +52,10 @@ final class NettyLoop extends SingleThreadIoEventLoop {
      */
     @Override
     public void execute(Runnable task) {
-        Stacks.require(FRAMES_TO_WAKE);
-        super.execute(task);
+        if (!inEventLoop()) {
+ Stacks.require(FRAMES_TO_WAKE);
+ }
+ super.execute(task);
     }
 
     /**
