@@ -175,7 +175,9 @@ class ClusterBroadcastTest extends ClusterScenario {
         RedisCommands<String, String> redis = connect().sync();
         primaries.get(1).freeze();
 
-        assertThat(notRun(TIMEOUT, () -> redis.withTimeout(BRIEFLY).flushall()))
+        // Under the half second after which the node is in doubt, and the others are flushed without it.
+        assertThat(notRun(
+                        TIMEOUT, () -> redis.withTimeout(Duration.ofMillis(450)).flushall()))
                 .hasMessageContaining(endpoint(primaries.get(1)));
     }
 

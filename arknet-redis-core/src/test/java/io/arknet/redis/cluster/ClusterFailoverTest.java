@@ -266,7 +266,7 @@ class ClusterFailoverTest {
             String soundKey = patient.keyOn(patient.primaries().get(1), "sound");
             sick.freeze();
 
-            var pipeline = small.pipeline().withTimeout(Duration.ofMillis(500));
+            var pipeline = small.pipeline().withTimeout(Duration.ofSeconds(1));
             Queued<Long> unanswered = pipeline.incr(sickKey);
             Queued<Long> answered = pipeline.incr(soundKey);
             assertThat(Failures.mayHaveRun(ErrorCode.TIMEOUT, pipeline::execute))

@@ -241,17 +241,17 @@ class ClusterMigrationTest {
         SlotMove move = beginMove("{apart}");
         move.moveKey("{apart}a");
 
-        RedisFuture<List<String>> both = client.async().mget("{apart}a", "{apart}b");
+        RedisFuture<List<String>> both =
+                client.async().withTimeout(Duration.ofSeconds(30)).mget("{apart}a", "{apart}b");
         await().until(() -> redirects.contains("TRYAGAIN"));
         assertThat(redis.get("{apart}b")).isEqualTo("2");
-        assertThatThrownBy(() -> clients.connect(target, options -> {})
-                        .sync()
-                        .withTimeout(Duration.ofMillis(300))
-                        .del("{apart}a", "{apart}b"))
+        var hasty = clients.connect(target, options -> {}).sync().withTimeout(Duration.ofMillis(300));
+        // Repeated if the deadline happens to pass before the node has answered the last attempt.
+        await().untilAsserted(() -> assertThatThrownBy(() -> hasty.del("{apart}a", "{apart}b"))
                 .isInstanceOfSatisfying(
                         RedisException.class,
                         failure -> assertThat(failure.mayHaveRun()).isFalse())
-                .hasMessageFindingMatch(keysApart());
+                .hasMessageFindingMatch(keysApart()));
         assertThat(both).isNotDone();
         move.finish();
 

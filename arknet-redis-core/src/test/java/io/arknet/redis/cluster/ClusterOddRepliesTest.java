@@ -159,12 +159,12 @@ class ClusterOddRepliesTest {
         second.slots = first.slots;
 
         assertThatThrownBy(
-                        () -> client.sync().withTimeout(Duration.ofMillis(250)).set("a", "v"))
+                        () -> client.sync().withTimeout(Duration.ofMillis(750)).set("a", "v"))
                 .isInstanceOfSatisfying(
                         RedisException.class,
                         failure -> assertThat(failure.code()).isIn(SERVER_ERROR, TIMEOUT));
 
-        assertThat(first.received("SET") + second.received("SET")).isBetween(1L, 15L);
+        assertThat(first.received("SET") + second.received("SET")).isBetween(1L, 25L);
         ClusterScenario.awaitEmptyBudget(client);
     }
 

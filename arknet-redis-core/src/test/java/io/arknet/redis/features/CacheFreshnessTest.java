@@ -145,7 +145,7 @@ class CacheFreshnessTest extends FeatureTest {
         var write = far.async().set("other", "1");
         var async = cached.async().get("k");
         var blocking = OtherThread.calls(() -> cached.sync().get("k"));
-        await().until(() -> cached.stats().misses() == 3);
+        await().until(() -> cached.stats().misses() == 3 && write.mayHaveRun());
 
         relay.cut();
         relay.restore();
