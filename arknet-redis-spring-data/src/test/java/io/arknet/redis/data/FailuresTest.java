@@ -28,7 +28,10 @@ class FailuresTest extends DriverTestBase {
 
     @Test
     void aTimeoutMayHaveRun() {
-        StringRedisTemplate impatient = new StringRedisTemplate(factory(server.url(), IMPATIENT));
+        // Long enough for the IO thread to write the command. One that times out unwritten has not run.
+        ClientOptions oneSecond =
+                ClientOptions.builder().commandTimeout(Duration.ofSeconds(1)).build();
+        StringRedisTemplate impatient = new StringRedisTemplate(factory(server.url(), oneSecond));
         server.freeze();
 
         Throwable thrown = catchThrowable(() -> impatient.opsForValue().increment("n"));

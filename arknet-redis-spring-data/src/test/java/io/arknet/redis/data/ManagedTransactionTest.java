@@ -4,6 +4,7 @@ import static io.arknet.redis.data.Cases.b;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.awaitility.Awaitility.await;
 
 import io.arknet.redis.ClientOptions;
 import io.arknet.redis.ErrorCode;
@@ -149,6 +150,8 @@ class ManagedTransactionTest extends DriverTestBase {
         assertThatThrownBy(() -> transactions.executeWithoutResult(status -> {
                     joined.opsForValue().increment("n");
                     server.stop();
+                    // A probe written before the client has seen the close would end as a timeout.
+                    await().until(() -> !own.client().status().connected());
                 }))
                 .isInstanceOf(RedisConnectionFailureException.class);
     }

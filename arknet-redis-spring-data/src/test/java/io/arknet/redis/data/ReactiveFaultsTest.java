@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.arknet.redis.ClientOptions;
 import io.arknet.redis.ConnectOptions;
+import io.arknet.redis.ErrorCode;
 import io.arknet.redis.RedisListener;
 import io.arknet.redis.SentinelOptions;
 import io.arknet.redis.testkit.FaultRelay;
@@ -38,6 +39,7 @@ import org.springframework.data.redis.stream.StreamReceiver;
 import reactor.core.Disposable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
+import reactor.util.retry.Retry;
 
 /** The reactive template, stream receiver and listener container through each fault, on their defaults. */
 class ReactiveFaultsTest extends DriverTestBase {
@@ -101,13 +103,14 @@ class ReactiveFaultsTest extends DriverTestBase {
 
     @Test
     void aWriteWhoseReplyIsLostFailsAndIsNotSentAgain() {
+        ReactiveStringRedisTemplate patient = patientTemplate();
         relay.cutRepliesAfter(0);
 
-        assertThatThrownBy(reactive.opsForValue().increment("n")::block)
+        assertThatThrownBy(patient.opsForValue().increment("n")::block)
                 .isInstanceOfSatisfying(
                         RedisConnectionFailureException.class,
                         lost -> assertThat(clientFailureIn(lost).mayHaveRun()).isTrue());
-        assertThat(reactive.opsForValue().get("n").block()).isEqualTo("1");
+        assertThat(patient.opsForValue().get("n").block()).isEqualTo("1");
     }
 
     @ParameterizedTest
@@ -165,9 +168,10 @@ class ReactiveFaultsTest extends DriverTestBase {
 
     @Test
     void theApplicationsOwnAcknowledgementStillLearnsOfALostReply() {
+        ReactiveStringRedisTemplate patient = patientTemplate();
         relay.cutRepliesAfter(0);
 
-        assertThatThrownBy(reactive.opsForStream().acknowledge("s", "g", "1-1")::block)
+        assertThatThrownBy(patient.opsForStream().acknowledge("s", "g", "1-1")::block)
                 .isInstanceOf(RedisConnectionFailureException.class);
     }
 
@@ -201,10 +205,11 @@ class ReactiveFaultsTest extends DriverTestBase {
     @Test
     @SuppressWarnings("unchecked") // Spring's varargs.
     void theApplicationsOwnStreamReadStillLearnsOfALostReply() {
+        ReactiveStringRedisTemplate patient = patientTemplate();
         template.opsForStream().createGroup("s", "g");
         relay.cutRepliesAfter(0);
 
-        assertThatThrownBy(reactive.opsForStream()
+        assertThatThrownBy(patient.opsForStream()
                         .read(Consumer.from("g", "c"), StreamOffset.create("s", ReadOffset.lastConsumed()))::blockLast)
                 .isInstanceOf(RedisConnectionFailureException.class);
     }
@@ -213,12 +218,8 @@ class ReactiveFaultsTest extends DriverTestBase {
     @EnumSource
     void aListenerContainerRidesItOut(Fault fault) {
         var container = new ReactiveRedisMessageListenerContainer(relayed);
-        var channel = Taker.of(
-                container.receiveLater(ChannelTopic.of("news")).block().map(ReactiveSubscription.Message::getMessage),
-                Long.MAX_VALUE);
-        var pattern = Taker.of(
-                container.receiveLater(PatternTopic.of("n*")).block().map(ReactiveSubscription.Message::getMessage),
-                Long.MAX_VALUE);
+        var channel = listen(container.receiveLater(ChannelTopic.of("news")));
+        var pattern = listen(container.receiveLater(PatternTopic.of("n*")));
 
         inject(fault, () -> {});
         await().until(() -> {
@@ -256,6 +257,21 @@ class ReactiveFaultsTest extends DriverTestBase {
             await().until(() -> redis.convertAndSend("news", "after").block() > 0);
             news.awaitCount(1);
         }
+    }
+
+    /** For calls that must not end by timing out. */
+    private ReactiveStringRedisTemplate patientTemplate() {
+        return new ReactiveStringRedisTemplate(factory(relay.url(), ClientOptions.defaults()));
+    }
+
+    /** The short timeout also has to cover opening the subscribers' connection, which on a busy machine it may not. */
+    private static <M extends ReactiveSubscription.Message<String, String>> Taker<String> listen(
+            Mono<Flux<M>> subscribing) {
+        var messages = subscribing
+                .retryWhen(
+                        Retry.max(3).filter(failure -> clientFailureIn(failure).code() == ErrorCode.TIMEOUT))
+                .block();
+        return Taker.of(messages.map(ReactiveSubscription.Message::getMessage), Long.MAX_VALUE);
     }
 
     /** Restarts and stalls last several command timeouts. {@code refill} runs before the client can reach an emptied server. */

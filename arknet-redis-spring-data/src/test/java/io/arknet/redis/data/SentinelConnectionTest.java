@@ -2,7 +2,6 @@ package io.arknet.redis.data;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 import io.arknet.redis.ClientOptions;
 import io.arknet.redis.ConnectOptions;
@@ -47,7 +46,7 @@ class SentinelConnectionTest {
                     .containsExactly(replica.port());
 
             connection.failover(monitored);
-            await().until(() -> ((String) replica.command("INFO", "replication")).contains("role:master"));
+            assertThat(GROUP.awaitPromotion(primary)).isSameAs(replica);
 
             connection.remove(monitored);
             assertThat(answering.command("SENTINEL", "MASTERS")).isEqualTo(List.of());

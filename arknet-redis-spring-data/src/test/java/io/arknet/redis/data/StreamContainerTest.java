@@ -168,10 +168,10 @@ class StreamContainerTest extends DriverTestBase {
     @Test
     @SuppressWarnings("unchecked") // Spring's varargs.
     void theApplicationsOwnReadStillLearnsOfALostReply() {
+        StringRedisTemplate patient = new StringRedisTemplate(factory(relay.url(), ClientOptions.defaults()));
         relay.cutRepliesAfter(1);
 
-        assertThatThrownBy(() -> new StringRedisTemplate(relayed)
-                        .opsForStream()
+        assertThatThrownBy(() -> patient.opsForStream()
                         .read(
                                 Consumer.from("g", "c"),
                                 StreamReadOptions.empty(),

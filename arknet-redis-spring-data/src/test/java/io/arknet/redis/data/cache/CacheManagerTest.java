@@ -241,11 +241,13 @@ class CacheManagerTest extends CachingTest {
     @Test
     void failuresAreSpringsExceptions() {
         redis.command("RPUSH", "items::list", "v");
-        application("spring.data.redis.timeout=300ms").run(context -> {
+        application().run(context -> {
             Cache cache = cache(context, "items");
             assertThatThrownBy(() -> cache.get("list")).isInstanceOf(RedisSystemException.class);
             assertThatThrownBy(() -> cache.retrieve("list").join()).hasCauseInstanceOf(RedisSystemException.class);
-
+        });
+        application("spring.data.redis.timeout=300ms").run(context -> {
+            Cache cache = cache(context, "items");
             redis.freeze();
             try {
                 assertThatThrownBy(() -> cache.put("k", "v")).isInstanceOf(QueryTimeoutException.class);
