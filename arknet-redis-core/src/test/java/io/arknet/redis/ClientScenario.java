@@ -151,7 +151,6 @@ abstract class ClientScenario {
         return failure;
     }
 
-
     /** Waits until the call is on the wire. */
     static <T> RedisFuture<T> written(RedisFuture<T> call) {
         await().until(call::mayHaveRun);

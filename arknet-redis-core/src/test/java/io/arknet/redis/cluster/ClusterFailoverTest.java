@@ -178,7 +178,8 @@ class ClusterFailoverTest {
         }
         cluster.awaitStable();
         assertThat(hit.stop()).doesNotHaveDuplicates().noneMatch(hit.notRun::contains);
-        assertThat(hit.failures).filteredOn(RedisException::mayHaveRun).hasSizeLessThanOrEqualTo(1);
+        // A dying server can close a direct socket under one write, and the shared connection under the next.
+        assertThat(hit.failures).filteredOn(RedisException::mayHaveRun).hasSizeLessThanOrEqualTo(frozen ? 1 : 2);
         assertThat(spared.stop()).hasSize(spared.successes.get());
         assertThat(spared.failures).isEmpty();
     }

@@ -50,8 +50,11 @@ import org.springframework.util.Assert;
 final class ArknetSubscription implements Subscription {
     private static final Logger LOG = LoggerFactory.getLogger(ArknetSubscription.class);
 
-    /** A listener that spends this long on one message may be waiting for the thread that is unsubscribing. */
+    /** A listener that waits this long in one message may be waiting for the thread that is unsubscribing. */
     private static final long STUCK_MILLIS = 50;
+
+    /** One that is running gets so many times as long, since it may only have been descheduled or paused. */
+    private static final int MOST_LOOKS_WHILE_RUNNING = 20;
 
     private record Topic(boolean isPattern, ByteBuffer name) {}
 
@@ -73,6 +76,8 @@ final class ArknetSubscription implements Subscription {
 
     /** The message that the listener has now. */
     private volatile @Nullable Message<byte[], byte[]> delivering;
+
+    private volatile @Nullable Thread deliveringThread;
 
     ArknetSubscription(RedisClient client, MessageListener listener) {
         Assert.notNull(listener, "The listener is null");
@@ -272,7 +277,8 @@ final class ArknetSubscription implements Subscription {
 
     /** Waits for the server, and for earlier messages to be delivered as long as the listener keeps taking them. */
     private void awaitDelivery(CompletableFuture<Void> unsubscribed) {
-        while (true) {
+        int looks = 0;
+        while (looks < MOST_LOOKS_WHILE_RUNNING) {
             Object before = delivering;
             try {
                 unsubscribed.get(STUCK_MILLIS, TimeUnit.MILLISECONDS);
@@ -281,7 +287,9 @@ final class ArknetSubscription implements Subscription {
                 Thread.currentThread().interrupt();
                 return;
             } catch (ExecutionException | TimeoutException e) {
-                if (unsubscribed.isDone() || (before != null && before == delivering)) {
+                looks = before != null && before == delivering ? looks + 1 : 0;
+                if (unsubscribed.isDone()
+                        || (looks > 0 && requireNonNull(deliveringThread).getState() != Thread.State.RUNNABLE)) {
                     return;
                 }
             }
@@ -337,6 +345,7 @@ final class ArknetSubscription implements Subscription {
     private final class Relay implements io.arknet.redis.MessageListener<byte[], byte[]> {
         @Override
         public void onMessage(Message<byte[], byte[]> message) {
+            deliveringThread = Thread.currentThread();
             delivering = message;
             try {
                 listener.onMessage(new DefaultMessage(message.channel(), message.payload()), message.pattern());

@@ -10,9 +10,13 @@ import org.jspecify.annotations.Nullable;
 final class BlockedCall {
     private @Nullable Thread caller;
     private boolean interrupted;
+    private boolean closed;
 
     <T extends @Nullable Object> T run(Supplier<T> call) {
         synchronized (this) {
+            if (closed) {
+                throw Failures.closedConnection();
+            }
             caller = Thread.currentThread();
         }
         try {
@@ -22,7 +26,9 @@ final class BlockedCall {
         }
     }
 
-    synchronized void cancel() {
+    /** Also refuses later calls, since one may be just about to block. */
+    synchronized void close() {
+        closed = true;
         if (caller != null && !caller.isInterrupted()) {
             interrupted = true;
             caller.interrupt();

@@ -299,7 +299,7 @@ final class BlockingSession implements Session {
     /** Sends what an open pipeline holds, which its caller takes for written, and drops an open transaction. */
     void close() {
         closed = true;
-        blocked.cancel();
+        blocked.close();
         transaction = null;
         try {
             if (pipeline != null) {
@@ -397,7 +397,7 @@ final class BlockingSession implements Session {
 
     private Lease takeLease(byte @Nullable [] key) {
         if (closed) {
-            throw new RedisSystemException("The connection is closed, by close() or by closing a cursor", null);
+            throw Failures.closedConnection();
         }
         try {
             if (lease == null) {

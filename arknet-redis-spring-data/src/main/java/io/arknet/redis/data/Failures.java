@@ -33,6 +33,10 @@ final class Failures {
         };
     }
 
+    static DataAccessException closedConnection() {
+        return new RedisSystemException("The connection is closed, by close() or by closing a cursor", null);
+    }
+
     /** Spring Session lets a rename fail only if the innermost cause's message starts with the server's words. */
     static DataAccessException noSuchKey(String message) {
         return new RedisSystemException(message, new ServerException(NO_SUCH_KEY, true, NO_SUCH_KEY, null));

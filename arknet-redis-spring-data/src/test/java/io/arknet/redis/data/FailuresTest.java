@@ -106,6 +106,19 @@ class FailuresTest extends DriverTestBase {
     }
 
     @Test
+    void aPopThatComesJustAfterItsConnectionIsClosedIsRefusedAsOnLettuce() {
+        server.command("RPUSH", "jobs", "job");
+        RedisConnection connection = factory.getConnection();
+        connection.close();
+
+        assertThatThrownBy(() -> connection.listCommands().bLPop(0, b("jobs")))
+                .isInstanceOf(RedisSystemException.class)
+                .hasMessageContaining("closed");
+
+        assertThat(template.opsForList().size("jobs")).isOne();
+    }
+
+    @Test
     void theScriptExecutorRecognisesAnUnknownDigest() {
         assertThat(template.execute(RedisScript.of("return 7", Long.class), List.of()))
                 .isEqualTo(7);

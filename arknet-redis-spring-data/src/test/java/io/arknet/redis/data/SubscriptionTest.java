@@ -75,6 +75,27 @@ class SubscriptionTest extends DriverTestBase {
     }
 
     @Test
+    void aListenerThatIsBusyWithOneMessageGetsTheNextBeforeUnsubscribingReturns() {
+        BlockingQueue<String> heard = new LinkedBlockingQueue<>();
+        RedisConnection connection = factory.getConnection();
+        connection.subscribe(
+                (message, pattern) -> {
+                    long busyUntil = System.nanoTime() + (heard.isEmpty() ? 200_000_000 : 0);
+                    while (System.nanoTime() < busyUntil) {
+                        Thread.onSpinWait();
+                    }
+                    heard.add(new String(message.getBody(), UTF_8));
+                },
+                b("news"));
+        template.convertAndSend("news", "first");
+        template.convertAndSend("news", "second");
+
+        connection.getSubscription().unsubscribe();
+
+        assertThat(heard).containsExactly("first", "second");
+    }
+
+    @Test
     void aListenerCanLeaveAtItsFirstMessageOnABusyChannel() {
         var publishing = new ReactiveStringRedisTemplate(factory)
                 .convertAndSend("busy", "")

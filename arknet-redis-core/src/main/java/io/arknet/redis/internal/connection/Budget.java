@@ -184,7 +184,8 @@ public final class Budget {
         }
 
         void add(int sign, long moreCommands, long moreBytes) {
- commands.setOpaque(commands.getPlain() + sign * moreCommands); bytes.setOpaque(bytes.getPlain() + sign * moreBytes);
+            commands.setOpaque(commands.getPlain() + sign * moreCommands);
+            bytes.setOpaque(bytes.getPlain() + sign * moreBytes);
         }
     }
 }

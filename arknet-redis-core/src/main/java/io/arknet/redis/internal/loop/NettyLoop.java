@@ -53,9 +53,9 @@ final class NettyLoop extends SingleThreadIoEventLoop {
     @Override
     public void execute(Runnable task) {
         if (!inEventLoop()) {
- Stacks.require(FRAMES_TO_WAKE);
- }
- super.execute(task);
+            Stacks.require(FRAMES_TO_WAKE);
+        }
+        super.execute(task);
     }
 
     /**
