@@ -79,6 +79,7 @@ public abstract class Request<T extends @Nullable Object> extends RequestFuture<
     // For the IO thread.
     Budget.Charge charge = Budget.Charge.NONE;
     long sequence;
+    long writtenAt;
 
     protected Request(Cost cost) {
         weight = cost.commands();

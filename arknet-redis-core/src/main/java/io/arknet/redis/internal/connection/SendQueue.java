@@ -23,10 +23,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * Holds requests from submission until they are written: admission, order and deadlines.
  *
- * <p>Callers add to the {@link Inbox}, and only the first since the last drain wakes the IO thread, which then writes
- * all that has gathered with one flush. That batching is where most of the client's speed comes from. What does not fit
- * in the {@link Budget} waits in the {@link Backlog}. Nothing here can have changed data on the server, so it can
- * outlive a connection and go out on the next.
+ * <p>Callers add to the {@link Inbox}, and at most the first since the last drain {@linkplain WakeUps wakes} the IO
+ * thread, which then writes all that has gathered with one flush. That batching is where most of the client's speed
+ * comes from. What does not fit in the {@link Budget} waits in the {@link Backlog}. Nothing here can have changed data
+ * on the server, so it can outlive a connection and go out on the next.
  *
  * <p>{@link #submit}, {@link #refuse}, {@link #isIdle} and {@link #budget} are for any thread; the other public methods are for the IO
  * thread. Callbacks run inline but reach this class only through the inbox or a task, so they never re-enter it.
@@ -45,7 +45,7 @@ public final class SendQueue implements RequestSink, Recoverable {
     private final Inbox inbox = new Inbox();
     private final Budget budget;
     private final Outage outage;
-    private final Runnable pumpTask = this::pump;
+    private final WakeUps wakeUps;
     private final Queue<Abandonment> abandonments = new ConcurrentLinkedQueue<>();
     private final AtomicBoolean sweepRequested = new AtomicBoolean();
     private volatile @Nullable Failure refusal;
@@ -76,6 +76,7 @@ public final class SendQueue implements RequestSink, Recoverable {
         this.blocking = blocking;
         this.budget = new Budget(options, space, inbox);
         this.outage = new Outage(loop, options.commandTimeout());
+        this.wakeUps = new WakeUps(loop, inbox, this::pump);
         this.alarm = new Alarm(loop, this::sweep);
         loop.register(this);
     }
@@ -84,7 +85,7 @@ public final class SendQueue implements RequestSink, Recoverable {
     public void submit(Request<?> request) {
         if (request.order() == Request.Order.PART) {
             adopt(request);
-            wake();
+            wakeUps.wake();
             return;
         }
         Failure refused = refusal;
@@ -99,7 +100,7 @@ public final class SendQueue implements RequestSink, Recoverable {
         }
         request.assignTo(this);
         switch (inbox.add(request, budget)) {
-            case FIRST -> wake();
+            case FIRST -> wakeUps.onSubmitted();
             case BEHIND_OTHERS -> {}
             case NO_ROOM -> request.fail(full());
             case SEALED -> turnAway(request, requireNonNull(refusal));
@@ -149,7 +150,7 @@ public final class SendQueue implements RequestSink, Recoverable {
     public void hold(boolean stopped) {
         held = stopped;
         noteIdle(false);
-        wake();
+        wakeUps.wake();
     }
 
     /** Writes nothing more for the threads whose async requests these are, until those requests have settled. */
@@ -163,7 +164,7 @@ public final class SendQueue implements RequestSink, Recoverable {
     @SuppressWarnings("FutureReturnValueIgnored") // The callback only wakes.
     private void holdThread(Thread origin, long after, List<Request<?>> awaited) {
         backlog.hold(origin, after, awaited);
-        awaited.forEach(request -> request.whenComplete((value, failure) -> wake()));
+        awaited.forEach(request -> request.whenComplete((value, failure) -> wakeUps.wake()));
     }
 
     public void failUnwritten(Failure failure) {
@@ -269,6 +270,7 @@ public final class SendQueue implements RequestSink, Recoverable {
         retryIfDue();
         backlog.review(loop);
         writeBacklog();
+        wakeUps.onPumped(wire);
         if (backlog.size() == 0 && retries.isEmpty()) {
             earliestDeadline = Deadlines.NEVER;
             noteIdle(wire != null && !held && budget.isUnused() && backlog.isIdle());
@@ -305,6 +307,7 @@ public final class SendQueue implements RequestSink, Recoverable {
         seal(failure);
         termination = refusal;
         wire = null;
+        wakeUps.reset();
         failUnwritten(failure);
         loop.unregister(this);
     }
@@ -312,6 +315,7 @@ public final class SendQueue implements RequestSink, Recoverable {
     @Override
     public void recover() {
         if (termination == null) {
+            wakeUps.reset();
             noteOvertaken(); // The error may have cut a reply short of reporting that its request ran.
             sweepNow();
         } else {
@@ -374,25 +378,13 @@ public final class SendQueue implements RequestSink, Recoverable {
 
     void requestSweep() {
         if (sweepRequested.compareAndSet(false, true)) {
-            handOver(this::sweep);
+            wakeUps.handOver(this::sweep);
         }
     }
 
     void requestSweepIfDraining() {
         if (whenIdle != null) {
             requestSweep();
-        }
-    }
-
-    private void wake() {
-        handOver(pumpTask);
-    }
-
-    private void handOver(Runnable task) {
-        try {
-            loop.execute(task);
-        } catch (RuntimeException | Error thrown) {
-            // The loop has stopped, or else poll() finds the work.
         }
     }
 
@@ -433,7 +425,9 @@ public final class SendQueue implements RequestSink, Recoverable {
     private void noteQueued(Request<?> request) {
         noteIdle(false);
         budget.charge(request, Charge.QUEUED);
-        earliestDeadline = Math.min(earliestDeadline, request.deadline());
+        if (request.deadline() < earliestDeadline) {
+            earliestDeadline = request.deadline(); // Not stored every time: callers read the fields beside it.
+        }
     }
 
     /** The budget first, so that its callbacks find room for their next call. */
@@ -485,6 +479,7 @@ public final class SendQueue implements RequestSink, Recoverable {
                     divert(request, target, blocking);
                     diverted = true;
                 } else if (budget.canAdmit(request) && (!request.goesAlone() || target.isIdle())) {
+                    request.writtenAt = now;
                     write(request, target);
                 } else {
                     break;

@@ -151,6 +151,11 @@ final class SocketConnection extends ChannelInboundHandlerAdapter
     }
 
     @Override
+    public boolean expectsReplies() {
+        return replies.expectsReplies();
+    }
+
+    @Override
     public List<Request<?>> pending() {
         return replies.toList();
     }
@@ -452,6 +457,9 @@ final class SocketConnection extends ChannelInboundHandlerAdapter
     private void route(ReplyReader frame, boolean typedAsReply) {
         if (sorter == null ? typedAsReply : sorter.isReply(frame, replies.due())) {
             replies.onReply(frame.rewind());
+            if (replies.takeWriteDue() && open) {
+                listener.onProgress();
+            }
         } else {
             listener.onPush(frame.rewind());
         }

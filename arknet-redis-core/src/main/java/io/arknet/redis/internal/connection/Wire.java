@@ -26,6 +26,11 @@ public interface Wire {
         return true;
     }
 
+    /** Whether it is busy and about to read replies, after which it has its send queue {@link SendQueue#pump}. */
+    default boolean expectsReplies() {
+        return false;
+    }
+
     /** A copy of what is written and unanswered on a single connection, oldest first. */
     default List<Request<?>> pending() {
         return new ArrayList<>();

@@ -35,8 +35,8 @@ abstract class HandDriven implements Wire, ReplyQueue.Owner {
 
     final ManualLoop loop = new ManualLoop();
     final ClientOptions options = ClientOptions.builder()
-            .maxPendingCommands(4)
-            .maxPendingBytes(200)
+            .maxPendingCommands(maxPendingCommands())
+            .maxPendingBytes(50L * maxPendingCommands())
             .maxQueuedBytes(maxQueuedBytes())
             .build();
     final SendQueue sendQueue = new SendQueue(loop, options);
@@ -48,6 +48,10 @@ abstract class HandDriven implements Wire, ReplyQueue.Owner {
     int flushes;
     int unblocks;
     final List<CommandSpec<?>> putBack = new ArrayList<>();
+
+    int maxPendingCommands() {
+        return 4;
+    }
 
     long maxQueuedBytes() {
         return 0;
@@ -149,6 +153,11 @@ abstract class HandDriven implements Wire, ReplyQueue.Owner {
     @Override
     public List<Request<?>> pending() {
         return replies.toList();
+    }
+
+    @Override
+    public boolean expectsReplies() {
+        return replies.expectsReplies();
     }
 
     @Override
