@@ -5,14 +5,19 @@ import static io.arknet.redis.support.NothingLeaks.libraryThreads;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.arknet.redis.internal.loop.IoThread;
 import io.arknet.redis.support.Clients;
 import io.arknet.redis.support.FaultyIoThread;
 import io.arknet.redis.testkit.RedisServer;
+import java.lang.reflect.Field;
+import java.net.InetAddress;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -39,6 +44,21 @@ class ThreadsTest {
         assertThat(io.getName()).startsWith("arknet-redis-client-");
         assertThat(libraryThreads()).containsExactlyInAnyOrder(io.getName(), io.getName() + "-monitor");
         assertThat(io.isDaemon()).isTrue();
+    }
+
+    @Test
+    void shutdownDoesNotSpendItsGracePeriodOnAHelperThatCouldNotBeStarted() throws Exception {
+        FaultyIoThread io = new FaultyIoThread();
+        RedisClient client = clients.track(RedisClient.start(
+                ConnectOptions.fromUrl(server.url()), ClientOptions.defaults(), () -> io, InetAddress::getAllByName));
+        Field helpers = IoThread.class.getDeclaredField("helpers");
+        helpers.setAccessible(true);
+        // As when the system has no thread to spare.
+        var unused = ((ThreadPoolExecutor) helpers.get(io)).getThreadFactory().newThread(() -> {});
+
+        var closed = CompletableFuture.runAsync(() -> client.closeAndWait(Duration.ofMinutes(1)));
+
+        assertThat(closed).succeedsWithin(Duration.ofSeconds(20));
     }
 
     @Test

@@ -276,7 +276,7 @@ public class IoThread implements Loop {
     void joinHelpers(long stuckAt, long deadline) {
         helperThreads.forEach(helper -> join(helper, stuckAt));
         if (helpers.getActiveCount() == 0) {
-            helperThreads.forEach(helper -> join(helper, deadline));
+            helperThreads.stream().filter(Thread::isAlive).forEach(helper -> join(helper, deadline));
         }
         if (stallWatcher.isAlive()) {
             join(stallWatcher, Math.max(stuckAt, deadline));

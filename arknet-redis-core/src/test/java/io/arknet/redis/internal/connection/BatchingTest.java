@@ -85,7 +85,7 @@ class BatchingTest extends HandDriven {
     @Test
     void aReadThatWakesManyCallersPausesToWriteAfterAThirdOfThem() {
         for (int i = 0; i < 60; i++) {
-            submitAwaited("GET");
+            var unused = submitAwaited("GET");
         }
         loop.runTasks();
 
@@ -101,12 +101,13 @@ class BatchingTest extends HandDriven {
 
     /** Has the connection measure its round trip, and then writes so many calls. */
     private void keepBusy(int calls, Duration roundTrip) {
-        send("PING");
+        var ping = send("PING");
         loop.advance(roundTrip);
         replies.onProgress(loop.now());
         answer(0);
+        assertThat(ping).isCompleted();
         for (int i = 0; i < calls; i++) {
-            submit("GET");
+            var unused = submit("GET");
         }
         loop.runTasks();
     }
