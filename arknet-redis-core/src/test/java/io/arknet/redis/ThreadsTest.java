@@ -42,7 +42,7 @@ class ThreadsTest {
 
         Thread io = completingThread(client);
         assertThat(io.getName()).startsWith("arknet-redis-client-");
-        assertThat(libraryThreads()).containsExactlyInAnyOrder(io.getName(), io.getName() + "-monitor");
+        assertThat(threadsAtRest()).containsExactlyInAnyOrder(io.getName(), io.getName() + "-monitor");
         assertThat(io.isDaemon()).isTrue();
     }
 
@@ -74,7 +74,7 @@ class ThreadsTest {
         Thread io = threads.get(0);
         assertThat(io.getName()).startsWith("arknet-redis-pool-");
         assertThat(threads).containsOnly(io);
-        assertThat(libraryThreads()).containsExactlyInAnyOrder(io.getName(), io.getName() + "-monitor");
+        assertThat(threadsAtRest()).containsExactlyInAnyOrder(io.getName(), io.getName() + "-monitor");
     }
 
     @Test
@@ -164,7 +164,7 @@ class ThreadsTest {
         assertRefusedOn(io, () -> RedisClient.connect(server.url()));
         assertRefusedOn(io, pool::acquire);
         assertRefusedOn(io, () -> pool.tryAcquire(Owner.AGES));
-        assertThat(libraryThreads()).hasSize(4).noneMatch(name -> name.contains("-pool-"));
+        assertThat(threadsAtRest()).hasSize(4).noneMatch(name -> name.contains("-pool-"));
 
         clients.acquire(pool);
         assertRefusedOn(io, () -> pool.acquireAsync().join());
@@ -197,5 +197,10 @@ class ThreadsTest {
         server.command("RPUSH", "go", "now");
         await().until(thread::isDone);
         return thread.join();
+    }
+
+    /** The first client in a JVM also has a helper, which ends after a few idle seconds. */
+    private static List<String> threadsAtRest() {
+        return await().until(() -> libraryThreads(), names -> names.stream().noneMatch(n -> n.endsWith("-helper")));
     }
 }
