@@ -58,7 +58,6 @@ public enum ServerError {
     IOERR("IOERR"),
     NOGROUP("NOGROUP"),
     NOPROTO("NOPROTO"),
-
     REDIRECT("REDIRECT"),
     UNKILLABLE("UNKILLABLE"),
     WRONGTYPE("WRONGTYPE"),

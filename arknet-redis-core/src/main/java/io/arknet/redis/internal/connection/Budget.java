@@ -107,14 +107,16 @@ public final class Budget {
     void charge(Request<?> request, Charge charge) {
         Charge old = request.charge;
         if (old != charge) {
-            int commands = commandsOf(request);
+            long commands = commandsOf(request);
             long bytes = bytesOf(request);
             request.charge = charge;
             if (old == Charge.NONE || charge == Charge.NONE) {
-                total.add(old == Charge.NONE ? 1 : -1, commands, bytes);
+                int sign = old == Charge.NONE ? 1 : -1;
+                total.add(sign * commands, sign * bytes);
             }
             if (old == Charge.ADMITTED || charge == Charge.ADMITTED) {
-                admitted.add(charge == Charge.ADMITTED ? 1 : -1, commands, bytes);
+                int sign = charge == Charge.ADMITTED ? 1 : -1;
+                admitted.add(sign * commands, sign * bytes);
             }
             if (old == Charge.QUEUED || charge == Charge.QUEUED) {
                 space.add(charge == Charge.QUEUED ? space.chargeFor(request) : -space.chargeFor(request));
@@ -124,8 +126,8 @@ public final class Budget {
 
     /** Counts commands that wait outside any send queue, even beyond the limits. */
     public void overdraw(int commands, long bytes, long heap) {
-        admitted.add(1, commands, bytes);
-        total.add(1, commands, bytes);
+        admitted.add(commands, bytes);
+        total.add(commands, bytes);
         space.add(heap);
         overdrawnHeap += heap;
     }
@@ -183,9 +185,9 @@ public final class Budget {
             return bytes.getOpaque();
         }
 
-        void add(int sign, long moreCommands, long moreBytes) {
-            commands.setOpaque(commands.getPlain() + sign * moreCommands);
-            bytes.setOpaque(bytes.getPlain() + sign * moreBytes);
+        void add(long moreCommands, long moreBytes) {
+            commands.setOpaque(commands.getPlain() + moreCommands);
+            bytes.setOpaque(bytes.getPlain() + moreBytes);
         }
     }
 }

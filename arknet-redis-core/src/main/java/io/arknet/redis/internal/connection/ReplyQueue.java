@@ -18,7 +18,6 @@ import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,16 +49,8 @@ final class ReplyQueue {
     private static final Failure UNDRAINED = disconnected("the reply to an abandoned request did not come within "
             + "drain_timeout; the server or the network has stalled");
 
-    /** With fewer requests pending, a wake-up of the IO thread costs too little to be worth any delay. */
-    private static final int BUSY = 32;
-
-    /** A reply that the shortest round trip would bring within this time is about to come. */
-    private static final long SOON = TimeUnit.MICROSECONDS.toNanos(50);
-
-    /** The calls of fewer woken callers are not worth a write of their own. */
-    private static final int FEWEST_WOKEN = 16;
-
     final SessionState session = new SessionState();
+    final Batching batching;
     private final RequestList pending = new RequestList();
     private final Loop loop;
     private final Duration drainTimeout;
@@ -69,19 +60,13 @@ final class ReplyQueue {
     /** How many replies the first request has had. */
     private int answered;
 
-    /** The blocking callers that this read has woken, since {@link #takeWriteDue} was last true. */
-    private int woken;
-
     private long progressAt;
     /** The newest abandoned request that has no live call ahead of it. */
     private @Nullable Request<?> lastDraining;
 
     /** When {@link #lastDraining} last ceased to be null. */
     private long drainingSince;
-    /** When it last ceased to be empty, until there is progress. */
-    private long awaitedSince = Deadlines.NEVER;
 
-    private long shortestRoundTrip = Long.MAX_VALUE;
     private boolean draining = true;
     /** Set once blocking commands are to be ended, as at shutdown. */
     private @Nullable Failure blocksEnd;
@@ -92,6 +77,7 @@ final class ReplyQueue {
         this.loop = loop;
         this.drainTimeout = drainTimeout;
         this.owner = owner;
+        this.batching = new Batching(loop, pending);
         this.alarm = new Alarm(loop, this::sweep);
     }
 
@@ -101,27 +87,6 @@ final class ReplyQueue {
 
     List<Request<?>> toList() {
         return pending.toList();
-    }
-
-    /** See {@link Wire#expectsReplies}. A server that is later than that may have stalled. */
-    boolean expectsReplies() {
-        if (pending.size() < BUSY) {
-            return false;
-        }
-        long lateness = loop.now() - requireNonNull(pending.peek()).writtenAt - shortestRoundTrip;
-        return lateness > -SOON && lateness < WakeUps.LONGEST_DELAY;
-    }
-
-    /**
-     * Whether to write in the middle of a read, once a third of the callers have been woken. Waking a thread takes longer
-     * than the server takes for its command, and the server would be idle until the last.
-     */
-    boolean takeWriteDue() {
-        boolean due = woken >= FEWEST_WOKEN && 2 * woken >= pending.size();
-        if (due) {
-            woken = 0;
-        }
-        return due;
     }
 
     boolean isBlocked() {
@@ -172,23 +137,17 @@ final class ReplyQueue {
 
     void add(Request<?> request) {
         pending.add(request); // First, so that an error below finds it here.
-        if (pending.size() == 1) {
-            awaitedSince = loop.now();
-        }
+        batching.onAdded();
         alarm.ringBy(request.deadline());
     }
 
     /** Bytes have been read, or a long write has got further. */
     void onProgress(long now) {
         progressAt = now;
-        woken = 0;
-        if (awaitedSince <= now) {
-            shortestRoundTrip = Math.min(shortestRoundTrip, now - awaitedSince);
-            awaitedSince = Deadlines.NEVER;
-        }
+        batching.onProgress(now);
         Request<?> first = pending.peek();
         if (first != null) {
-            first.onProgress(now, shortestRoundTrip);
+            first.onProgress(now, batching.shortestRoundTrip());
         }
     }
 
@@ -372,9 +331,9 @@ final class ReplyQueue {
         var unused = pending.poll();
         try {
             if (!resend(request)) {
+                batching.onAnswered(request);
                 // Before the callbacks, so that they find room for their next call.
                 leave(request);
-                woken += request.isAwaited() ? 1 : 0;
                 request.finish();
             }
         } catch (Throwable thrown) {

@@ -425,9 +425,7 @@ public final class SendQueue implements RequestSink, Recoverable {
     private void noteQueued(Request<?> request) {
         noteIdle(false);
         budget.charge(request, Charge.QUEUED);
-        if (request.deadline() < earliestDeadline) {
-            earliestDeadline = request.deadline(); // Not stored every time: callers read the fields beside it.
-        }
+        earliestDeadline = Math.min(earliestDeadline, request.deadline());
     }
 
     /** The budget first, so that its callbacks find room for their next call. */

@@ -152,7 +152,7 @@ final class SocketConnection extends ChannelInboundHandlerAdapter
 
     @Override
     public boolean expectsReplies() {
-        return replies.expectsReplies();
+        return replies.batching.expectsReplies();
     }
 
     @Override
@@ -457,7 +457,7 @@ final class SocketConnection extends ChannelInboundHandlerAdapter
     private void route(ReplyReader frame, boolean typedAsReply) {
         if (sorter == null ? typedAsReply : sorter.isReply(frame, replies.due())) {
             replies.onReply(frame.rewind());
-            if (replies.takeWriteDue() && open) {
+            if (replies.batching.takeWriteDue() && open) {
                 listener.onProgress();
             }
         } else {

@@ -28,7 +28,7 @@ public final class Shutdown implements Recoverable {
     /** How long past the grace period the IO thread gets to end; only a callback that blocks needs more. */
     private static final Duration JOIN_ALLOWANCE = Duration.ofSeconds(2);
 
-    /** How long a helper's task gets after that. One that needs more is stuck, as in a name lookup, which nothing interrupts. */
+    /** How long a helper's task gets after that. One that needs more is stuck, as in a name lookup. */
     private static final Duration HELPER_ALLOWANCE = Duration.ofMillis(250);
 
     private final IoThread io;

@@ -116,7 +116,7 @@ class BatchingTest extends HandDriven {
         List<Integer> counts = new ArrayList<>();
         for (int read = 1; read <= inOneRead; read++) {
             replies.onReply(Replies.reader(":1\r\n"));
-            if (replies.takeWriteDue()) {
+            if (replies.batching.takeWriteDue()) {
                 counts.add(read);
             }
         }

@@ -157,7 +157,7 @@ abstract class HandDriven implements Wire, ReplyQueue.Owner {
 
     @Override
     public boolean expectsReplies() {
-        return replies.expectsReplies();
+        return replies.batching.expectsReplies();
     }
 
     @Override
